@@ -1,0 +1,1 @@
+"""Qt widgets. They show state and send commands."""

@@ -1,0 +1,1 @@
+"""Threads and I/O behind the window, free of Qt."""

@@ -1,0 +1,29 @@
+"""Errors that users can cause. Each message is one line that names the cause and, where there is one, the cure."""
+
+
+class FewcamError(Exception):
+    """Base of every error that is shown to the user without a traceback."""
+
+
+class UsageError(FewcamError):
+    """An argument or setting that can never work."""
+
+
+class PictureError(FewcamError):
+    """A picture, video or folder that cannot be read."""
+
+
+class SourceError(FewcamError):
+    """A camera or stream that gives no frames."""
+
+
+class ModelError(FewcamError):
+    """A model that cannot be fetched, or cannot run on the device asked for."""
+
+
+class ProjectError(FewcamError):
+    """A project file that cannot be used, or an edit that it refuses."""
+
+
+class Cancelled(FewcamError):
+    """The user stopped a long piece of work."""

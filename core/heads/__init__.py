@@ -1,0 +1,1 @@
+"""Few-shot classifiers on arrays, one to a file."""

@@ -1,0 +1,21 @@
+"""What every head offers. All arrays may carry leading batch axes, one entry per episode."""
+
+from typing import ClassVar, Protocol
+
+from ..arrays import Views, Weights
+
+
+class FittedHead(Protocol):
+    def scores(self, queries: Views) -> Weights:
+        """queries: (..., queries, dim) for each view. Returns (..., queries, classes)."""
+        ...
+
+
+class Head(Protocol):
+    name: ClassVar[str]
+    transductive: ClassVar[bool]
+    """Whether one query's scores depend on the other queries."""
+
+    def fit(self, support: Views, membership: Weights) -> FittedHead:
+        """support: (..., shots, dim) for each view, raw. membership: (..., shots, classes), one-hot."""
+        ...

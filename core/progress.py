@@ -1,0 +1,21 @@
+"""How long work says where it is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Progress:
+    """`total` is 0 while the amount of work is unknown."""
+
+    text: str
+    done: int = 0
+    total: int = 0
+
+
+Report = Callable[[Progress], None]
+"""Called several times a second. It stops the work by raising `Cancelled`."""
+
+
+def silent(progress: Progress) -> None:
+    """The `Report` of a caller who does not watch."""

@@ -1,0 +1,43 @@
+"""What is remembered from one frame to the next."""
+
+from collections import deque
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..arrays import Views
+
+RECENT_FRAMES = 75
+"""As many unlabelled queries as soft K-means has in the paper's episodes."""
+
+
+class Stream:
+    """Averages crops over time, and keeps the recent frames' averages.
+
+    Where a frame can afford only one crop, frames take the crops in turn. On a still scene the average is then that
+    of all the crops of one picture.
+    """
+
+    def __init__(self, crops: int, *, one_crop_a_frame: bool = False) -> None:
+        self._crops = crops
+        self._one_crop_a_frame = one_crop_a_frame
+        self._turn = 0
+        self._latest_crops: deque[Views] = deque(maxlen=crops)
+        self._frames: deque[Views] = deque(maxlen=RECENT_FRAMES)
+
+    def next_crops(self, *, still: bool) -> range:
+        """Which crops to take from the next frame. A still comes only once, so it takes them all."""
+        if still or not self._one_crop_a_frame:
+            return range(self._crops)
+        return range(self._turn, self._turn + 1)
+
+    def add(self, crops: Views) -> Views:
+        """Take one frame's features, (crops, dim) for each view. Returns the recent frames, newest last."""
+        self._turn = (self._turn + len(crops[0])) % self._crops
+        self._latest_crops.extend(zip(*crops, strict=True))
+        self._frames.append(tuple(view.mean(axis=0) for view in _stacked(self._latest_crops)))
+        return _stacked(self._frames)
+
+
+def _stacked(rows: Iterable[Views]) -> Views:
+    return tuple(np.stack(view) for view in zip(*rows, strict=True))
