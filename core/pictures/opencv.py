@@ -1,0 +1,13 @@
+"""OpenCV, with the settings that it reads as it loads. Import `cv2` from here and nowhere else."""
+
+import os
+
+# Its log lines, and FFmpeg's, would print a stream's address with the password in it.
+os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
+os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
+# With hardware transforms on, a camera can take a minute to open on Windows.
+os.environ.setdefault("OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS", "0")
+
+import cv2
+
+__all__ = ["cv2"]

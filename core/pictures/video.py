@@ -1,0 +1,61 @@
+"""Frames from video files, and from anything else that OpenCV has opened."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..arrays import Picture
+from ..errors import PictureError
+from .opencv import cv2
+from .region import Region
+
+
+@dataclass(frozen=True)
+class Frame:
+    pixels: Picture
+    source: str
+    """Where it came from. Never holds a password."""
+    index: int | None = None
+    """The source's own count, from 0. None for a still."""
+    seconds: float = 0.0
+    """How long to show it. 0 where the source keeps its own pace, as a camera does."""
+
+    @property
+    def still(self) -> bool:
+        return self.index is None
+
+    def within(self, region: Region) -> Picture:
+        """The pixels to judge or teach. The region never applies to a still."""
+        return self.pixels if self.still else region.cut(self.pixels)
+
+
+def captured_pictures(capture: cv2.VideoCapture) -> Iterator[Picture]:
+    """RGB pictures until the capture gives no more. Releases it afterwards."""
+    try:
+        while True:
+            succeeded, bgr = capture.read()
+            if not succeeded:
+                return
+            yield cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB).astype("uint8", copy=False)
+    finally:
+        capture.release()
+
+
+def frame_seconds(capture: cv2.VideoCapture) -> float:
+    """Some containers state no frame rate, or the rate of their clock instead."""
+    rate = capture.get(cv2.CAP_PROP_FPS)
+    return 1 / (rate if 0 < rate <= 240 else 30)
+
+
+def video_frames(path: Path) -> Iterator[Frame]:
+    """Every frame of a video file."""
+    if not path.is_file():
+        raise PictureError(f"Cannot read {path}: there is no such file.")
+    # FFmpeg would take a relative name with a colon in it for a protocol.
+    capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+    seconds = frame_seconds(capture)
+    index = -1
+    for index, pixels in enumerate(captured_pictures(capture)):
+        yield Frame(pixels, str(path), index, seconds)
+    if index < 0:
+        raise PictureError(f"Cannot read {path}: it is not a video, or it is damaged.")
