@@ -1,0 +1,55 @@
+"""What is kept on disk about each backbone, so that a warm start needs neither the network nor PyTorch."""
+
+import json
+import os
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import platformdirs
+
+from ..files import replacing
+from . import crops
+from .catalogue import Backbone
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FEWCAM_CACHE") or platformdirs.user_cache_path("fewcam", appauthor=False))
+
+
+@dataclass(frozen=True)
+class Fetched:
+    """A backbone whose weights have been downloaded."""
+
+    repository: str
+    revision: str
+    weights: str
+    """The file, in the hub's cache."""
+    size: int
+    mean: list[float]
+    std: list[float]
+
+    @property
+    def key(self) -> str:
+        """Equal wherever the features of a picture are equal, on any machine."""
+        return f"{self.repository}@{self.revision} {self.size}px crops-v{crops.VERSION}"
+
+
+def onnx_path(backbone: Backbone) -> Path:
+    return _folder(backbone) / "network.onnx"
+
+
+def read_fetched(backbone: Backbone) -> Fetched | None:
+    try:
+        return Fetched(**json.loads((_folder(backbone) / "fetched.json").read_bytes()))
+    except (OSError, ValueError, TypeError):
+        return None
+
+
+def write_fetched(backbone: Backbone, fetched: Fetched) -> None:
+    with replacing(_folder(backbone) / "fetched.json") as scratch:
+        scratch.write_text(json.dumps(asdict(fetched)))
+
+
+def _folder(backbone: Backbone) -> Path:
+    parts = [backbone.name.replace("/", "--"), backbone.size, backbone.revision and backbone.revision[:12]]
+    return cache_folder() / "backbones-v1" / "-".join(str(part) for part in parts if part)

@@ -1,0 +1,44 @@
+"""Running a job of `worker` in a child process, which keeps PyTorch out of this one and can be killed."""
+
+import json
+import subprocess
+import sys
+import tempfile
+from typing import Any
+
+from ..errors import ModelError
+from ..progress import Progress, Report
+
+
+def run_in_child(job: str, arguments: dict[str, Any], first: Progress, report: Report) -> Any:
+    """The job's result. The child writes one JSON object a line: `progress` again and again, then the outcome."""
+    report(first)
+    # -P keeps a user's own timm.py or torch.py, in the current folder, from shadowing the libraries.
+    command = [sys.executable, "-P", "-m", f"{__package__}.worker", job, json.dumps(arguments)]
+    with (
+        tempfile.TemporaryFile() as log,
+        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log) as child,
+    ):
+        assert child.stdout is not None
+        try:
+            for line in child.stdout:
+                message = json.loads(line)
+                if "error" in message:
+                    raise ModelError(message["error"])
+                if "result" in message:
+                    return message["result"]
+                report(Progress(**message["progress"]) if message["progress"] else first)
+        finally:
+            _stop(child)
+        log.seek(0)
+        last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+    raise ModelError(f"{first.text} failed: {last_words or f'the helper process ended with status {child.returncode}'}")
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    child.terminate()
+    try:
+        child.wait(timeout=2)
+    except subprocess.TimeoutExpired:
+        child.kill()
+        child.wait()

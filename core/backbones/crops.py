@@ -1,0 +1,31 @@
+"""The sub-pictures whose features are averaged (EASY, section 3.2).
+
+The paper draws them at random. Here they are a fixed sequence, so that a picture always gets the same answer, and
+fewer crops are always the start of more crops, so that stored features outlive a change of number.
+"""
+
+import math
+
+VERSION = 1
+"""Part of the key of stored features. Raise it when the boxes or their resizing change."""
+
+MOST_CROPS = 100
+
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom, in pixels."""
+
+
+def crop_box(index: int, width: int, height: int) -> Box:
+    """Crop 0 is the largest centred square. The rest cover half the picture or more, as far as a square can."""
+    if index == 0:
+        area, x, y = 1.0, 0.5, 0.5
+    else:
+        area, x, y = (1 + _halton(index, 5)) / 2, _halton(index, 2), _halton(index, 3)
+    side = min(math.ceil(math.sqrt(area * width * height)), width, height)
+    left, top = round(x * (width - side)), round(y * (height - side))
+    return left, top, left + side, top + side
+
+
+def _halton(index: int, base: int) -> float:
+    """A sequence in [0, 1) of which every start is evenly spread."""
+    return 0.0 if index == 0 else (index % base + _halton(index // base, base)) / base

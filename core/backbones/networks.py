@@ -1,0 +1,81 @@
+"""Building the networks in PyTorch, and exporting them. Importing this module costs seconds."""
+
+from pathlib import Path
+
+import torch
+
+from ..errors import ModelError
+from ..files import replacing
+from .cache import Fetched
+from .catalogue import Backbone
+
+
+class Network(torch.nn.Module):
+    """Pixels in, features out. The normalisation is inside, so that every runtime has the same one."""
+
+    mean: torch.Tensor
+    std: torch.Tensor
+
+    def __init__(self, body: torch.nn.Module, fetched: Fetched) -> None:
+        super().__init__()
+        self.body = body
+        self.register_buffer("mean", 255 * torch.tensor(fetched.mean).view(3, 1, 1))
+        self.register_buffer("std", 255 * torch.tensor(fetched.std).view(3, 1, 1))
+
+    def forward(self, pixels: torch.Tensor) -> torch.Tensor:
+        """pixels: (crops, 3, size, size), from 0 to 255. Returns (crops, dim)."""
+        return self.body((pixels - self.mean) / self.std)
+
+
+class _ClassToken(torch.nn.Module):
+    def __init__(self, transformer: torch.nn.Module) -> None:
+        super().__init__()
+        self.transformer = transformer
+
+    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
+        return self.transformer(pixel_values=pictures).last_hidden_state[:, 0]
+
+
+def build_network(backbone: Backbone, fetched: Fetched) -> Network:
+    try:
+        body = _dinov2(fetched) if backbone.library == "dinov2" else _timm(backbone, fetched)
+    except Exception as error:  # Each library has its own errors for a damaged file.
+        folder = Path(fetched.weights).parents[2]
+        raise ModelError(
+            f"Cannot load {backbone.title} ({_first_line(error)}). Delete {folder} to have it downloaded again."
+        ) from error
+    return Network(body, fetched).eval().requires_grad_(False)
+
+
+def export_onnx(backbone: Backbone, fetched: Fetched, path: Path) -> None:
+    network = build_network(backbone, fetched)
+    example = torch.zeros(2, 3, fetched.size, fetched.size)  # A batch of 1 would be taken for a constant.
+    try:
+        program = torch.onnx.export(
+            network, (example,), input_names=["pixels"], dynamic_shapes=({0: "crops"},), dynamo=True, verbose=False
+        )
+    except torch.onnx.OnnxExporterError as error:
+        raise ModelError(
+            f"{backbone.title} cannot be converted for the CPU ({_first_line(error)}). Choose another model."
+        ) from error
+    assert program is not None
+    with replacing(path) as scratch:
+        program.save(scratch, external_data=False)
+
+
+def _dinov2(fetched: Fetched) -> torch.nn.Module:
+    import transformers
+
+    transformers.logging.disable_progress_bar()
+    return _ClassToken(transformers.Dinov2Model.from_pretrained(Path(fetched.weights).parent, local_files_only=True))
+
+
+def _timm(backbone: Backbone, fetched: Fetched) -> torch.nn.Module:
+    import timm
+
+    weights = {"file": fetched.weights, "custom_load": False}
+    return timm.create_model(backbone.name, pretrained=True, num_classes=0, pretrained_cfg_overlay=weights)
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0]

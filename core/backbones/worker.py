@@ -1,0 +1,96 @@
+"""The child process that downloads, exports and looks for a GPU. `child` starts it."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from ..errors import FewcamError
+from ..progress import Progress, Report
+from . import cache
+from .catalogue import Backbone
+
+HEARTBEAT_SECONDS = 0.1
+
+
+def prepare(report: Report, backbones: list[dict[str, Any]], onnx: bool) -> None:
+    from .download import fetch
+
+    for backbone in (Backbone(**fields) for fields in backbones):
+        fetched = cache.read_fetched(backbone)
+        if fetched is None or not Path(fetched.weights).is_file():
+            fetched = fetch(backbone, report, fetched.revision if fetched else backbone.revision)
+            cache.write_fetched(backbone, fetched)
+        if onnx and not cache.onnx_path(backbone).is_file():
+            report(Progress(f"Converting {backbone.title} for this computer (once only)"))
+            from .networks import export_onnx
+
+            export_onnx(backbone, fetched, cache.onnx_path(backbone))
+
+
+def probe(report: Report) -> dict[str, Any]:
+    import torch
+
+    card = None
+    if tool := shutil.which("nvidia-smi"):
+        query = [tool, "--query-gpu=name", "--format=csv,noheader"]
+        listing = subprocess.run(query, capture_output=True, text=True, check=False)
+        card = listing.stdout.partition("\n")[0].strip() if listing.returncode == 0 else None
+
+    def works(device: str) -> bool:
+        # `is_available` is also true of a card that this build has no kernels for.
+        try:
+            return torch.ones(2, device=device).sum().item() == 2
+        except Exception:
+            return False
+
+    return {"cuda": works("cuda"), "mps": works("mps"), "nvidia_card": card, "cuda_build": bool(torch.version.cuda)}
+
+
+class Channel:
+    """The pipe to the parent. Its steady beat lets the parent cancel, and shows when the parent has died."""
+
+    def __init__(self) -> None:
+        self._pipe = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)  # Whatever the libraries print must stay out of the pipe.
+        self._lock = threading.Lock()
+        self._progress: dict[str, Any] | None = None
+        threading.Thread(target=self._beat, daemon=True).start()
+
+    def report(self, progress: Progress) -> None:
+        self._progress = asdict(progress)
+
+    def send(self, **message: Any) -> None:
+        with self._lock:
+            print(json.dumps(message), file=self._pipe, flush=True)
+
+    def _beat(self) -> None:
+        try:
+            while True:
+                self.send(progress=self._progress)
+                time.sleep(HEARTBEAT_SECONDS)
+        except OSError:
+            os._exit(1)
+
+
+def main(job: str, arguments: str) -> None:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # Unwinding removes half-written files.
+    channel = Channel()
+    try:
+        channel.send(result={"prepare": prepare, "probe": probe}[job](channel.report, **json.loads(arguments)))
+    except FewcamError as error:
+        channel.send(error=str(error))
+    except OSError as error:
+        channel.send(error=f"Cannot write the model's cache: {error}. Make room, or set FEWCAM_CACHE to another folder.")
+    os._exit(0)  # An orderly exit takes PyTorch a second, with nothing left to save.
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
