@@ -1,0 +1,1 @@
+"""The .fewcam file and its undo history."""

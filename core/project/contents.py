@@ -1,0 +1,70 @@
+"""A project's classes and shots at one moment, and the rules for class names."""
+
+import itertools
+import re
+import unicodedata
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from ..errors import ProjectError
+
+LONGEST_NAME = 255
+
+
+@dataclass(frozen=True)
+class Shot:
+    id: int
+    thumbnail: bytes
+
+
+@dataclass(frozen=True)
+class TaughtClass:
+    number: int
+    """Outlives renames and the removal of other classes. The keys 1 to 9 and 0 stand for the numbers 1 to 10."""
+    name: str
+    shots: tuple[Shot, ...]
+
+
+@dataclass(frozen=True)
+class Contents:
+    classes: tuple[TaughtClass, ...] = ()
+    undo: str | None = None
+    """The title of the edit that an undo would take back."""
+    redo: str | None = None
+
+    @property
+    def shot_ids(self) -> list[int]:
+        return [shot.id for taught in self.classes for shot in taught.shots]
+
+    @property
+    def shortcoming(self) -> str | None:
+        """What keeps the answers from meaning much, if anything does."""
+        taught = [entry.name for entry in self.classes if entry.shots]
+        empty = [f"“{entry.name}”" for entry in self.classes if not entry.shots]
+        if not taught:
+            return "Nothing has been taught yet, so there is no answer."
+        if len(taught) == 1:
+            return f"Only “{taught[0]}” has shots, so it is the answer to everything. Teach a second class."
+        if empty:
+            return f"Left out of the answers for want of shots: {', '.join(empty)}."
+        return None
+
+
+def clean_name(text: str) -> str:
+    """One line of text, with accents composed, since macOS stores folder names decomposed."""
+    printable = re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", re.sub(r"[\ud800-\udfff]", "\ufffd", text))
+    name = " ".join(unicodedata.normalize("NFC", printable).split())
+    if not name:
+        raise ProjectError("A class needs a name.")
+    if len(name) > LONGEST_NAME:
+        raise ProjectError(f"A class name can have {LONGEST_NAME} characters at most.")
+    return name
+
+
+def free_number(taken: Collection[int]) -> int:
+    return next(number for number in itertools.count(1) if number not in taken)
+
+
+def default_name(number: int, taken: Collection[str]) -> str:
+    names = itertools.chain([f"Class {number}"], (f"Class {number} ({again})" for again in itertools.count(2)))
+    return next(name for name in names if name not in taken)

@@ -1,0 +1,46 @@
+"""Edits as values, and the stacks that undo and redo them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TypeVar
+
+T = TypeVar("T")
+Changes = Mapping[int, tuple[T | None, T | None]]
+"""The value before and after, for each key. None means absent."""
+
+
+@dataclass(frozen=True)
+class Edit:
+    title: str
+    names: Changes[str] = field(default_factory=dict)
+    """By class number."""
+    places: Changes[int] = field(default_factory=dict)
+    """Class numbers, by shot."""
+    gesture: object = None
+    """Consecutive edits of the same gesture, such as one held key, are undone together."""
+
+    def inverse(self) -> "Edit":
+        return replace(self, names=_swapped(self.names), places=_swapped(self.places))
+
+    def then(self, later: "Edit") -> "Edit":
+        return replace(self, names=_chained(self.names, later.names), places=_chained(self.places, later.places))
+
+
+class History:
+    def __init__(self) -> None:
+        self.done: list[Edit] = []
+        self.undone: list[Edit] = []
+
+    def record(self, edit: Edit) -> None:
+        if edit.gesture is not None and self.done and self.done[-1].gesture is edit.gesture:
+            edit = self.done.pop().then(edit)
+        self.done.append(edit)
+        self.undone.clear()
+
+
+def _swapped(changes: Changes[T]) -> Changes[T]:
+    return {key: (after, before) for key, (before, after) in changes.items()}
+
+
+def _chained(first: Changes[T], second: Changes[T]) -> Changes[T]:
+    return {**first, **{key: (first.get(key, change)[0], change[1]) for key, change in second.items()}}

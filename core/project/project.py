@@ -1,0 +1,212 @@
+"""A user's classes, shots and settings. Every change is on disk when its method returns."""
+
+import contextlib
+import hashlib
+import sqlite3
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from ..arrays import Picture
+from ..errors import ProjectError
+from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail
+from .contents import Contents, Shot, TaughtClass, clean_name, default_name, free_number
+from .database import Database
+from .history import Edit, History
+from .settings import Settings
+
+
+@dataclass(eq=False)
+class Burst:
+    """Shots that came in together: from one held key, or one file. It takes its number from its first shot."""
+
+    origin: Literal["key", "file"]
+    number: int | None = None
+
+
+class Project:
+    """A removed shot only loses its class, so that undo can bring it back. Closing the project erases it."""
+
+    def __init__(self, path: Path, *, write: bool = False) -> None:
+        """Opening for writing creates a missing file, and shuts out other writers until `close`."""
+        self.path = path
+        self.writable = write
+        self.database = Database(path, write=write)
+        self._history = History()
+        try:
+            self.settings = self._read_settings()
+            self._erase_removed_shots()
+        except ProjectError:
+            self.database.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        with contextlib.suppress(ProjectError):  # The next opening tries again.
+            self._erase_removed_shots()
+        self.database.close()
+
+    def contents(self) -> Contents:
+        shots = defaultdict(list)
+        with self.database.reading() as sql:
+            names = _names(sql)
+            for shot, number, thumbnail in sql.execute("SELECT id, class, thumbnail FROM shots ORDER BY id"):
+                shots[number].append(Shot(shot, thumbnail))
+        undo, redo = (stack[-1].title if stack else None for stack in (self._history.done, self._history.undone))
+        return Contents(tuple(TaughtClass(n, name, tuple(shots[n])) for n, name in names.items()), undo, redo)
+
+    def picture(self, shot: int) -> Picture:
+        with self.database.reading() as sql:
+            row = sql.execute("SELECT jpeg FROM pictures WHERE shot = ?", (shot,)).fetchone()
+        return decode_shot(row[0] if row else b"")
+
+    def change_settings(self, **changes: Any) -> None:
+        settings = replace(self.settings, **changes)
+        with self.database.writing() as sql:
+            sql.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.to_rows().items())
+        self.settings = settings
+
+    def add_class(self, number: int) -> None:
+        """An empty class, unless there is one of that number already."""
+
+        def edit(sql: sqlite3.Connection) -> Edit:
+            names = _names(sql)
+            name = default_name(number, names.values())
+            return Edit("add class", names={} if number in names else {number: (None, name)})
+
+        self._commit(edit)
+
+    def add_shot(self, target: int | str, picture: Picture, burst: Burst, gesture: object = None) -> bool:
+        """Add to the class of that number or name, creating it if need be.
+
+        Returns False for a picture from a file that the class has already. Undo takes back a whole burst, or a whole
+        `gesture` where several bursts share one.
+        """
+        jpeg, thumbnail = encode_shot(picture), encode_thumbnail(picture)
+        digest = hashlib.sha256(jpeg).digest()
+
+        def edit(sql: sqlite3.Connection) -> Edit:
+            names = _names(sql)
+            number, name = _resolve(target, names)
+            twin = "SELECT 1 FROM shots WHERE class = ? AND digest = ?"
+            if burst.origin == "file" and sql.execute(twin, (number, digest)).fetchone():
+                return Edit("")
+            insert = "INSERT INTO shots (origin, burst, digest, thumbnail) VALUES (?, 0, ?, ?)"
+            shot = sql.execute(insert, (burst.origin, digest, thumbnail)).lastrowid or 0
+            sql.execute("UPDATE shots SET burst = ? WHERE id = ?", (burst.number or shot, shot))
+            sql.execute("INSERT INTO pictures VALUES (?, ?)", (shot, jpeg))
+            return Edit(
+                "capture" if burst.origin == "key" else "import",
+                names={} if number in names else {number: (None, name)},
+                places={shot: (None, number)},
+                gesture=gesture or burst,
+            )
+
+        added = next(iter(self._commit(edit).places), None)
+        burst.number = burst.number or added
+        return added is not None
+
+    def rename_class(self, number: int, text: str) -> None:
+        name = clean_name(text)
+
+        def edit(sql: sqlite3.Connection) -> Edit:
+            old = _name_of(sql, number)
+            if name != old and name in _names(sql).values():
+                raise ProjectError(f"There is already a class called “{name}”. Choose another name.")
+            return Edit("rename", names={} if name == old else {number: (old, name)})
+
+        self._commit(edit)
+
+    def remove_class(self, number: int) -> None:
+        def edit(sql: sqlite3.Connection) -> Edit:
+            places = {shot: (number, None) for shot, place in _places(sql).items() if place == number}
+            return Edit("remove class", names={number: (_name_of(sql, number), None)}, places=places)
+
+        self._commit(edit)
+
+    def move_shots(self, shots: Collection[int], number: int) -> None:
+        self._place("move shots", shots, number)
+
+    def remove_shots(self, shots: Collection[int]) -> None:
+        self._place("remove shots", shots, None)
+
+    def clear_shots(self) -> None:
+        """Remove every shot and keep the classes."""
+        self._place("clear all shots", self.contents().shot_ids, None)
+
+    def undo(self) -> None:
+        if self._history.done:
+            with self.database.writing() as sql:
+                _apply(sql, self._history.done[-1].inverse())
+            self._history.undone.append(self._history.done.pop())
+
+    def redo(self) -> None:
+        if self._history.undone:
+            with self.database.writing() as sql:
+                _apply(sql, self._history.undone[-1])
+            self._history.done.append(self._history.undone.pop())
+
+    def _place(self, title: str, shots: Collection[int], number: int | None) -> None:
+        def edit(sql: sqlite3.Connection) -> Edit:
+            if number is not None:
+                _name_of(sql, number)
+            now = _places(sql)
+            return Edit(title, places={shot: (now[shot], number) for shot in shots if now.get(shot, number) != number})
+
+        self._commit(edit)
+
+    def _commit(self, make: Callable[[sqlite3.Connection], Edit]) -> Edit:
+        with self.database.writing() as sql:
+            edit = make(sql)
+            _apply(sql, edit)
+        if edit.names or edit.places:
+            self._history.record(edit)
+        return edit
+
+    def _read_settings(self) -> Settings:
+        with self.database.reading() as sql:
+            rows = dict(sql.execute("SELECT name, value FROM settings"))
+        try:
+            return Settings.from_rows(rows)
+        except ValueError as error:
+            raise ProjectError(f"{self.path} is damaged: {error}. Restore it from a copy.") from error
+
+    def _erase_removed_shots(self) -> None:
+        if self.writable:
+            with self.database.writing() as sql:
+                sql.execute("DELETE FROM shots WHERE class IS NULL")
+
+
+def _apply(sql: sqlite3.Connection, edit: Edit) -> None:
+    sql.executemany("DELETE FROM classes WHERE number = ?", [(number,) for number in edit.names])
+    sql.executemany("INSERT INTO classes VALUES (?, ?)", [(n, name) for n, (_, name) in edit.names.items() if name])
+    sql.executemany("UPDATE shots SET class = ? WHERE id = ?", [(n, shot) for shot, (_, n) in edit.places.items()])
+
+
+def _names(sql: sqlite3.Connection) -> dict[int, str]:
+    return dict(sql.execute("SELECT number, name FROM classes ORDER BY number"))
+
+
+def _places(sql: sqlite3.Connection) -> dict[int, int]:
+    return dict(sql.execute("SELECT id, class FROM shots WHERE class IS NOT NULL"))
+
+
+def _name_of(sql: sqlite3.Connection, number: int) -> str:
+    if (name := _names(sql).get(number)) is None:
+        raise ProjectError(f"There is no class {number} any more.")
+    return name
+
+
+def _resolve(target: int | str, names: dict[int, str]) -> tuple[int, str]:
+    """The number and name of the class meant, whether or not it exists yet."""
+    if isinstance(target, int):
+        return target, names.get(target) or default_name(target, names.values())
+    name = clean_name(target)
+    return next((number for number in names if names[number] == name), None) or free_number(names), name

@@ -1,0 +1,51 @@
+"""What a project remembers besides its classes."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any
+
+from ..backbones.crops import MOST_CROPS
+from ..pictures.region import Region
+
+
+@dataclass(frozen=True)
+class Settings:
+    model: str = "default"
+    head: str = "fusion"
+    crops: int | None = None
+    """None until a model has been loaded, whose device decides."""
+    source: str | None = None
+    """None takes the first camera."""
+    region: Region = field(default_factory=Region)
+    outputs: tuple[str, ...] = ()
+
+    def overridden(self, **flags: Any) -> "Settings":
+        """With each flag that was given."""
+        return replace(self, **{name: value for name, value in flags.items() if value not in (None, ())})
+
+    def to_rows(self) -> dict[str, str]:
+        return {name: json.dumps(value) for name, value in asdict(self).items()}
+
+    @staticmethod
+    def from_rows(rows: Mapping[str, str]) -> "Settings":
+        """Raises ValueError for a value that fewcam would not have written."""
+        values = {}
+        for name in rows.keys() & Settings().to_rows().keys():
+            match name, json.loads(rows[name]):
+                case ("model" | "head" | "source", str() as value) | ("crops" | "source", None as value):
+                    values[name] = value
+                case "crops", int() as value if 1 <= value <= MOST_CROPS:
+                    values[name] = value
+                case "outputs", list() as value if all(isinstance(target, str) for target in value):
+                    values[name] = tuple(value)
+                case "region", {"x": x, "y": y, "size": size} if all(map(_is_number, (x, y, size))):
+                    values[name] = Region(x, y, size)
+                case _:
+                    raise ValueError(f"the setting {name} is {rows[name]}")
+        return Settings(**values)
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
