@@ -88,7 +88,9 @@ def main(job: str, arguments: str) -> None:
     except FewcamError as error:
         channel.send(error=str(error))
     except OSError as error:
-        channel.send(error=f"Cannot write the model's cache: {error}. Make room, or set FEWCAM_CACHE to another folder.")
+        channel.send(
+            error=f"Cannot write the model's cache: {error}. Make room, or set FEWCAM_CACHE to another folder."
+        )
     os._exit(0)  # An orderly exit takes PyTorch a second, with nothing left to save.
 
 

@@ -1,0 +1,21 @@
+"""Network addresses, and keeping their secrets out of projects, outputs and messages."""
+
+import re
+
+_SECRET_NAME = r"\w*(?:pass(?:word|wd|phrase)?|pwd?|pas|token|key|secret|auth|sig(?:nature)?|credential)"
+
+
+def is_url(text: str) -> bool:
+    return re.match(r"[A-Za-z][A-Za-z0-9+.-]+://", text) is not None
+
+
+def is_remote(text: str) -> bool:
+    """Whether opening this could contact another computer. Windows does so for a path with two leading slashes."""
+    return is_url(text) or text.replace("\\", "/").startswith(("//", "/??/"))
+
+
+def without_secrets(url: str) -> str:
+    """Drop `user:password@`, and the value of any field such as `pwd=` or `token=`."""
+    # People paste passwords unescaped, with @, / or # in them, so a URL parser would cut in the wrong place.
+    url = re.sub(r"://(?:[^/]*|[^/:]*:(?!\d+/).*)@", "://", url, count=1)
+    return re.sub(rf"(?i)({_SECRET_NAME}=)[^&;]*", r"\1", url)

@@ -1,0 +1,122 @@
+"""The source and the outputs in use. Runs on the keeper."""
+
+from collections.abc import Callable, Collection, Iterable
+
+from ...core.errors import FewcamError, PictureError
+from ...core.pictures.video import Frame
+from ...core.project.project import Project
+from .addresses import is_remote, without_secrets
+from .cameras import list_cameras
+from .events import NewFrame, Notice, Offer, OutputsChosen, Tell, telling_errors
+from .grabber import Grabber
+from .inference import Inference
+from .keeper import Command
+from .launch import Flags
+from .outputs import Outputs
+from .sources import Source, parse_source
+
+
+class Connections:
+    """People pass projects around, so a stored address or output is used only once this user has agreed to it."""
+
+    def __init__(
+        self,
+        inference: Inference,
+        agree: Callable[[Iterable[str]], None],
+        submit: Callable[[Command], None],
+        tell: Tell,
+    ) -> None:
+        self._inference, self._agree, self._submit, self._tell = inference, agree, submit, tell
+        self._project: Project | None = None
+        self._grabber: Grabber | None = None
+        self._source: Source | None = None
+        self._told: set[str] = set()
+
+    def restore(self, project: Project, flags: Flags, agreed: Collection[str]) -> None:
+        self._project = project
+        stored = project.settings
+        if flags.source:
+            self.choose_source(flags.source)
+        elif stored.source and is_remote(stored.source) and stored.source not in agreed:
+            self._default_source()
+            address = stored.source
+            question = f"This project takes its pictures from {without_secrets(address)}. Connect to it?"
+            self._ask(question, "Connect", lambda: self.choose_source(address))
+        else:
+            self._stored_source(stored.source)
+
+        self._use_outputs(Outputs())
+        with telling_errors(self._tell):
+            if flags.outputs.targets:
+                self.choose_outputs(flags.outputs.targets)
+            elif all(target in agreed for target in stored.outputs):
+                self._use_outputs(Outputs(stored.outputs))
+            else:
+                question = f"This project writes its answers to {', '.join(stored.outputs)}. Allow that?"
+                self._ask(question, "Allow", lambda: self.choose_outputs(stored.outputs))
+
+    def choose_source(self, text: str) -> None:
+        """The project takes it once it has given a picture, so that a typing mistake replaces nothing."""
+        source, project = parse_source(text, self._skip), self._project
+
+        def remember() -> None:
+            if project and project is self._project and source is self._source:
+                project.change_settings(source=source.address)
+                self._agree(filter(is_remote, [source.address]))
+
+        self._start(source, lambda: self._submit(remember))
+
+    def choose_outputs(self, targets: Iterable[str]) -> None:
+        outputs = Outputs(targets)
+        self._use_outputs(outputs)
+        if self._project:
+            self._project.change_settings(outputs=outputs.targets)
+        self._agree(outputs.targets)
+
+    def pause(self, paused: bool) -> None:
+        if self._grabber:
+            self._grabber.pause(paused)
+
+    def close(self) -> None:
+        self._project = None
+        if self._grabber:
+            self._grabber.stop()
+
+    def _stored_source(self, address: str | None) -> None:
+        if address is None or (address.startswith("camera:") and not list_cameras()):
+            self._default_source()
+            return
+        try:
+            self._start(parse_source(address, self._skip))
+        except FewcamError as error:
+            self._tell(Notice(str(error), error=True))
+            self._default_source()
+
+    def _default_source(self) -> None:
+        cameras = list_cameras()
+        self._start(parse_source(cameras[0].address if cameras else "demo", self._skip))
+        if not cameras:
+            self._tell(Notice("No camera was found, so this is the demo scene. The Source menu has other choices."))
+
+    def _start(self, source: Source, opened: Callable[[], None] = lambda: None) -> None:
+        if self._grabber:
+            self._grabber.stop()
+        self._source = source
+        self._told.clear()
+        self._grabber = Grabber(source, self._deliver, opened, self._tell)
+
+    def _deliver(self, frame: Frame | None) -> None:
+        self._inference.show(frame)
+        self._tell(NewFrame())
+
+    def _skip(self, error: PictureError) -> None:
+        if str(error) not in self._told:  # A folder is shown round and round.
+            self._told.add(str(error))
+            self._tell(Notice(str(error), error=True))
+
+    def _use_outputs(self, outputs: Outputs) -> None:
+        self._inference.outputs = outputs
+        self._tell(OutputsChosen(outputs.targets))
+
+    def _ask(self, question: str, title: str, command: Command) -> None:
+        self._tell(Notice(question, offer=Offer(title, lambda: self._submit(command))))

@@ -1,0 +1,148 @@
+"""What the pipeline's threads tell whoever is watching. Every event is an immutable value."""
+
+import contextlib
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from ...core.errors import Cancelled, FewcamError
+from ...core.pictures.region import Region
+from ...core.progress import Progress
+from ...core.project.contents import Contents
+from ...core.recognition.prediction import Prediction
+from .cameras import Camera
+
+Job = Literal["model", "import"]
+
+
+@dataclass(frozen=True)
+class NewFrame:
+    """It carries no pixels, so that a busy listener builds up no queue of them. Ask the pipeline for the newest."""
+
+
+@dataclass(frozen=True)
+class SourceState:
+    address: str
+    title: str
+    trouble: str | None = None
+
+
+@dataclass(frozen=True)
+class CamerasFound:
+    cameras: tuple[Camera, ...]
+
+
+@dataclass(frozen=True)
+class ProjectOpened:
+    path: Path
+    region: Region
+
+
+@dataclass(frozen=True)
+class ContentsChanged:
+    contents: Contents
+
+
+@dataclass(frozen=True)
+class ShotStored:
+    """Sent once the shot is on disk, after the contents that hold it."""
+
+    number: int
+
+
+@dataclass(frozen=True)
+class HeadChosen:
+    name: str
+
+
+@dataclass(frozen=True)
+class OutputsChosen:
+    targets: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class ModelInUse:
+    name: str
+    device: str
+    backbones: tuple[str, ...]
+    crops: int
+
+
+@dataclass(frozen=True)
+class Backlog:
+    """How many shots still wait for some of their crops."""
+
+    shots: int
+
+
+@dataclass(frozen=True)
+class Working:
+    job: Job
+    progress: Progress | None
+    """None when the job has ended."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    predictions: Mapping[str, Prediction]
+    """By head."""
+    head: str
+    view_weights: tuple[tuple[str, float], ...]
+    """Fusion's weight for each backbone."""
+    milliseconds: float
+
+    @property
+    def prediction(self) -> Prediction:
+        return self.predictions[self.head]
+
+
+@dataclass(frozen=True)
+class Offer:
+    """Something that the user can do about a notice. `accept` returns at once."""
+
+    title: str
+    accept: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    error: bool = False
+    offer: Offer | None = None
+    passing: bool = False
+    """Good news, which need not stay on the screen."""
+
+
+Event = (
+    NewFrame
+    | SourceState
+    | CamerasFound
+    | ProjectOpened
+    | ContentsChanged
+    | ShotStored
+    | HeadChosen
+    | OutputsChosen
+    | ModelInUse
+    | Backlog
+    | Working
+    | Answer
+    | Notice
+)
+Tell = Callable[[Event], None]
+"""Called from any thread."""
+
+
+@contextlib.contextmanager
+def telling_errors(tell: Tell, offer: Offer | None = None) -> Iterator[None]:
+    """Turn an error into a notice. A thread that died of one would leave a window that seems to work, and does not."""
+    try:
+        yield
+    except Cancelled:
+        pass
+    except FewcamError as error:
+        tell(Notice(str(error), error=True, offer=offer))
+    except Exception as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+        tell(Notice(f"fewcam met a fault of its own: {error!r}. What was saved is safe.", error=True, offer=offer))

@@ -1,0 +1,112 @@
+"""Reading a source on a thread of its own, and keeping only the newest frame."""
+
+import collections
+import itertools
+import threading
+import time
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+
+from ...core.errors import FewcamError
+from ...core.pictures.video import Frame
+from .events import SourceState, Tell, telling_errors
+from .sources import Source
+
+RETRY_SECONDS = 1.0
+
+
+class Grabber:
+    """Plays a file at its own speed, again and again, and reopens a source that has failed."""
+
+    def __init__(
+        self, source: Source, deliver: Callable[[Frame | None], None], opened: Callable[[], None], tell: Tell
+    ) -> None:
+        """`deliver` gets None when the picture is lost. `opened` is called when it comes."""
+        self._source, self._deliver, self._opened, self._tell = source, deliver, opened, tell
+        self._stopped = threading.Event()
+        self._playing = threading.Event()
+        self._playing.set()
+        self._handing_over = threading.Lock()
+        self._live = False
+        self._trouble: str | None = None
+        self._thread = threading.Thread(target=self._run, name="grabber", daemon=True)
+        deliver(None)
+        tell(SourceState(source.address, source.title))
+        self._thread.start()
+
+    def pause(self, paused: bool) -> None:
+        if paused:
+            self._playing.clear()
+        else:
+            self._playing.set()
+
+    def stop(self) -> None:
+        """Nothing is delivered after this, even by a thread that is still stuck in a read."""
+        with self._handing_over:
+            self._stopped.set()
+        self._playing.set()
+        self._thread.join(timeout=0.5)  # Long enough for a camera to be free for the next grabber.
+
+    def _run(self) -> None:
+        with telling_errors(self._tell):
+            while not self._stopped.is_set():
+                try:
+                    self._play()
+                except FewcamError as error:
+                    self._hand_over(None, str(error))
+                    self._stopped.wait(RETRY_SECONDS)
+
+    def _play(self) -> None:
+        due = time.monotonic()
+        for frame in self._source.frames():
+            if self._playing.is_set() or not self._live:
+                self._hand_over(frame, None)
+            # A paused camera is still read, or its driver would keep stale frames for afterwards. A file can wait.
+            if frame.seconds:
+                due = max(due + frame.seconds, time.monotonic() - frame.seconds)
+                self._stopped.wait(due - time.monotonic())
+                if not self._playing.is_set():
+                    self._playing.wait()
+                    due = time.monotonic()
+            if self._stopped.is_set():
+                return
+
+    def _hand_over(self, frame: Frame | None, trouble: str | None) -> None:
+        with self._handing_over:
+            if self._stopped.is_set():
+                return
+            if trouble != self._trouble:
+                self._tell(SourceState(self._source.address, self._source.title, trouble))
+            if frame and not self._live:
+                self._opened()
+            self._live, self._trouble = frame is not None, trouble
+            self._deliver(frame)
+
+
+def freshest(frames: Iterator[Frame]) -> Generator[Frame, None, None]:
+    """For a reader with no window: every frame of a file, but of a camera only the newest each time it asks."""
+    first = next(frames)
+    if first.seconds:
+        yield from itertools.chain([first], frames)
+        return
+    newest = collections.deque([first], maxlen=1)
+    changed, stopped = threading.Event(), threading.Event()
+
+    def read() -> None:
+        for frame in itertools.takewhile(lambda _: not stopped.is_set(), frames):
+            newest.append(frame)
+            changed.set()
+
+    with ThreadPoolExecutor(1, "grabber") as thread:
+        reading = thread.submit(read)
+        reading.add_done_callback(lambda _: changed.set())
+        try:
+            while not reading.done() or newest:
+                if newest:
+                    yield newest.pop()
+                else:
+                    changed.wait()
+                    changed.clear()
+            reading.result()
+        finally:
+            stopped.set()

@@ -1,0 +1,67 @@
+"""Dropped files on their way into the project. Runs on the keeper."""
+
+import time
+from collections import deque
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from ...core.errors import PictureError
+from ...core.pictures.lessons import Lesson, class_folders, lessons_of_class, lessons_of_class_folders
+from ...core.progress import Progress
+from ...core.project.contents import free_number
+from ...core.project.importing import Import, counted
+from ...core.project.project import Project
+from .events import Notice, Tell, Working
+
+STEP_SECONDS = 0.15
+
+
+class Importer:
+    def __init__(self, project: Project, tell: Tell) -> None:
+        self._project, self._tell = project, tell
+        self._waiting: deque[Iterator[Progress]] = deque()
+
+    def add(self, paths: Sequence[Path], number: int | None) -> None:
+        """Into the class of that number. Without one, folders name their own classes and loose files start one."""
+        self._waiting.append(self._steps(paths, number))
+
+    def cancel(self) -> None:
+        """What has been added stays, and one undo removes it."""
+        self._waiting.clear()
+        self._tell(Working("import", None))
+
+    def step(self) -> bool:
+        """Add pictures for a moment. Returns False when there were none to add."""
+        if not self._waiting:
+            return False
+        steps, until = self._waiting.popleft(), time.monotonic() + STEP_SECONDS
+        progress = None
+        try:
+            progress = next((progress for progress in steps if time.monotonic() > until), None)
+        finally:
+            self._tell(Working("import", progress))
+        if progress:
+            self._waiting.appendleft(steps)
+        return True
+
+    def _steps(self, paths: Sequence[Path], number: int | None) -> Iterator[Progress]:
+        skipped: list[PictureError] = []
+        work = Import()
+        yield from work.steps(self._project, self._lessons(paths, number, skipped), skipped.append)
+        if skipped:
+            more = f" Skipped {counted(len(skipped) - 1, 'other file')} too." if len(skipped) > 1 else ""
+            self._tell(Notice(f"{skipped[0]}{more} {work.summary}", error=True))
+        else:
+            self._tell(Notice(work.summary, passing=True))
+
+    def _lessons(self, paths: Sequence[Path], number: int | None, skipped: list[PictureError]) -> list[Lesson]:
+        if number is not None:
+            return lessons_of_class(number, paths, skipped.append)
+        taken = [entry.number for entry in self._project.contents().classes]
+        lessons = lessons_of_class(free_number(taken), [path for path in paths if not path.is_dir()], skipped.append)
+        for folder in filter(Path.is_dir, paths):
+            if class_folders(folder):
+                lessons += lessons_of_class_folders(folder, skipped.append)
+            else:
+                lessons += lessons_of_class(folder.name, [folder], skipped.append)
+        return lessons

@@ -1,0 +1,148 @@
+"""Keeping the fitted heads in step with the project, through edits and changes of model. Runs on the keeper."""
+
+import time
+from collections.abc import Callable
+
+from ...core.backbones.catalogue import parse_model
+from ...core.backbones.model import Model
+from ...core.heads.catalogue import HEADS, parse_head
+from ...core.progress import Progress
+from ...core.project.contents import Contents
+from ...core.project.features import ShotFeatures
+from ...core.project.project import Project
+from ...core.recognition.classifier import Classifier
+from .events import Backlog, HeadChosen, ModelInUse, Notice, Offer, Tell, Working, telling_errors
+from .inference import Recogniser
+from .keeper import Command
+from .loader import Loading
+
+REFIT_SECONDS = 0.5
+"""While many shots are waiting, the heads are refitted this often rather than after each."""
+
+
+class Learner:
+    """The model in use goes on answering until a new one has seen every shot. Only then does the project change."""
+
+    def __init__(
+        self,
+        project: Project,
+        device: str,
+        publish: Callable[[Recogniser], None],
+        submit: Callable[[Command], None],
+        tell: Tell,
+    ) -> None:
+        self._project, self._device, self._publish, self._submit, self._tell = project, device, publish, submit, tell
+        self._heads = {name: name for name in HEADS}
+        """Each head's text, so that its options outlast a switch to another head and back."""
+        self._head = "fusion"
+        self._loading: Loading | None = None
+        self._retry: Offer | None = None
+        self._incoming: ShotFeatures | None = None
+        self._active: ShotFeatures | None = None
+        self._fitted_at = 0.0
+
+    @property
+    def model(self) -> Model | None:
+        return self._active.model if self._active else None
+
+    def choose_head(self, text: str) -> None:
+        self._head = parse_head(text).name
+        if text != self._head:
+            self._heads[self._head] = text
+        self._tell(HeadChosen(self._head))
+        self._fit()
+        self._project.change_settings(head=self._heads[self._head])
+
+    def next_head(self) -> None:
+        names = list(HEADS)
+        self.choose_head(names[(names.index(self._head) + 1) % len(names)])
+
+    def choose_model(self, name: str, crops: int | None, at_hand: Model | None = None) -> None:
+        """`at_hand` is a loaded model, which is used if it is the one named."""
+        parse_model(name)
+        self.abandon()
+        self._retry = Offer("Try Again", lambda: self._submit(lambda: self._try_again(name, crops)))
+        if at_hand and at_hand.name == name:
+            self._take_in(at_hand, crops)
+            return
+
+        def finished(loading: Loading, model: Model | None) -> None:
+            self._submit(lambda: self._loaded(loading, model, crops))
+
+        self._loading = Loading(name, self._device, finished, self._retry, self._tell)
+
+    def cancel(self) -> None:
+        """Stop a change of model, and stay with the one in use."""
+        if (self._loading or self._incoming) and not self._active:
+            self._tell(Notice("No model is loaded. Shots are kept, but nothing is recognised.", offer=self._retry))
+        self.abandon()
+
+    def abandon(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+        self._loading = self._incoming = self._retry = None
+        self._tell(Working("model", None))
+
+    def follow(self, contents: Contents) -> None:
+        for features in filter(None, (self._active, self._incoming)):
+            features.follow(contents)
+        self._fit()
+
+    def step(self) -> bool:
+        """Do the most urgent piece of embedding. Returns False when there is none."""
+        if self._active and (unseen := self._active.lacking(1)):
+            self._embed(self._active, unseen[-1])  # The newest is the one that the user is waiting for.
+            self._fit(soon=len(unseen) > 1)
+        elif self._incoming:
+            self._advance(self._incoming)
+        elif self._active and (partial := self._active.lacking(self._active.crops)):
+            self._embed(self._active, partial[0])
+            self._fit(soon=bool(self._active.lacking(self._active.crops)))
+        else:
+            return False
+        return True
+
+    def _try_again(self, name: str, crops: int | None) -> None:
+        if self._retry:  # Otherwise the project has been closed since the offer was made.
+            self.choose_model(name, crops)
+
+    def _loaded(self, loading: Loading, model: Model | None, crops: int | None) -> None:
+        if loading is not self._loading:
+            return
+        self._loading = None
+        self._tell(Working("model", None))
+        if model:
+            if model.device.advice and not self._active:
+                self._tell(Notice(model.device.advice))
+            self._take_in(model, crops)
+
+    def _take_in(self, model: Model, crops: int | None) -> None:
+        with telling_errors(self._tell, self._retry):
+            self._incoming = ShotFeatures(
+                self._project, model, crops or model.usual_crops, lambda error: self._tell(Notice(str(error), True))
+            )
+
+    def _advance(self, incoming: ShotFeatures) -> None:
+        if unseen := incoming.lacking(1):
+            total = incoming.shots
+            self._tell(Working("model", Progress("Learning the shots", total - len(unseen), total)))
+            self._embed(incoming, unseen[0])
+            return
+        self._active, self._incoming = incoming, None
+        model = incoming.model
+        self._tell(Working("model", None))
+        self._tell(ModelInUse(model.name, model.device.name, model.titles, incoming.crops))
+        self._fit()
+        self._project.change_settings(model=model.name, crops=incoming.crops)
+
+    def _embed(self, features: ShotFeatures, shot: int) -> None:
+        features.extend(shot, 1 if features.model.on_cpu else features.crops)
+
+    def _fit(self, *, soon: bool = False) -> None:
+        if self._active is None or (soon and time.monotonic() < self._fitted_at + REFIT_SECONDS):
+            return
+        support = self._active.support()
+        classifiers = {name: Classifier(parse_head(text), support) for name, text in self._heads.items()}
+        self._publish(Recogniser(self._active.model, self._active.crops, classifiers, self._head))
+        self._fitted_at = time.monotonic()
+        self._tell(Backlog(len(self._active.lacking(self._active.crops))))

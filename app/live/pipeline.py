@@ -1,0 +1,205 @@
+"""Everything behind the window. Each method returns at once; what came of it arrives as events."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ...core.backbones.model import Model
+from ...core.errors import ProjectError
+from ...core.pictures.region import Region
+from ...core.pictures.video import Frame
+from ...core.project.project import Burst, Project
+from .cameras import list_cameras
+from .connections import Connections
+from .events import (
+    CamerasFound,
+    ContentsChanged,
+    Job,
+    Notice,
+    ProjectOpened,
+    ShotStored,
+    Tell,
+    telling_errors,
+)
+from .importer import Importer
+from .inference import Inference
+from .keeper import Keeper
+from .launch import Flags, Launch, open_for_window
+from .learner import Learner
+from .preferences import Preferences, write_preferences
+
+
+class Pipeline:
+    def __init__(self, launch: Launch, tell: Tell) -> None:
+        self.preferences = launch.preferences
+        self._device, self._tell = launch.device, tell
+        self._inference = Inference(tell)
+        self._keeper = Keeper(self._chore, tell)
+        self._submit = self._keeper.submit
+        self._connections = Connections(self._inference, self._agree, self._submit, tell)
+        self._take(launch.project)
+        self._submit(lambda: self._start(launch.flags, None, launch.remark))
+
+    def close(self) -> None:
+        """Returns when every shot and edit asked for is on disk."""
+        self._submit(self._connections.close)
+        self._submit(lambda: self._learner.abandon())
+        self._keeper.stop()
+        self._inference.stop()
+        self._project.close()
+
+    # Frames
+
+    @property
+    def frame(self) -> Frame | None:
+        return self._inference.frame
+
+    def choose_source(self, text: str) -> None:
+        self._submit(lambda: self._connections.choose_source(text))
+
+    def find_cameras(self) -> None:
+        self._submit(lambda: self._tell(CamerasFound(tuple(list_cameras()))))
+
+    def pause(self, paused: bool) -> None:
+        self._connections.pause(paused)
+
+    def look_at(self, region: Region, *, store: bool) -> None:
+        self._inference.look_at(region)
+        if store:
+            self._submit(lambda: self._project.change_settings(region=region))
+
+    def choose_outputs(self, targets: Sequence[str]) -> None:
+        self._submit(lambda: self._connections.choose_outputs(targets))
+
+    # Edits
+
+    def capture(self, number: int, frame: Frame, burst: Burst) -> None:
+        picture = frame.within(self._inference.region)
+        self._edit(lambda project: project.add_shot(number, picture, burst), ShotStored(number))
+
+    def add_class(self, number: int) -> None:
+        self._edit(lambda project: project.add_class(number))
+
+    def rename_class(self, number: int, name: str) -> None:
+        self._edit(lambda project: project.rename_class(number, name))
+
+    def remove_class(self, number: int) -> None:
+        self._edit(lambda project: project.remove_class(number))
+
+    def move_shots(self, shots: Collection[int], number: int) -> None:
+        self._edit(lambda project: project.move_shots(shots, number))
+
+    def remove_shots(self, shots: Collection[int]) -> None:
+        self._edit(lambda project: project.remove_shots(shots))
+
+    def clear_shots(self) -> None:
+        self.cancel("import")
+        self._edit(Project.clear_shots)
+
+    def undo(self) -> None:
+        self.cancel("import")
+        self._edit(Project.undo)
+
+    def redo(self) -> None:
+        self._edit(Project.redo)
+
+    def add_files(self, paths: Sequence[Path], number: int | None) -> None:
+        self._submit(lambda: self._importer.add(paths, number))
+
+    # The method
+
+    def choose_head(self, text: str) -> None:
+        self._submit(lambda: self._learner.choose_head(text))
+
+    def next_head(self) -> None:
+        self._submit(lambda: self._learner.next_head())
+
+    def choose_model(self, name: str) -> None:
+        self._submit(lambda: self._learner.choose_model(name, self._project.settings.crops, self._learner.model))
+
+    def choose_crops(self, crops: int) -> None:
+        self._submit(lambda: self._learner.choose_model(self._project.settings.model, crops, self._learner.model))
+
+    def cancel(self, job: Job) -> None:
+        self._submit(lambda: (self._learner if job == "model" else self._importer).cancel())
+
+    # Projects and preferences
+
+    def open_project(self, path: Path, *, new: bool = False) -> None:
+        """If it fails, the project that is open stays open."""
+        self._submit(lambda: self._open(path, new))
+
+    def prefer(self, **changes: Any) -> None:
+        self._submit(lambda: self._save(replace(self.preferences, **changes)))
+
+    # The rest runs on the keeper.
+
+    def _take(self, project: Project) -> None:
+        self._project = project
+        self._learner = Learner(project, self._device, self._inference.use, self._submit, self._tell)
+        self._importer = Importer(project, self._tell)
+
+    def _start(self, flags: Flags, at_hand: Model | None, remark: str | None = None) -> None:
+        project = self._project
+        settings = project.settings.overridden(**flags.method)
+        self._save(self.preferences.having_opened(project.path))
+        self._inference.look_at(settings.region)
+        self._tell(ProjectOpened(project.path, settings.region))
+        if remark:
+            self._tell(Notice(remark))
+        self._tell(ContentsChanged(project.contents()))
+        self._learner.choose_model(settings.model, settings.crops, at_hand)
+        self._connections.restore(project, flags, self.preferences.agreed)
+        self._learner.choose_head(settings.head)
+
+    def _open(self, path: Path, new: bool) -> None:
+        if new and path.exists():
+            raise ProjectError(f"{path} is there already, and was left as it is. Choose another name.")
+        if not new and not path.exists():
+            raise ProjectError(f"There is no project at {path} any more.")
+        if path.resolve() == self._project.path.resolve():
+            return
+        project, old, model = open_for_window(path, Flags()), self._project, self._learner.model
+        if new:  # A person who starts afresh still sits before the same camera.
+            kept = old.settings
+            with telling_errors(self._tell):
+                project.change_settings(source=kept.source, region=kept.region, model=kept.model)
+        self._learner.abandon()
+        self._importer.cancel()
+        self._inference.use(None)
+        old.close()
+        self._take(project)
+        self._start(Flags(), model)
+
+    def _edit(self, change: Callable[[Project], object], receipt: ShotStored | None = None) -> None:
+        def command() -> None:
+            change(self._project)
+            self._changed(receipt)
+
+        self._submit(command)
+
+    def _changed(self, receipt: ShotStored | None = None) -> None:
+        contents = self._project.contents()
+        self._tell(ContentsChanged(contents))
+        if receipt:
+            self._tell(receipt)
+        self._learner.follow(contents)
+
+    def _chore(self) -> bool:
+        learned = self._learner.step()
+        imported = True
+        with telling_errors(self._tell):  # An import that fails part of the way has still changed the project.
+            imported = self._importer.step()
+        if imported:
+            self._changed()
+        return learned or imported
+
+    def _agree(self, addresses: Iterable[str]) -> None:
+        self._save(self.preferences.agreeing_to(addresses))
+
+    def _save(self, preferences: Preferences) -> None:
+        if preferences != self.preferences:
+            self.preferences = preferences
+            with telling_errors(self._tell):
+                write_preferences(preferences)
