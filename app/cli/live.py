@@ -1,0 +1,79 @@
+"""`fewcam live`."""
+
+import importlib
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import click
+
+from .console import progress_display, say
+from .options import PATH, method_options, output_option
+
+
+@click.command(short_help="Open the window: teach and recognise from a camera.")
+@click.argument("path", metavar="[PROJECT]", required=False, type=PATH)
+@click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, demo, a stream's URL, a video or a folder.")
+@output_option
+@method_options
+def live(
+    path: Path | None,
+    source: str | None,
+    outputs: tuple[str, ...],
+    model: str | None,
+    head: str | None,
+    crops: int | None,
+    device: str,
+) -> int:
+    """Open the window on PROJECT, which is created if it is missing, or else on the last project.
+
+    The project keeps every option but --device.
+    """
+    # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+    from ...core.backbones.devices import choose_device
+    from ...core.errors import FewcamError
+    from ..live.cameras import ask_permission
+    from ..live.launch import Flags, Launch, last_or_new_project, open_for_window
+    from ..live.outputs import Outputs, parse_output
+    from ..live.preferences import read_preferences
+    from ..live.sources import parse_source
+    from .qt_needs import obstacle
+
+    outputs = tuple(map(parse_output, outputs))
+    if source is not None:
+        parse_source(source, lambda error: None)
+    if device != "auto":
+        with progress_display() as report:
+            choose_device(device, report)
+    if path and path.exists():
+        _check_project(path)
+    if reason := obstacle():
+        raise FewcamError(reason)
+
+    flags, preferences = Flags(model, head, crops, source, Outputs(outputs)), read_preferences()
+    project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
+    with project:
+        if (source or project.settings.source or "camera:").startswith("camera:"):
+            ask_permission()
+        _load_runtimes(device)
+        from ..gui.application import run_window
+
+        return run_window(Launch(project, preferences, flags, device, remark), say)
+
+
+def _check_project(path: Path) -> None:
+    """So that a wrong file is named as such, even where no window could open."""
+    from ...core.project.project import Project
+
+    if not path.is_file() or path.stat().st_size:
+        Project(path).close()
+
+
+def _load_runtimes(device: str) -> None:
+    """On Windows, either runtime fails to load its DLLs if it is imported after Qt."""
+    importlib.import_module("onnxruntime")
+    if sys.platform == "win32" and device != "cpu" and shutil.which("nvidia-smi"):
+        importlib.import_module("torch")

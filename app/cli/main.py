@@ -1,0 +1,55 @@
+"""The `fewcam` command. Each subcommand imports what it needs only when it runs, so that `--help` is quick."""
+
+import io
+import sys
+from pathlib import Path
+
+import click
+
+from ...core.errors import FewcamError, UsageError
+from .console import say
+from .live import live
+from .predict import predict
+from .teach import teach
+
+_OWN_OPTIONS = ("-h", "--help", "--version")
+
+
+@click.group(commands=[live, teach, predict], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="fewcam", message="fewcam %(version)s")
+def fewcam() -> None:
+    """Show a camera an object, press a key, and have it recognised at once.
+
+    With no command, or with only a project, fewcam opens the window.
+    """
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status: 0 done, 1 failed or some input skipped, 2 wrong usage."""
+    if not arguments or _means_live(arguments[0]):
+        arguments = ["live", *arguments]
+    try:
+        return fewcam.main(arguments, "fewcam", standalone_mode=False) or 0
+    except click.UsageError as error:
+        command = error.ctx.command_path if error.ctx else "fewcam"
+        say(f"{' '.join(error.format_message().split())} See `{command} --help`.")
+        return 2
+    except click.Abort:
+        say("Stopped.")
+        return 1
+    except FewcamError as error:
+        say(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+
+
+def _means_live(first: str) -> bool:
+    """A mistyped command must not become the name of a new project."""
+    if first in fewcam.commands or first in _OWN_OPTIONS:
+        return False
+    return first.startswith("-") or first.lower().endswith(".fewcam") or Path(first).is_file()

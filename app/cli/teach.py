@@ -1,0 +1,75 @@
+"""`fewcam teach`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+
+import click
+
+from .console import Skipped, one_line, progress_display, say
+from .options import PATH, method_options
+
+
+@click.command(short_help="Add pictures and videos to a project.")
+@click.argument("path", metavar="PROJECT", type=PATH)
+@click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
+@click.option("--label", metavar="NAME", help="The class that every input shows.")
+@method_options
+def teach(
+    path: Path,
+    inputs: tuple[Path, ...],
+    label: str | None,
+    model: str | None,
+    head: str | None,
+    crops: int | None,
+    device: str,
+) -> int:
+    """Add pictures and videos to PROJECT, which is created if it is missing.
+
+    Each INPUT is a folder of class folders. With --label, each is a picture, a video or a folder of them.
+    The project keeps --model, --head and --crops.
+    """
+    from ...core.backbones.model import load_model
+    from ...core.errors import PictureError, ProjectError, UsageError
+    from ...core.pictures.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+    from ...core.pictures.lessons import lessons_of_class, lessons_of_class_folders
+    from ...core.project.contents import clean_name
+    from ...core.project.features import ShotFeatures
+    from ...core.project.importing import Import, counted
+    from ...core.project.project import Project
+    from ...core.project.settings import Settings
+
+    skip = Skipped()
+    if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
+        raise UsageError(f"{path} is not a fewcam project. The project comes first: fewcam teach PROJECT INPUT...")
+    if label is None:
+        lessons = [lesson for folder in inputs for lesson in lessons_of_class_folders(folder, skip)]
+    else:
+        try:
+            label = clean_name(label)
+        except ProjectError as error:
+            raise UsageError(f"--label will not do. {error}") from error
+        lessons = lessons_of_class(label, inputs, skip)
+    if not lessons:
+        raise PictureError("There is nothing to teach, so the project was left as it was.")
+
+    work = Import()
+    with ExitStack() as stack, progress_display() as report:
+        # A project that is there is opened first, to fail early. A new one is made last, to leave nothing on failure.
+        project = stack.enter_context(Project(path, write=True)) if path.exists() else None
+        settings = (project.settings if project else Settings()).overridden(model=model, head=head, crops=crops)
+        loaded = load_model(settings.model, device, report)
+        if loaded.device.advice:
+            say(loaded.device.advice)
+        project = project or stack.enter_context(Project(path, write=True))
+        crops = settings.crops or loaded.usual_crops
+        project.change_settings(model=settings.model, head=settings.head, crops=crops)
+        for progress in work.steps(project, lessons, skip):
+            report(progress)
+        ShotFeatures(project, loaded, crops, skip).complete(report)
+        contents = project.contents()
+
+    size = f"{counted(len(contents.shot_ids), 'shot')} in {counted(len(contents.classes), 'class')}"
+    click.echo(f"{work.summary} {one_line(str(path))} has {size}.")
+    if contents.shortcoming:
+        say(contents.shortcoming)
+    return skip.status

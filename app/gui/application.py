@@ -1,0 +1,51 @@
+"""Starting Qt, and running the window until it is closed."""
+
+import signal
+import sys
+import traceback
+from collections.abc import Callable
+from importlib.resources import files
+
+from PyQt6.QtCore import QTimer
+from PyQt6.QtGui import QIcon
+from PyQt6.QtWidgets import QApplication
+
+from ... import assets
+from ..live import events
+from ..live.launch import Launch
+from .theme import fit_font_to_screen
+from .window import Window
+
+
+def make_application() -> QApplication:
+    application = QApplication(["fewcam"])
+    application.setStyle("Fusion")
+    application.setWindowIcon(QIcon(str(files(assets) / "icon.svg")))
+    fit_font_to_screen()
+    return application
+
+
+def run_window(launch: Launch, say: Callable[[str], None]) -> int:
+    """`say` gets every message that the window shows, for the terminal."""
+    # With Python's own hook in place, PyQt aborts at any exception, and shots on their way to the disk are lost.
+    sys.excepthook = traceback.print_exception
+    application = make_application()
+    window = Window(launch)
+
+    def log(event: events.Event) -> None:
+        match event:
+            case events.Notice(text=text) | events.SourceState(trouble=str() as text):
+                say(text)
+
+    window.bridge.listen(log)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: QTimer.singleShot(0, lambda: application.exit(0)))
+    heartbeat = QTimer()  # Python sees a signal only while it is running.
+    heartbeat.timeout.connect(lambda: None)
+    heartbeat.start(250)
+    window.show()
+    window.activateWindow()  # On a kiosk with no window manager, nothing else would give it the keyboard.
+    try:
+        return application.exec()
+    finally:
+        window.close()

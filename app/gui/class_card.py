@@ -1,0 +1,200 @@
+"""One class in the side panel."""
+
+from PyQt6.QtCore import QEvent, QRectF, Qt, pyqtSignal
+from PyQt6.QtGui import (
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+)
+from PyQt6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
+
+from ...core.project.contents import LONGEST_NAME, TaughtClass
+from ...core.project.importing import counted
+from .parts import (
+    RIGHT,
+    Label,
+    ShrinkingLabel,
+    button,
+    draw_badge,
+    draw_bar,
+    draw_text,
+    dropped_paths,
+    key_of,
+    set_flag,
+)
+from .shot_strip import ShotStrip
+from .theme import class_colour, em
+
+
+class ClassCard(QFrame):
+    chosen = pyqtSignal()
+    renamed = pyqtSignal(str)
+    editing_ended = pyqtSignal()
+    menu_wanted = pyqtSignal(object)
+    """Where, on the screen."""
+    files_dropped = pyqtSignal(object)
+    shots_dropped = pyqtSignal(object)
+
+    def __init__(self, taught: TaughtClass) -> None:
+        super().__init__()
+        self.taught = taught
+        self.name, self.count = ShrinkingLabel(role="strong"), Label(role="muted")
+        self.editor = _NameEditor()
+        self.capture = button("Capture")
+        self.more = button("…", lambda: self.menu_wanted.emit(self.more.mapToGlobal(self.more.rect().bottomLeft())))
+        self.score = _ScoreBar(taught.number)
+        self.shots = ShotStrip()
+        key = key_of(taught.number)
+        self._empty = Label(f"Press {key or 'Enter'}, or drop pictures here.", "muted", wrap=True)
+        self.capture.setToolTip(f"Tap for one shot, hold for several ({key or 'Enter'})")
+        self.setObjectName("card")
+        self.setAcceptDrops(True)
+        self._lay_out()
+        self.editor.ended.connect(self._end_editing)
+        self.shots.pressed.connect(self.chosen)
+        self.show_class(taught)
+
+    def show_class(self, taught: TaughtClass) -> None:
+        self.taught = taught
+        self.name.setText(taught.name)
+        self.count.setText(counted(len(taught.shots), "shot"))
+        self.shots.show_shots(taught.shots)
+        self.shots.setVisible(bool(taught.shots))
+        self._empty.setVisible(not taught.shots)
+        for widget, name in (
+            (self, "Class"),
+            (self.capture, "Capture a shot of"),
+            (self.more, "More actions for"),
+            (self.score, "Score of"),
+            (self.shots, "Shots of"),
+            (self.editor, "New name for"),
+        ):
+            widget.setAccessibleName(f"{name} {taught.name}")
+
+    def edit_name(self) -> None:
+        self.editor.setText(self.taught.name)
+        self.editor.selectAll()
+        self.name.hide()
+        self.editor.show()
+        self.editor.setFocus()
+
+    def mousePressEvent(self, a0: QMouseEvent | None) -> None:
+        self.chosen.emit()
+
+    def mouseDoubleClickEvent(self, a0: QMouseEvent | None) -> None:
+        self.edit_name()
+
+    def contextMenuEvent(self, a0: QContextMenuEvent | None) -> None:
+        if a0:
+            self.menu_wanted.emit(a0.globalPos())
+
+    def dragEnterEvent(self, a0: QDragEnterEvent | None) -> None:
+        if a0 and (dropped_paths(a0.mimeData()) or (isinstance(a0.source(), ShotStrip) and a0.source() != self.shots)):
+            set_flag(self, "target", True)
+            self._accept(a0)
+
+    def dragMoveEvent(self, a0: QDropEvent | None) -> None:
+        if a0:
+            self._accept(a0)
+
+    def dragLeaveEvent(self, a0: QEvent | None) -> None:
+        set_flag(self, "target", False)
+
+    def dropEvent(self, a0: QDropEvent | None) -> None:
+        set_flag(self, "target", False)
+        if a0 is None:
+            return
+        self._accept(a0)
+        if isinstance(source := a0.source(), ShotStrip):
+            self.shots_dropped.emit(source.selected)
+        else:
+            self.files_dropped.emit(dropped_paths(a0.mimeData()))
+
+    def _accept(self, event: QDropEvent) -> None:
+        # A file manager that is told "moved" deletes its file.
+        event.setDropAction(Qt.DropAction.MoveAction if event.source() else Qt.DropAction.CopyAction)
+        event.accept()
+
+    def _end_editing(self, keep: bool) -> None:
+        if self.name.isHidden():
+            self.name.show()
+            if self.editor.hasFocus():
+                self.editing_ended.emit()
+            self.editor.hide()
+            if keep and self.editor.text() != self.taught.name:
+                self.renamed.emit(self.editor.text())
+
+    def _lay_out(self) -> None:
+        top, middle, whole = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
+        top.addWidget(_Badge(self.taught.number))
+        top.addWidget(self.name, 1)
+        top.addWidget(self.editor, 1)
+        top.addWidget(self.count)
+        middle.addWidget(self.score, 1)
+        middle.addWidget(self.capture)
+        middle.addWidget(self.more)
+        whole.setContentsMargins(em(self, 0.6), em(self, 0.6), em(self, 0.6), 0)
+        whole.setSpacing(em(self, 0.35))
+        whole.addLayout(top)
+        whole.addLayout(middle)
+        whole.addWidget(self.shots)
+        whole.addWidget(self._empty)
+        self._empty.setContentsMargins(0, 0, 0, em(self, 0.6))
+        self.editor.hide()
+
+
+class _NameEditor(QLineEdit):
+    ended = pyqtSignal(bool)
+    """Whether to keep the text."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMaxLength(LONGEST_NAME)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def event(self, a0: QEvent | None) -> bool:
+        if isinstance(a0, QKeyEvent) and a0.key() in (Qt.Key.Key_Escape, Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            a0.accept()  # Otherwise the window's own shortcut would have it.
+            if a0.type() == QEvent.Type.KeyPress:
+                self.ended.emit(a0.key() != Qt.Key.Key_Escape)
+            return True
+        if isinstance(a0, QFocusEvent) and a0.lostFocus() and a0.reason() != Qt.FocusReason.PopupFocusReason:
+            self.ended.emit(True)
+        return super().event(a0)
+
+
+class _Badge(QWidget):
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self._number = number
+        self.setFixedSize(em(self, 1.6), em(self, 1.6))
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        with QPainter(self) as painter:
+            draw_badge(painter, QRectF(self.rect()), self._number)
+
+
+class _ScoreBar(QWidget):
+    def __init__(self, number: int) -> None:
+        super().__init__()
+        self.percent: int | None = None
+        self._colour = class_colour(number)
+        self.setFixedHeight(em(self))
+
+    def show_score(self, score: float | None) -> None:
+        if (percent := None if score is None else round(100 * score)) != self.percent:
+            self.percent = percent
+            self.update()
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        box, palette = QRectF(self.rect()), self.palette()
+        inset, figure = box.height() * 0.27, self.fontMetrics().horizontalAdvance("  100%")
+        with QPainter(self) as painter:
+            bar = box.adjusted(0, inset, -figure, -inset)
+            draw_bar(painter, bar, (self.percent or 0) / 100, self._colour, palette.mid().color())
+            draw_text(painter, box, "–" if self.percent is None else f"{self.percent}%", palette.text().color(), RIGHT)

@@ -1,0 +1,82 @@
+"""Questions that need a dialog. The preview goes on behind them."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QWidget
+
+from ...core.pictures.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from .parts import Label
+from .theme import em
+
+_PROJECTS = "fewcam projects (*.fewcam)"
+
+
+def ask_new_project(parent: QWidget, folder: Path) -> Path | None:
+    return _ask_new_file(parent, "New Project", folder, _PROJECTS, ".fewcam")
+
+
+def ask_answers_file(parent: QWidget, folder: Path) -> Path | None:
+    return _ask_new_file(parent, "Write Answers to File", folder, "JSON lines (*.jsonl)", ".jsonl")
+
+
+def ask_project(parent: QWidget, folder: Path) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, "Open Project", str(folder), f"{_PROJECTS};;All files (*)")
+    return Path(name) if name else None
+
+
+def ask_pictures(parent: QWidget) -> list[Path]:
+    kinds = _kinds("Pictures and videos", PICTURE_SUFFIXES | VIDEO_SUFFIXES)
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, "Add Pictures", "", kinds)[0]]
+
+
+def ask_video(parent: QWidget) -> str:
+    return QFileDialog.getOpenFileName(parent, "Play a Video", "", _kinds("Videos", VIDEO_SUFFIXES))[0]
+
+
+def ask_folder(parent: QWidget, title: str) -> str:
+    return QFileDialog.getExistingDirectory(parent, title)
+
+
+def ask_text(parent: QWidget, title: str, question: str) -> str:
+    text, accepted = QInputDialog.getText(parent, title, question)
+    return (text or "").strip() if accepted else ""
+
+
+def show_keys(parent: QWidget, keys: list[tuple[str, str]]) -> None:
+    dialog = QDialog(parent)
+    dialog.setWindowTitle("Keys")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    grid, rows = QGridLayout(dialog), (len(keys) + 1) // 2
+    grid.setContentsMargins(*[em(parent, 1.2)] * 4)
+    grid.setHorizontalSpacing(em(parent))
+    grid.setColumnMinimumWidth(2, em(parent, 0.5))
+    for at, (key, meaning) in enumerate(keys):
+        grid.addWidget(Label(key, "strong"), at % rows, 3 * (at // rows))
+        grid.addWidget(Label(meaning), at % rows, 3 * (at // rows) + 1)
+    close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+    close.rejected.connect(dialog.reject)
+    grid.addWidget(close, rows, 0, 1, 5)
+    dialog.open()
+
+
+def show_about(parent: QWidget) -> None:
+    QMessageBox.about(
+        parent,
+        "About fewcam",
+        f"fewcam {version('fewcam')}\n\nA few-shot camera classifier, after EASY (Bendou et al., 2022) and MDFM "
+        "(Shao et al., 2021).\n\nEverything runs on this computer. No picture leaves it.",
+    )
+
+
+def _ask_new_file(parent: QWidget, title: str, folder: Path, kind: str, suffix: str) -> Path | None:
+    # fewcam replaces neither kind of file, so the dialog must not offer to.
+    keep = QFileDialog.Option.DontConfirmOverwrite
+    name, _ = QFileDialog.getSaveFileName(parent, title, str(folder), kind, options=keep)
+    return Path(name if name.lower().endswith(suffix) else name + suffix) if name else None
+
+
+def _kinds(title: str, suffixes: frozenset[str]) -> str:
+    patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(suffixes))
+    return f"{title} ({patterns});;All files (*)"

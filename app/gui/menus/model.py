@@ -1,0 +1,36 @@
+"""The Model menu."""
+
+from PyQt6.QtWidgets import QWidget
+
+from ...live import events
+from ...live.pipeline import Pipeline
+from .. import dialogs
+from ..head_strip import HEAD_TITLES
+from .menu import Choice, Menu
+
+_MODELS = {"default": "Default", "accurate": "Accurate (best with a GPU)", "fast": "Fast (for slow computers)"}
+_OTHER_QUESTION = "A timm model, as in timm:resnet50.a1_in1k,\nor several models joined by commas:"
+
+
+class ModelMenu(Menu):
+    def __init__(self, owner: QWidget, pipeline: Pipeline) -> None:
+        super().__init__("&Model", owner)
+        self._pipeline = pipeline
+        self._model = Choice(self, _MODELS, pipeline.choose_model)
+        self.command("&Other Model…", self._ask_model)
+        self._crops = Choice(self.submenu("&Crops"), {n: str(n) for n in (1, 4, 8, 16, 30)}, pipeline.choose_crops)
+        self.addSeparator()
+        self._head = Choice(self, HEAD_TITLES, pipeline.choose_head)
+        self.command("Next &Head", pipeline.next_head, "H")
+
+    def handle(self, event: events.Event) -> None:
+        match event:
+            case events.ModelInUse(name=name, crops=crops):
+                self._model.mark(name)
+                self._crops.mark(crops)
+            case events.HeadChosen(name):
+                self._head.mark(name)
+
+    def _ask_model(self) -> None:
+        if name := dialogs.ask_text(self.owner, "Other Model", _OTHER_QUESTION):
+            self._pipeline.choose_model(name)

@@ -1,0 +1,60 @@
+"""The View and Help menus."""
+
+from collections.abc import Callable
+
+from PyQt6.QtGui import QGuiApplication, QKeySequence
+from PyQt6.QtWidgets import QWidget
+
+from ...live.pipeline import Pipeline
+from .. import dialogs
+from ..preview import Preview
+from ..theme import THEMES, apply_theme
+from .menu import Choice, Menu
+
+
+class ViewMenu(Menu):
+    def __init__(
+        self,
+        owner: QWidget,
+        pipeline: Pipeline,
+        preview: Preview,
+        present: Callable[[bool], None],
+        escape: Callable[[], None],
+    ) -> None:
+        super().__init__("&View", owner)
+        self._pipeline, self._preview = pipeline, preview
+        self.presenting = self.switch("&Present", present, "F11")
+        self.switch("&Mirror", self._mirror, "M").setChecked(pipeline.preferences.mirror)
+        self._themes = Choice(self.submenu("&Theme"), {theme: theme.title() for theme in THEMES}, self._choose_theme)
+        self.command("&Dismiss", escape, "Esc")
+        self._theme = pipeline.preferences.theme
+        self._show_theme()
+        if hints := QGuiApplication.styleHints():
+            hints.colorSchemeChanged.connect(self._show_theme)
+
+    def _mirror(self, mirrored: bool) -> None:
+        self._preview.set_mirrored(mirrored)
+        self._pipeline.prefer(mirror=mirrored)
+
+    def _choose_theme(self, theme: str) -> None:
+        self._theme = theme
+        self._show_theme()
+        self._pipeline.prefer(theme=theme)
+
+    def _show_theme(self) -> None:
+        self._themes.mark(self._theme)
+        apply_theme(self.owner, self._theme)
+
+
+class HelpMenu(Menu):
+    def __init__(self, owner: QWidget) -> None:
+        super().__init__("&Help", owner)
+        self.command("&Keys", self._show_keys, "?", "F1")
+        self.command("&About fewcam", lambda: dialogs.show_about(owner))
+
+    def _show_keys(self) -> None:
+        """Read from the menus, so that the list cannot fall behind them."""
+        keys = [("1 to 9, 0", "Capture (hold for more)"), ("Enter", "Capture into Selected Class")]
+        for action in self.owner.actions():
+            keys.append((action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.data()))
+        dialogs.show_keys(self.owner, sorted(keys, key=lambda entry: "+" in entry[0] or "⌘" in entry[0]))

@@ -1,0 +1,198 @@
+"""The picture, with the region and the answer on it."""
+
+from collections.abc import Callable
+from typing import cast
+
+from PyQt6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, QTimer, pyqtSignal
+from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform
+from PyQt6.QtWidgets import QWidget
+
+from ...core.pictures.region import Region
+from ...core.pictures.video import Frame
+from ...core.project.contents import Contents
+from ...core.project.importing import counted
+from ...core.recognition.prediction import Prediction
+from ..live import events
+from . import overlay
+from .region_drag import RegionDrag, region_box
+from .theme import STAGE, class_colour, em
+
+FLASH_MS = 120
+RECEIPT_MS = 1200
+_STEP = 0.02
+
+
+class Preview(QWidget):
+    region_changed = pyqtSignal(object, bool)
+    """The region, and whether the user has let go of it."""
+
+    def __init__(self, newest: Callable[[], Frame | None]) -> None:
+        super().__init__()
+        self.frame: Frame | None = None
+        """The one on the screen."""
+        self.region = Region()
+        self.prediction = Prediction()
+        self._newest = newest
+        self._contents = Contents()
+        self._message = ""
+        self._receipt = ""
+        self._flash_colour = QColor()
+        self._mirrored = self._paused = self._presenting = False
+        self._countdown = 0
+        self._drag: RegionDrag | None = None
+        self._flash, self._showing_receipt = self._timer(FLASH_MS), self._timer(RECEIPT_MS)
+        self.setAccessibleName("Preview")
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMouseTracking(True)
+        self.setMinimumSize(em(self, 20), em(self, 14))
+
+    def handle(self, event: events.Event) -> None:
+        match event:
+            case events.NewFrame():
+                self.frame = self._newest()
+                if self.frame is None:
+                    self.prediction = Prediction()
+            case events.SourceState(title=title, trouble=trouble):
+                self._message = f"{trouble}\n\nTrying again…" if trouble else f"Opening {title}…"
+            case events.ProjectOpened(region=region):
+                self.region, self.prediction = region, Prediction()
+            case events.ContentsChanged(contents):
+                self._contents = contents
+            case events.Answer():
+                if event.prediction.label != self.prediction.label:
+                    self.setAccessibleDescription(event.prediction.label or "No answer")
+                self.prediction = event.prediction
+                if self.frame and not (self._paused or self.frame.still):
+                    return  # The next frame is about to repaint it.
+            case events.ShotStored(number):
+                taught = next(entry for entry in self._contents.classes if entry.number == number)
+                self._receipt = f"{taught.name}: {counted(len(taught.shots), 'shot')}"
+                self._flash_colour = class_colour(number)
+                self._flash_colour.setAlpha(90)
+                self._flash.start()
+                self._showing_receipt.start()
+            case _:
+                return
+        self.update()
+
+    @property
+    def caption(self) -> str | None:
+        """The line at the top of the picture."""
+        if self._showing_receipt.isActive():
+            return self._receipt
+        return "Paused. Space goes on" if self._paused else overlay.hint_for(self._contents)
+
+    def set_mirrored(self, mirrored: bool) -> None:
+        self._mirrored = mirrored
+        self.update()
+
+    def set_paused(self, paused: bool) -> None:
+        self._paused = paused
+        self.update()
+
+    def set_presenting(self, presenting: bool) -> None:
+        self._presenting = presenting
+        self.update()
+
+    def set_countdown(self, seconds: int) -> None:
+        self._countdown = seconds
+        self.update()
+
+    def nudge_region(self, right: int = 0, down: int = 0, larger: int = 0) -> None:
+        if self.frame and not self.frame.still:
+            width, height = self._frame_size().width(), self._frame_size().height()
+            now = self.region.inside(width, height)
+            across = -right if self._mirrored else right
+            moved = Region(now.x + across * _STEP, now.y + down * _STEP, now.size + 2 * larger * _STEP)
+            self.move_region(moved.inside(width, height))
+
+    def move_region(self, region: Region, *, done: bool = True) -> None:
+        self.region = region
+        self.region_changed.emit(region, done)
+        self.update()
+
+    def paintEvent(self, a0: QPaintEvent | None) -> None:
+        area = QRectF(self.rect())
+        unit = max(0.8 * em(self), min(area.height(), 0.7 * area.width()) / 34)
+        with QPainter(self) as painter:
+            painter.fillRect(area, STAGE)
+            if self.frame is None:
+                overlay.draw_message(painter, area, self._message, unit)
+                return
+            picture = self._draw_frame(painter, self.frame)
+            number = next((entry.number for entry in self._contents.classes if entry.name == self.prediction.label), 0)
+            box = (
+                picture if self.frame.still else self._to_screen().mapRect(region_box(self.region, self._frame_size()))
+            )
+            if self._flash.isActive():
+                painter.fillRect(box, self._flash_colour)
+            if not self.frame.still:
+                overlay.draw_region(painter, picture, box, class_colour(number) if number else overlay.WHITE, unit)
+            if number and self.prediction.label:
+                size = unit * (1.9 if self._presenting else 1)
+                overlay.draw_answer(painter, area, number, self.prediction.label, self.prediction.score, size)
+            if self.caption:
+                overlay.draw_caption(painter, area, self.caption, unit)
+            if self._countdown:
+                overlay.draw_countdown(painter, box.center(), self._countdown, unit)
+
+    def mousePressEvent(self, a0: QMouseEvent | None) -> None:
+        if a0 and a0.button() == Qt.MouseButton.LeftButton:
+            self._drag = self._drag_from(a0)
+
+    def mouseMoveEvent(self, a0: QMouseEvent | None) -> None:
+        if a0 is None:
+            return
+        if self._drag and self.frame:
+            self.move_region(self._drag.region_at(self._in_frame(a0)), done=False)
+        elif (drag := self._drag_from(a0)) is None:
+            self.unsetCursor()
+        elif drag.corner is None:
+            self.setCursor(Qt.CursorShape.SizeAllCursor)
+        else:
+            falling = (drag.corner[0] == drag.corner[1]) != self._mirrored
+            self.setCursor(Qt.CursorShape.SizeFDiagCursor if falling else Qt.CursorShape.SizeBDiagCursor)
+
+    def mouseReleaseEvent(self, a0: QMouseEvent | None) -> None:
+        if self._drag:
+            self._drag = None
+            self.move_region(self.region)
+
+    def _draw_frame(self, painter: QPainter, frame: Frame) -> QRectF:
+        pixels, size = frame.pixels, self._frame_size()
+        # The image borrows the frame's memory, so it needs the stride, and must not outlive this call.
+        memory = cast(bytes, pixels.data)
+        image = QImage(memory, size.width(), size.height(), pixels.strides[0], QImage.Format.Format_RGB888)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.setTransform(self._to_screen())
+        painter.drawImage(0, 0, image)
+        painter.resetTransform()
+        return self._to_screen().mapRect(QRectF(image.rect()))
+
+    def _frame_size(self) -> QSize:
+        return QSize(self.frame.pixels.shape[1], self.frame.pixels.shape[0]) if self.frame else QSize(1, 1)
+
+    def _to_screen(self) -> QTransform:
+        """From the frame's pixels to the widget's. Mirroring happens here and nowhere else."""
+        frame = QSizeF(self._frame_size())
+        scale = min(self.width() / frame.width(), self.height() / frame.height())
+        transform = QTransform.fromTranslate(self.width() / 2, self.height() / 2)
+        transform.scale(-scale if self._mirrored else scale, scale)
+        return transform.translate(-frame.width() / 2, -frame.height() / 2)
+
+    def _in_frame(self, event: QMouseEvent) -> QPointF:
+        return self._to_screen().inverted()[0].map(event.position())
+
+    def _drag_from(self, event: QMouseEvent) -> RegionDrag | None:
+        if self.frame is None or self.frame.still:
+            return None
+        reach = em(self) / self._to_screen().m22()
+        return RegionDrag.starting(self.region, self._frame_size(), self._in_frame(event), reach)
+
+    def _timer(self, milliseconds: int) -> QTimer:
+        timer = QTimer(self)
+        timer.setSingleShot(True)
+        timer.setInterval(milliseconds)
+        timer.timeout.connect(self.update)
+        return timer

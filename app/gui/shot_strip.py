@@ -1,0 +1,88 @@
+"""One class's thumbnails, which can be selected and dragged to another class."""
+
+from collections.abc import Sequence
+
+from PyQt6.QtCore import QMimeData, QModelIndex, QRectF, QSize, Qt
+from PyQt6.QtGui import QDrag, QPainter, QPen, QPixmap, QPixmapCache
+from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from ...core.project.contents import Shot
+from .theme import em
+
+SHOTS_MIME_TYPE = "application/x-fewcam-shots"
+_SHOT = Qt.ItemDataRole.UserRole
+
+
+class ShotStrip(QListWidget):
+    """Newest first. A thumbnail is decoded only when it scrolls into view."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shots: Sequence[Shot] = ()
+        self._side = em(self, 3.2)
+        self.setObjectName("shots")
+        self.setFlow(QListWidget.Flow.LeftToRight)
+        self.setUniformItemSizes(True)
+        self.setItemDelegate(_Thumbnails(self._side, self))
+        self.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.setDragDropMode(QListWidget.DragDropMode.DragOnly)
+        self.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFixedHeight(self._side + em(self, 0.8))
+
+    @property
+    def selected(self) -> list[int]:
+        return [item.data(_SHOT).id for item in self.selectedItems()]
+
+    def show_shots(self, shots: Sequence[Shot]) -> None:
+        if shots[: len(self._shots)] != self._shots:
+            self.clear()
+        for at, shot in enumerate(shots[self.count() :], self.count() + 1):
+            item = QListWidgetItem()
+            item.setData(_SHOT, shot)
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"Shot {at}")
+            self.insertItem(0, item)
+        self._shots = shots
+
+    def startDrag(self, supportedActions: Qt.DropAction) -> None:
+        if items := self.selectedItems():
+            data, drag = QMimeData(), QDrag(self)
+            data.setData(SHOTS_MIME_TYPE, b"")  # What is dragged is the source's selection.
+            drag.setMimeData(data)
+            drag.setPixmap(_pixmap(items[0].data(_SHOT)).scaled(self._side, self._side))
+            drag.exec(Qt.DropAction.MoveAction)
+
+
+class _Thumbnails(QStyledItemDelegate):
+    def __init__(self, side: int, parent: ShotStrip) -> None:
+        super().__init__(parent)
+        self._side = side
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: QModelIndex) -> QSize:
+        return QSize(self._side + self._side // 12, self._side)
+
+    def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
+        if painter is None:
+            return
+        box, pixmap = QRectF(option.rect.x(), option.rect.y(), self._side, self._side), _pixmap(index.data(_SHOT))
+        painter.save()
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        painter.drawPixmap(box, pixmap, QRectF(pixmap.rect()))
+        if option.state & (QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus):
+            selected = option.state & QStyle.StateFlag.State_Selected
+            width = self._side / (12 if selected else 24)
+            pen = QPen(option.palette.highlight(), width, Qt.PenStyle.SolidLine if selected else Qt.PenStyle.DotLine)
+            pen.setJoinStyle(Qt.PenJoinStyle.MiterJoin)
+            painter.setPen(pen)
+            painter.drawRect(box.adjusted(width / 2, width / 2, -width / 2, -width / 2))
+        painter.restore()
+
+
+def _pixmap(shot: Shot) -> QPixmap:
+    key = f"shot {hash(shot)}"
+    pixmap = QPixmapCache.find(key)
+    if pixmap is None or pixmap.isNull():
+        pixmap = QPixmap()
+        pixmap.loadFromData(shot.thumbnail, "JPEG")
+        QPixmapCache.insert(key, pixmap)
+    return pixmap
