@@ -29,7 +29,7 @@ def teach(
     The project keeps --model, --head and --crops.
     """
     from ...core.backbones.model import load_model
-    from ...core.errors import PictureError, ProjectError, UsageError
+    from ...core.errors import ProjectError, UsageError
     from ...core.pictures.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
     from ...core.pictures.lessons import lessons_of_class, lessons_of_class_folders
     from ...core.project.contents import clean_name
@@ -40,7 +40,7 @@ def teach(
 
     skip = Skipped()
     if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
-        raise UsageError(f"{path} is not a fewcam project. The project comes first: fewcam teach PROJECT INPUT...")
+        raise UsageError(f"{path} is not a fewcam project. The project comes first, then what to teach it.")
     if label is None:
         lessons = [lesson for folder in inputs for lesson in lessons_of_class_folders(folder, skip)]
     else:
@@ -50,7 +50,7 @@ def teach(
             raise UsageError(f"--label will not do. {error}") from error
         lessons = lessons_of_class(label, inputs, skip)
     if not lessons:
-        raise PictureError("There is nothing to teach, so the project was left as it was.")
+        return skip.status
 
     work = Import()
     with ExitStack() as stack, progress_display() as report:

@@ -7,7 +7,7 @@ from ...core.project.contents import Contents, free_number
 from .parts import CENTRE, RIGHT, draw_badge, draw_box, draw_text, key_of, sized_font
 
 WHITE = QColor("white")
-_SHADE = QColor(13, 15, 19, 215)
+_SHADE = QColor(13, 15, 19, 232)
 
 
 def hint_for(contents: Contents) -> str | None:
@@ -44,7 +44,7 @@ def draw_answer(painter: QPainter, area: QRectF, number: int, name: str, score: 
     """At the foot of the area."""
     height, gap = 3.6 * unit, 0.7 * unit
     score_width = sized_font(painter, 1.5 * unit).horizontalAdvance("100%")
-    fixed = height + 2 * gap + score_width
+    fixed = height + 2.8 * gap + score_width
     name_width = sized_font(painter, 2 * unit, bold=True).horizontalAdvance(name)
     width = min(fixed + name_width, area.width() - 2 * unit)
     box = QRectF(area.center().x() - width / 2, area.bottom() - height - 0.8 * unit, width, height)

@@ -17,5 +17,5 @@ def is_remote(text: str) -> bool:
 def without_secrets(url: str) -> str:
     """Drop `user:password@`, and the value of any field such as `pwd=` or `token=`."""
     # People paste passwords unescaped, with @, / or # in them, so a URL parser would cut in the wrong place.
-    url = re.sub(r"://(?:[^/]*|[^/:]*:(?!\d+/).*)@", "://", url, count=1)
+    url = re.sub(r"://(?:[^/:]*:(?!\d+/).*|[^/]*)@", "://", url, count=1)
     return re.sub(rf"(?i)({_SECRET_NAME}=)[^&;]*", r"\1", url)

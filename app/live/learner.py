@@ -60,7 +60,7 @@ class Learner:
     def choose_model(self, name: str, crops: int | None, at_hand: Model | None = None) -> None:
         """`at_hand` is a loaded model, which is used if it is the one named."""
         parse_model(name)
-        self.abandon()
+        self._abandon()
         self._retry = Offer("Try Again", lambda: self._submit(lambda: self._try_again(name, crops)))
         if at_hand and at_hand.name == name:
             self._take_in(at_hand, crops)
@@ -75,13 +75,11 @@ class Learner:
         """Stop a change of model, and stay with the one in use."""
         if (self._loading or self._incoming) and not self._active:
             self._tell(Notice("No model is loaded. Shots are kept, but nothing is recognised.", offer=self._retry))
-        self.abandon()
+        self._abandon()
 
-    def abandon(self) -> None:
-        if self._loading:
-            self._loading.cancel()
-        self._loading = self._incoming = self._retry = None
-        self._tell(Working("model", None))
+    def close(self) -> None:
+        self._retry = None
+        self._abandon()
 
     def follow(self, contents: Contents) -> None:
         for features in filter(None, (self._active, self._incoming)):
@@ -101,6 +99,12 @@ class Learner:
         else:
             return False
         return True
+
+    def _abandon(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+        self._loading = self._incoming = None
+        self._tell(Working("model", None))
 
     def _try_again(self, name: str, crops: int | None) -> None:
         if self._retry:  # Otherwise the project has been closed since the offer was made.

@@ -44,7 +44,7 @@ class Pipeline:
     def close(self) -> None:
         """Returns when every shot and edit asked for is on disk."""
         self._submit(self._connections.close)
-        self._submit(lambda: self._learner.abandon())
+        self._submit(lambda: self._learner.close())
         self._keeper.stop()
         self._inference.stop()
         self._project.close()
@@ -165,7 +165,7 @@ class Pipeline:
             kept = old.settings
             with telling_errors(self._tell):
                 project.change_settings(source=kept.source, region=kept.region, model=kept.model)
-        self._learner.abandon()
+        self._learner.close()
         self._importer.cancel()
         self._inference.use(None)
         old.close()

@@ -37,6 +37,9 @@ def lessons_of_class(label: int | str, inputs: Sequence[Path], skip: Skip) -> li
     """Every file among the inputs, and every picture or video in the folders among them."""
     lessons = []
     for path in inputs:
+        if not path.exists():
+            skip(PictureError(f"Cannot read {path}: No such file or directory."))
+            continue
         files = walk(path, _SUFFIXES, skip) if path.is_dir() else [path]
         if not files:
             skip(PictureError(f"The folder {path} holds no pictures or videos."))
