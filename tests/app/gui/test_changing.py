@@ -1,0 +1,171 @@
+"""Changing project, model, source and output while the window runs, and what goes wrong on the way."""
+
+import shutil
+
+import pytest
+from PyQt6.QtWidgets import QFileDialog
+
+from fewcam.app.live import events
+from fewcam.core.project.project import Burst, Project
+from helpers.cameras import plug_in
+from helpers.command import json_lines
+from helpers.data import plain
+from helpers.servers import model_hub, network_camera
+
+
+@pytest.fixture
+def pick(monkeypatch):
+    """Answer the next file dialog."""
+
+    def pick(path):
+        for name in ("getOpenFileName", "getSaveFileName"):
+            monkeypatch.setattr(QFileDialog, name, lambda *_, **__: (str(path), ""))
+
+    return pick
+
+
+def showing(ui, source):
+    ui.wait(lambda: ui.window.preview.frame and ui.window.preview.frame.source == source)
+
+
+def test_a_new_project_starts_empty_and_the_old_one_is_among_the_recent(ui, pick, tmp_path):
+    ui.press("1")
+    pick(tmp_path / "second")
+    ui.choose("File", "New Project")
+    assert (ui.window.windowTitle(), ui.window.panel.cards) == ("second – fewcam", {})
+    assert ui.next(events.Answer).prediction.label is None
+    ui.choose("File", "Open Recent", str(ui.path))
+    assert ui.classes == {"Class 1": 1}
+    ui.next(events.Answer, lambda answer: answer.prediction.label == "Class 1")
+
+
+@pytest.mark.parametrize(("entry", "message"), [("Open Project", "not a fewcam project"), ("New", "is there already")])
+def test_a_file_that_is_no_project_is_left_alone_and_the_open_one_stays(ui, pick, tmp_path, entry, message):
+    (tmp_path / "essay.fewcam").write_text("My essay.")
+    pick(tmp_path / "essay.fewcam")
+    ui.choose("File", entry)
+    ui.notice(message)
+    ui.press("1")
+    assert (ui.classes, (tmp_path / "essay.fewcam").read_text()) == ({"Class 1": 1}, "My essay.")
+
+
+@pytest.mark.usefixtures("default_model")
+def test_a_change_of_model_and_crops_keeps_every_shot(ui):
+    ui.press("1", "2")
+    ui.choose("Model", "Default")
+    answer = ui.next(events.Answer, lambda answer: len(answer.view_weights) == 2)
+    assert list(answer.prediction.scores) == ["Class 1", "Class 2"]
+    assert sum(weight for _, weight in answer.view_weights) == pytest.approx(1)
+    ui.choose("Model", "Crops", "4")
+    ui.wait(lambda: (ui.settings.model, ui.settings.crops) == ("default", 4))
+
+
+@pytest.mark.usefixtures("default_model")
+def test_re_embedding_shows_progress_while_the_old_model_answers_and_can_be_cancelled(open_window, tmp_path):
+    with Project(tmp_path / "p.fewcam", write=True) as project:
+        for shade in range(60):
+            project.add_shot(1, plain(shade), Burst("key"))
+    ui = open_window(source="demo", crops=1)
+    ui.next(events.Answer)
+    ui.choose("Model", "Default")
+    ui.next(events.Working, lambda working: working.progress and working.progress.total == 60)
+    assert len(ui.next(events.Answer).view_weights) == 1
+    ui.click("Cancel")
+    assert not ui.window.status.jobs["model"].isVisible()
+    assert (len(ui.next(events.Answer).view_weights), ui.settings.model) == (1, "fast")
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"), [("cut", "Could not download ResNet-18"), ("stall", "No model is loaded")]
+)
+def test_a_first_download_that_fails_or_is_cancelled_keeps_the_shots_and_can_be_tried_again(
+    open_window, tmp_path, fault, message
+):
+    with model_hub(b"weights", "0" * 40) as hub, pytest.MonkeyPatch.context() as patch:
+        hub.fault = fault
+        patch.setenv("HF_ENDPOINT", f"http://{hub.address}")
+        patch.setenv("NO_PROXY", "127.0.0.1")
+        for name in ("HF_HOME", "HF_HUB_CACHE", "FEWCAM_CACHE"):
+            patch.setenv(name, str(tmp_path / name))
+        ui = open_window(source="demo")
+        showing(ui, "demo")
+        ui.press("1")
+        if fault == "stall":
+            ui.wait(ui.window.status.jobs["model"].isVisible)
+            ui.click("Cancel")
+        ui.notice(message)
+    ui.click("Try Again")
+    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")
+
+
+def test_with_no_camera_it_opens_on_the_demo_says_so_and_takes_a_camera_next_time(open_window, monkeypatch):
+    ui = open_window()
+    ui.notice("No camera was found")
+    showing(ui, "demo")
+    ui.window.close()
+    plug_in(monkeypatch, {0: "Built-in"})
+    showing(open_window(), "camera:Built-in")
+
+
+def test_a_busy_camera_is_named_and_taken_up_once_it_is_free(ui, monkeypatch):
+    cameras = plug_in(monkeypatch, {0: "Built-in", 2: "R&D camera"})
+    cameras.busy = {2}
+    ui.choose("Source", "Camera", "R&D camera")
+    ui.wait(lambda: any("R&D camera gives no picture" in (getattr(e, "trouble", "") or "") for e in ui.events))
+    ui.press("1")
+    assert (ui.classes, ui.settings.source) == ({}, "demo")
+    cameras.busy = set()
+    showing(ui, "camera:R&D camera")
+    ui.wait(lambda: ui.settings.source == "camera:R&D camera")
+
+
+def test_a_stream_that_drops_comes_back_and_its_password_is_stored_nowhere(ui, home):
+    with network_camera(plain(90, 320, 240), login="admin:hunter2") as camera:
+        ui.window.pipeline.choose_source(f"http://admin:hunter2@{camera.address}/video")
+        showing(ui, f"http://{camera.address}/video")
+        camera.on = False
+        ui.next(events.SourceState, lambda state: state.trouble)
+        ui.wait(lambda: ui.window.preview.frame is None)
+        camera.on = True
+        showing(ui, f"http://{camera.address}/video")
+        ui.window.close()
+    assert ui.settings.source == f"http://{camera.address}/video"
+    assert b"hunter2" not in ui.path.read_bytes() + (home / "preferences.json").read_bytes()
+
+
+def test_a_strangers_project_connects_and_writes_only_once_allowed(open_window, tmp_path):
+    with network_camera(plain(90, 320, 240)) as camera:
+        address, output = f"http://{camera.address}/video", tmp_path / "theirs.jsonl"
+        with Project(tmp_path / "p.fewcam", write=True) as project:
+            project.change_settings(source=address, outputs=(str(output),))
+        ui = open_window()
+        ui.next(events.Answer)
+        assert (camera.visits, output.exists()) == (0, False)
+        ui.click("Connect")
+        ui.click("Allow")
+        ui.wait(lambda: address in output.read_text())
+        ui.window.close()
+
+        again = open_window()
+        showing(again, address)
+        assert not again.window.banner.rows
+
+
+def test_a_video_that_has_gone_is_named_and_the_setting_is_kept(open_window, tmp_path):
+    with Project(tmp_path / "p.fewcam", write=True) as project:
+        project.change_settings(source=str(tmp_path / "gone.mp4"))
+    ui = open_window()
+    ui.notice("There is no video or folder at")
+    showing(ui, "demo")
+    assert ui.settings.source == str(tmp_path / "gone.mp4")
+
+
+def test_an_output_that_fails_says_so_and_recognition_goes_on(ui, pick, tmp_path):
+    (tmp_path / "stick").mkdir()
+    pick(tmp_path / "stick" / "out")
+    ui.choose("File", "Write Answers")
+    ui.wait(lambda: json_lines((tmp_path / "stick" / "out.jsonl").read_text()))
+    shutil.move(tmp_path / "stick", tmp_path / "pulled")
+    ui.notice("Writing has stopped")
+    ui.press("1")
+    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")

@@ -1,0 +1,131 @@
+"""What the window shows."""
+
+import re
+
+import numpy as np
+import pytest
+from PIL import Image
+from PyQt6.QtCore import QPoint, Qt
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
+
+from fewcam.app.live import events
+from helpers.window import LEFT_BUTTON
+
+
+def drag(widget, start, end):
+    QTest.mousePress(widget, LEFT_BUTTON, pos=start)
+    QTest.mouseMove(widget, end)
+    QTest.mouseRelease(widget, LEFT_BUTTON, pos=end)
+
+
+def test_a_picture_of_odd_width_is_shown_unsheared_in_its_own_colours_and_m_mirrors_it(open_window, tmp_path):
+    pixels = np.zeros((201, 333, 3), np.uint8)
+    pixels[:, :166, 0] = pixels[:, 166:, 2] = 255
+    Image.fromarray(pixels).save(tmp_path / "flag.png")
+    ui = open_window(source=str(tmp_path / "flag.png"))
+    ui.wait(lambda: ui.window.preview.frame)
+
+    def halves():
+        image = ui.window.preview.grab().toImage()
+        rows = range(image.height() * 2 // 5, image.height() * 3 // 5)
+        return [{image.pixelColor(image.width() * x // 5, y).name() for y in rows} for x in (2, 3)]
+
+    assert halves() == [{"#ff0000"}, {"#0000ff"}]
+    ui.press("M")
+    assert halves() == [{"#0000ff"}, {"#ff0000"}]
+
+
+def test_the_mouse_resizes_the_region_by_its_edge_and_moves_it_by_its_middle(ui):
+    preview = ui.window.preview
+    centre, half = preview.rect().center(), round(0.85 * min(preview.height(), preview.width() * 9 / 16) / 2)
+    drag(preview, centre + QPoint(half, half), centre)
+    assert preview.region.size == pytest.approx(0.425, abs=0.01)
+    drag(preview, centre - QPoint(half // 2, half // 2), QPoint(5000, 5000))
+    ui.settle()
+    left, top, side = ui.settings.region.box(1280, 720)
+    assert (left + side, top + side) == (1280, 720)
+
+
+def test_the_strip_compares_the_heads_and_h_changes_the_one_that_answers(ui):
+    ui.press("1", "2")
+    ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
+    tiles = ui.window.heads.tiles
+    assert len({tile.prediction.score for tile in tiles.values()}) == 3
+    assert all(tile.isVisible() and tile.height() > 50 for tile in tiles.values())
+    assert tiles["fusion"].detail == "ResNet-18 100%"
+    ui.press("H")
+    assert (tiles["ncm"].isChecked(), ui.settings.head) == (True, "ncm")
+    QTest.mouseClick(tiles["soft-kmeans"], LEFT_BUTTON)
+    answer = ui.next(events.Answer, lambda answer: answer.head == "soft-kmeans")
+    assert answer.prediction is answer.predictions["soft-kmeans"]
+
+
+def test_the_status_bar_names_device_backbones_crops_and_milliseconds(ui):
+    assert re.fullmatch(r"CPU · ResNet-18 · 2 crops · \d+ ms", ui.window.status.model.text())
+
+
+def test_space_holds_the_picture_and_a_held_picture_still_learns(ui, qtbot):
+    ui.press("Space")
+    qtbot.wait(200)
+    held = ui.window.preview.frame
+    ui.press("1")
+    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")
+    qtbot.wait(200)
+    assert ui.window.preview.frame is held
+    ui.press("Space")
+    ui.wait(lambda: ui.window.preview.frame is not held)
+
+
+def test_presenting_hides_the_panels_and_keeps_the_keys(ui):
+    window, low = ui.window, ui.window.heads.height()
+    ui.press("F11", "1", "H")
+    assert window.isFullScreen()
+    assert not any(part.isVisible() for part in (window.panel, window.status, window.menuBar()))
+    assert window.heads.height() > low
+    assert (ui.classes, ui.settings.head) == ({"Class 1": 1}, "ncm")
+    ui.press("Esc")
+    assert (window.isFullScreen(), window.panel.isVisible()) == (False, True)
+
+
+def test_the_question_mark_lists_the_keys(ui):
+    ui.press("?")
+    listed = {label.text() for label in ui.window.findChild(QDialog).findChildren(QLabel)}
+    assert listed >= {"1 to 9, 0", "Enter", "N", "F2", "Space", "H", "M", "F11", "Rename", "Undo"}
+
+
+def test_no_key_has_two_meanings(ui):
+    keys = [key.toString() for action in ui.window.actions() for key in action.shortcuts()]
+    assert len(keys) == len(set(keys)) > 20
+
+
+def test_every_control_has_an_accessible_name(ui):
+    ui.press("1", "F2")
+    widgets = [widget for widget in ui.window.centralWidget().findChildren(QWidget) if widget.isVisible()]
+    controls = [w for w in widgets if isinstance(w, QAbstractButton) or w.focusPolicy() != Qt.FocusPolicy.NoFocus]
+    assert len(controls) >= 9
+    assert [control for control in controls if not control.accessibleName()] == []
+
+
+def test_long_names_and_messages_fit_a_small_screen(ui):
+    ui.press("1", "F2")
+    ui.type("W" * 200)
+    ui.press("Return")
+    ui.window.pipeline.choose_source("x" * 200)
+    ui.notice("There is no video")
+    needed = ui.window.minimumSizeHint()
+    assert needed.width() <= 1024
+    assert needed.height() <= 700
+    assert ui.card(1).more.mapTo(ui.window, ui.card(1).more.rect().topRight()).x() < ui.window.width()
+
+
+def test_the_theme_and_the_mirror_are_remembered(ui, open_window):
+    ui.choose("View", "Theme", "Dark")
+    ui.press("M")
+    ui.choose("View", "Theme", "Light")
+    assert QApplication.palette().window().color().lightness() > 200
+    ui.choose("View", "Theme", "Dark")
+    ui.window.close()
+    again = open_window(source="demo")
+    assert again.window.grab().toImage().pixelColor(again.window.width() - 3, 3).lightness() < 60
+    assert again.window.pipeline.preferences.mirror

@@ -1,0 +1,86 @@
+"""How the real window keeps up with a 720p source of 30 frames a second. `make measure` runs it."""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+STARTS = 5
+SECONDS = 20
+
+
+def run_counting_paints(log):
+    """The real command, which also notes when each new frame has been painted."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does, before it imports NumPy.
+    from fewcam.app.cli.main import main
+    from fewcam.app.gui.preview import Preview
+
+    paint, last = Preview.paintEvent, None
+
+    def counting(self, event):
+        nonlocal last
+        paint(self, event)
+        if self.frame is not last:
+            last = self.frame
+            print(time.time(), file=log, flush=True)
+
+    Preview.paintEvent = counting
+    main()
+
+
+def measure(folder):
+    from helpers.command import fewcam
+    from helpers.data import class_folders, photographs, ten_products, write_video
+    from helpers.screen import App, virtual_screen
+
+    products, project, paints = ten_products(), folder / "shop.fewcam", folder / "paints"
+    video = write_video(folder / "shop.avi", [photographs(name)[5] for name in products], 60, (1280, 720))
+    fewcam("teach", project, class_folders(folder / "shop", products, slice(5))).check_returncode()
+
+    def rates(app, title):
+        start, answered = time.time(), len(app.answers())
+        time.sleep(SECONDS)
+        painted = sum(start <= float(line) < start + SECONDS for line in paints.read_text().split())
+        answers = len(app.answers()) - answered
+        print(f"{title}: preview {painted / SECONDS:.1f} frames/s, {answers / SECONDS:.1f} answers/s")
+
+    with virtual_screen("1920x1080") as screen:
+        starts = []
+        for run in range(STARTS):
+            began = time.monotonic()
+            with App(screen, folder / f"start{run}.jsonl", project, "--source", video) as app:
+                app.next_answer(lambda answer: answer["label"])
+                starts.append(time.monotonic() - began)
+        print(f"Warm start to first answer: median {statistics.median(starts):.2f} s, worst {max(starts):.2f} s")
+
+        counting = (sys.executable, str(Path(__file__).absolute()), str(paints))
+        with App(screen, folder / "out.jsonl", project, "--source", video, command=counting) as app:
+            app.next_answer()
+            rates(app, "Watching")
+            delays = []
+            for number in range(11, 21):
+                app.xdotool("key", "n")
+                time.sleep(0.3)
+                began = time.monotonic()
+                app.xdotool("key", "Return")
+                app.next_answer(lambda answer, number=number: f"Class {number}" in answer["scores"])
+                delays.append(time.monotonic() - began)
+            print(f"Key to answer: median {statistics.median(delays):.2f} s, worst {max(delays):.2f} s")
+            app.xdotool("keydown", "Return")
+            rates(app, "Holding a key")
+            app.xdotool("keyup", "Return", "key", "n")
+            began = time.monotonic()
+            app.xdotool("key", "Return")
+            app.next_answer(lambda answer: "Class 21" in answer["scores"])
+            print(f"Key to answer, straight after that hold: {time.monotonic() - began:.2f} s")
+
+
+if __name__ == "__main__":
+    if sys.argv[1:]:
+        with Path(sys.argv.pop(1)).open("w") as file:
+            run_counting_paints(file)
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["FEWCAM_HOME"] = scratch
+        measure(Path(scratch))

@@ -1,0 +1,55 @@
+"""The real networks, on real photographs."""
+
+import numpy as np
+import pytest
+
+from fewcam.core.backbones.catalogue import parse_model
+from fewcam.core.backbones.crops import crop_box
+from fewcam.core.backbones.model import load_model, prepare
+from fewcam.core.backbones.torch_runtime import TorchRuntime
+from fewcam.core.errors import ModelError, UsageError
+from fewcam.core.heads.geometry import unit
+from fewcam.core.pictures.stills import read_picture
+from helpers.data import data, photographs
+
+
+@pytest.mark.parametrize("name", ["default", "accurate"])
+def test_pytorch_and_onnx_runtime_agree_on_every_crop(name):
+    backbones, onnx = parse_model(name), load_model(name, "cpu")
+    pytorch = TorchRuntime(backbones, prepare(backbones, onnx=False), "cpu")
+    files = [min(folder.glob("*/*")) for folder in sorted(data("objects").iterdir())]
+    for file in [*files, min(data("formats", "exif-orientation").glob("*.jpg"))]:
+        picture = read_picture(file)
+        boxes = [crop_box(index, picture.shape[1], picture.shape[0]) for index in range(4)]
+        for ours, theirs in zip(pytorch.embed(picture, boxes), onnx.embed(picture, range(4)), strict=True):
+            assert (unit(ours) * unit(theirs)).sum(axis=-1).min() >= 0.999, file
+
+
+def test_a_crop_gets_the_same_features_alone_as_in_a_batch(default_model):
+    picture = read_picture(photographs("Banana")[0])
+    together, alone = default_model.embed(picture, range(10)), default_model.embed(picture, range(9, 10))
+    assert [view.shape for view in together] == [(10, 384), (10, 512)]
+    for batch, single in zip(together, alone, strict=True):
+        np.testing.assert_allclose(batch[9], single[0], atol=1e-4)
+
+
+def test_a_timm_model_joins_an_ensemble_at_its_own_size():
+    model = load_model("fast,timm:resnet18.a1_in1k", "cpu")
+    small, large = model.embed(read_picture(photographs("Banana")[0]), range(1))
+    assert ("128px" in model.keys[0], "224px" in model.keys[1]) == (True, True)
+    assert 0.6 < (unit(small) * unit(large)).sum() < 0.99
+
+
+def test_a_backbone_named_twice_counts_once():
+    assert parse_model("default, fast") == parse_model("default")
+
+
+@pytest.mark.parametrize("name", ["best", "", "timm:", "timm:hf-hub:someone/else", "timm:../up"])
+def test_a_name_outside_the_catalogue_is_refused(name):
+    with pytest.raises(UsageError, match="Choose default, accurate, fast or timm:NAME"):
+        parse_model(name)
+
+
+def test_a_name_that_timm_lacks_is_named():
+    with pytest.raises(ModelError, match="timm has no pretrained model called 'resnet19'"):
+        load_model("timm:resnet19", "cpu")

@@ -1,0 +1,58 @@
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from fewcam.core.pictures.stills import read_picture
+from fewcam.core.progress import silent
+from fewcam.core.project.features import ShotFeatures
+from fewcam.core.project.project import Burst, Project
+from helpers.data import photographs
+
+
+@pytest.fixture
+def project(tmp_path):
+    with Project(tmp_path / "p.fewcam", write=True) as project:
+        for name in ("Banana", "Lime"):
+            project.add_shot(name, read_picture(photographs(name)[0]), Burst("file"))
+        yield project
+
+
+def learn(project, model, crops, skip=pytest.fail):
+    """The support set, and how many crops had to be embedded for it."""
+    embedded = []
+
+    def embed(picture, boxes):
+        embedded.extend(boxes)
+        return model.runtime.embed(picture, boxes)
+
+    features = ShotFeatures(project, replace(model, runtime=SimpleNamespace(embed=embed)), crops, skip)
+    embedded.clear()
+    features.complete(silent)
+    return features.support(), len(embedded)
+
+
+def test_only_crops_that_are_not_stored_are_embedded(project, fast_model):
+    results = [learn(project, fast_model, crops) for crops in (2, 2, 5, 2)]
+    assert [embedded for _, embedded in results] == [4, 0, 6, 0]
+    np.testing.assert_array_equal(results[0][0].views[0], results[-1][0].views[0])
+
+
+def test_features_come_from_the_stored_picture(project, fast_model):
+    (crops,) = fast_model.embed(project.picture(1), range(3))
+    np.testing.assert_allclose(learn(project, fast_model, 3)[0].views[0][0], crops.mean(axis=0), atol=1e-5)
+
+
+def test_switching_model_and_back_loses_nothing(project, fast_model, default_model):
+    assert [learn(project, model, 2)[1] for model in (fast_model, default_model, fast_model)] == [4, 4, 0]
+
+
+def test_an_empty_class_and_a_damaged_shot_are_left_out(project, fast_model):
+    project.add_class(3)
+    with project.database.writing() as sql:
+        sql.execute("UPDATE pictures SET jpeg = x'00' WHERE shot = 1")
+    skipped = []
+    assert learn(project, fast_model, 1, skipped.append)[0].names == ("Lime",)
+    assert "A shot of “Banana” is left out" in str(skipped[0])
+    assert "want of shots: “Class 3”" in project.contents().shortcoming

@@ -1,0 +1,63 @@
+"""Real photographs, and things made from them."""
+
+import os
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from fewcam.core.pictures.opencv import cv2
+
+CHECKOUT = Path(__file__).parents[2]
+DATA = Path(os.environ.get("FEWCAM_TEST_DATA", CHECKOUT.parent / "shared" / "data")).absolute()
+
+
+def need(present, what):
+    """Skip where something is absent, except in CI, which must run every test."""
+    if not present:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"needs {what}")
+
+
+def data(*parts):
+    path = DATA.joinpath(*parts)
+    need(path.exists(), f"{'/'.join(parts)} in the reference data (set FEWCAM_TEST_DATA)")
+    return path
+
+
+def photographs(product):
+    return sorted(data("objects", "grocery", product).iterdir())
+
+
+def ten_products():
+    """Every fourth grocery class."""
+    return sorted(path.name for path in data("objects", "grocery").iterdir())[::4][:10]
+
+
+def class_folders(folder, products, chosen):
+    """Copy a slice of each product's photographs."""
+    for product in products:
+        (folder / product).mkdir(parents=True)
+        for photograph in photographs(product)[chosen]:
+            shutil.copyfile(photograph, folder / product / photograph.name)
+    return folder
+
+
+def write_video(path, files, frames_each, size=(640, 360), rate=30):
+    """Each photograph in turn, swaying as if held in a hand. MJPG is what webcams send."""
+    width, height = size
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), rate, size)
+    for file in files:
+        photograph = Image.open(file).convert("RGB")
+        scene = ImageOps.fit(photograph, (8, 5)).resize(size, Image.Resampling.BICUBIC)
+        scene.paste(ImageOps.fit(photograph, (height, height)), ((width - height) // 2, 0))
+        for index in range(frames_each):
+            sway = round(height / 60 * np.sin(index / 6))
+            writer.write(np.ascontiguousarray(np.roll(np.asarray(scene), sway, axis=1)[..., ::-1]))
+    writer.release()
+    return path
+
+
+def plain(colour, width=64, height=48):
+    return np.full((height, width, 3), colour, np.uint8)

@@ -1,0 +1,75 @@
+"""Real HTTP servers on loopback."""
+
+import base64
+import contextlib
+import hashlib
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from fewcam.core.pictures.stills import encode_shot
+
+
+class Quiet(BaseHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError):
+            super().handle()
+
+    def reply(self, status, headers):
+        self.send_response(status)
+        for name, value in headers.items():
+            self.send_header(name, str(value))
+        self.end_headers()
+
+
+@contextlib.contextmanager
+def serving(handler, **state):
+    """The server has an `address` and a `stopping` event, and whatever state the handler needs."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        vars(server).update(state, address=f"127.0.0.1:{server.server_port}", stopping=threading.Event())
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.stopping.set()
+            server.shutdown()
+
+
+def network_camera(picture, login=None):
+    """Sends MJPEG while its `on` is true, and counts its `visits`."""
+
+    class Camera(Quiet):
+        def do_GET(self):
+            self.server.visits += 1
+            if login and self.headers["Authorization"] != f"Basic {base64.b64encode(login.encode()).decode()}":
+                return self.reply(401, {"WWW-Authenticate": 'Basic realm="camera"', "Content-Length": 0})
+            self.reply(200, {"Content-Type": "multipart/x-mixed-replace; boundary=frame"})
+            jpeg = encode_shot(picture)
+            while self.server.on and not self.server.stopping.is_set():
+                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+                self.wfile.write(head.encode() + jpeg + b"\r\n")
+                time.sleep(1 / 30)
+
+    return serving(Camera, on=True, visits=0)
+
+
+def model_hub(weights, revision):
+    """Serves one weights file. Its `fault` is None, "cut" or "stall", which strike half way through."""
+    etag = f'"{hashlib.sha256(weights).hexdigest()}"'
+
+    class Hub(Quiet):
+        def do_HEAD(self):
+            self.reply(200, {"X-Repo-Commit": revision, "ETag": etag, "Content-Length": len(weights)})
+
+        def do_GET(self):
+            if self.server.fault and self.headers["Range"]:
+                return self.reply(403, {"Content-Length": 0})
+            self.do_HEAD()
+            self.wfile.write(weights[: len(weights) // 2] if self.server.fault else weights)
+            if self.server.fault == "stall":
+                self.server.stopping.wait()
+
+    return serving(Hub, fault=None)
