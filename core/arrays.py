@@ -14,3 +14,6 @@ Weights = NDArray[np.floating]
 
 Views = tuple[Features, ...]
 """The same pictures as each backbone sees them. Only `dim` differs between the entries."""
+
+Indexes = NDArray[np.intp]
+"""Positions along some axis."""

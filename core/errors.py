@@ -25,5 +25,13 @@ class ProjectError(FewcamError):
     """A project file that cannot be used, or an edit that it refuses."""
 
 
+class HeadError(FewcamError):
+    """A user's own head that cannot be loaded, or that fails."""
+
+
+class DataError(FewcamError):
+    """A data set, split or feature file that cannot be evaluated as asked."""
+
+
 class Cancelled(FewcamError):
     """The user stopped a long piece of work."""

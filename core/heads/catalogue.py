@@ -1,10 +1,13 @@
 """Heads by name, with options, as in `fusion:mu=0.03,losses=literal`."""
 
+import re
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, get_args
 
 from ..errors import UsageError
 from .fusion import Fusion
+from .head_file import load_head_file
 from .interface import Head
 from .ncm import NCM
 from .soft_kmeans import SoftKMeans
@@ -14,22 +17,44 @@ HEADS = {head.name: head for head in (NCM, SoftKMeans, Fusion)}
 # Outside these bounds float32 overflows, ridge turns singular, or one frame takes seconds.
 SMALLEST, LARGEST = 0.0001, 10_000
 
+_FILE = re.compile(r"(.+?\.py)(?::(.*))?")
+
+
+def is_head_file(text: str) -> bool:
+    return _FILE.fullmatch(text) is not None
+
+
+def load_head(text: str) -> Head:
+    """One of fewcam's heads, or the one in a Python file, which is run. Give it only what the user has typed."""
+    if match := _FILE.fullmatch(text):
+        return load_head_file(Path(match[1]).expanduser(), _options(match[2] or ""))
+    return parse_head(text)
+
 
 def parse_head(text: str) -> Head:
+    """One of fewcam's heads. It runs no file, so it is safe for what a project has stored."""
+    if is_head_file(text):
+        raise UsageError(f"A project cannot keep the head {text}, which is code. Give it with --head each time.")
     name, _, options = (part.strip() for part in text.partition(":"))
     if name not in HEADS:
-        raise UsageError(f"There is no head called {name!r}. Choose {', '.join(HEADS)}.")
+        raise UsageError(f"There is no head called {name!r}. Choose {', '.join(HEADS)} or a .py file.")
     kinds = {field.name: field.type for field in fields(HEADS[name])}
     values = {}
-    for option in filter(str.strip, options.split(",")):
-        key, _, value = (part.strip() for part in option.partition("="))
+    for key, value in _options(options).items():
         if key not in kinds:
             raise UsageError(f"The {name} head has no option {key!r}. It has {', '.join(kinds)}.")
         values[key] = _parse_value(key, value, kinds[key])
     return HEADS[name](**values)
 
 
+def _options(text: str) -> dict[str, str]:
+    pairs = (option.partition("=") for option in text.split(",") if option.strip())
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
 def _parse_value(key: str, text: str, kind: Any) -> Any:
+    if kind is str:
+        return text
     if choices := get_args(kind):
         if text in choices:
             return text

@@ -1,30 +1,19 @@
-"""MDFM's decision fusion: a ridge classifier for each view, weighted by how well each fits the support set."""
+"""MDFM's decision fusion: a linear classifier for each view, weighted by how well each fits the support set."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Literal
+from functools import partial
+from typing import Literal
 
 import numpy as np
 
 from ..arrays import Features, Views, Weights
+from ..errors import UsageError
 from .geometry import softmax, unit
-
-
-def ridge(support: Features, membership: Weights, mu: float) -> Features:
-    """Ridge regression on one-hot labels (MDFM, eq. 2), solved in whichever of the dual and the primal is smaller.
-
-    support: (..., shots, dim). membership: (..., shots, classes). Returns (..., dim, classes).
-    """
-    shots, dim = support.shape[-2:]
-    penalty = mu * np.eye(min(shots, dim), dtype=support.dtype)
-    if shots < dim:
-        return support.mT @ np.linalg.solve(support @ support.mT + penalty, membership)
-    return np.linalg.solve(support.mT @ support + penalty, support.mT @ membership)
-
-
-def ridge_loss(support: Features, membership: Weights, classifier: Features, mu: float) -> Features:
-    """The objective F that `ridge` minimises (MDFM, eq. 1). Returns (...)."""
-    misfit = np.square(membership - support @ classifier).sum(axis=(-2, -1))
-    return misfit + mu * np.square(classifier).sum(axis=(-2, -1))
+from .linear import Linear, logistic, ridge
+from .self_training import LogisticLearner, RidgeLearner, self_trained
+from .subspace import SUBSPACES, Subspace
 
 
 def view_weights(losses: Features, eta: float) -> Weights:
@@ -41,19 +30,41 @@ def view_weights(losses: Features, eta: float) -> Weights:
 
 @dataclass(frozen=True)
 class FittedFusion:
-    classifiers: tuple[Features, ...]
+    subspaces: Sequence[Subspace]
+    classifiers: Sequence[Linear]
     view_weights: Weights
     beta: float
 
     def scores(self, queries: Views) -> Weights:
-        decisions = np.stack([unit(view) @ w for view, w in zip(queries, self.classifiers, strict=True)], axis=-1)
-        return softmax(self.beta * (decisions * self.view_weights[..., None, None, :]).sum(axis=-1))  # eq. 7
+        return self.fused([subspace.place(view) for subspace, view in zip(self.subspaces, queries, strict=True)])
+
+    def fused(self, points: Sequence[Features]) -> Weights:
+        """The weighted sum of the views' decisions (eq. 7), for queries already in the subspaces."""
+        decisions = [
+            self.view_weights[..., at, None, None] * classifier.decisions(view)
+            for at, (classifier, view) in enumerate(zip(self.classifiers, points, strict=True))
+        ]
+        return softmax(self.beta * np.sum(decisions, axis=0)).mT
+
+
+@dataclass(frozen=True)
+class AwaitingQueries:
+    """Fusion in subspaces that the queries help to fit. Nothing can be done until they come."""
+
+    head: "Fusion"
+    rows: Views
+    membership: Weights
+
+    def scores(self, queries: Views) -> Weights:
+        known = self.rows[0].shape[-2]
+        subspaces = self.head.subspaces_of(_followed_by(self.rows, queries))
+        fitted = self.head.fit_in(subspaces, known, self.membership)
+        return fitted.fused([subspace.points[..., known:, :] for subspace in subspaces])
 
 
 @dataclass(frozen=True)
 class Fusion:
-    name: ClassVar[str] = "fusion"
-    transductive: ClassVar[bool] = False
+    name = "fusion"
 
     mu: float = 0.1
     eta: float = 0.5
@@ -61,10 +72,71 @@ class Fusion:
     """F grows with the shots until one view takes all the weight, unless it is scaled to unit length first."""
     beta: float = 10.0
     """Sharpens the scores. It never changes which class wins."""
+    weights: str = "learned"
+    """Or `equal`, or one share for each view, as in `0.3/0.7`."""
+    classifier: Literal["ridge", "logistic"] = "ridge"
+    subspace: Literal["none", "pca", "laplacian"] = "none"
+    dimensions: int = 16
+    subspace_on: Literal["support", "episode"] = "support"
+    adopt: Literal["each-class", "one"] = "each-class"
+    """What a round of self-training takes."""
+    patience: int = 5
+    """Self-training's stopping rule."""
 
-    def fit(self, support: Views, membership: Weights) -> FittedFusion:
-        views = [unit(view) for view in support]
-        classifiers = tuple(ridge(view, membership, self.mu) for view in views)
-        losses = np.stack([ridge_loss(v, membership, w, self.mu) for v, w in zip(views, classifiers, strict=True)], -1)
-        weights = view_weights(unit(losses) if self.losses == "unit" else losses, self.eta)
-        return FittedFusion(classifiers, weights, self.beta)
+    def __post_init__(self) -> None:
+        if self.weights not in ("learned", "equal"):
+            _shares(self.weights)
+
+    @property
+    def transductive(self) -> bool:
+        return self.subspace != "none" and self.subspace_on == "episode"
+
+    def fit(
+        self, support: Views, membership: Weights, unlabelled: Views | None = None
+    ) -> FittedFusion | AwaitingQueries:
+        """`unlabelled` pictures, (..., pictures, dim) for each view, are for self-training."""
+        rows = _followed_by(support, unlabelled) if unlabelled else support
+        if self.transductive:
+            return AwaitingQueries(self, rows, membership)
+        return self.fit_in(self.subspaces_of(rows), rows[0].shape[-2], membership)
+
+    def subspaces_of(self, views: Views) -> list[Subspace]:
+        return [SUBSPACES[self.subspace](view, self.dimensions) for view in views]
+
+    def fit_in(self, subspaces: Sequence[Subspace], rows: int, membership: Weights) -> FittedFusion:
+        """On the first `rows` points of each subspace: the shots, then any unlabelled pictures."""
+        classifiers = [self._classifier(subspace.points[..., :rows, :], membership) for subspace in subspaces]
+        losses = np.stack([classifier.loss for classifier in classifiers], axis=-1)
+        return FittedFusion(subspaces, classifiers, self._view_weights(losses), self.beta)
+
+    def _classifier(self, rows: Features, membership: Weights) -> Linear:
+        fit, learner = (ridge, RidgeLearner) if self.classifier == "ridge" else (logistic, LogisticLearner)
+        if rows.shape[-2] > len(membership):
+            each_class = self.adopt == "each-class"
+            membership = self_trained(
+                rows, membership, partial(learner, mu=self.mu), self.patience, each_class=each_class
+            )
+        return fit(rows, membership, self.mu)
+
+    def _view_weights(self, losses: Features) -> Weights:
+        if self.weights == "learned":
+            return view_weights(unit(losses) if self.losses == "unit" else losses, self.eta)
+        views = losses.shape[-1]
+        shares = [1.0] * views if self.weights == "equal" else _shares(self.weights)
+        if len(shares) != views:
+            raise UsageError(f"weights={self.weights} has {len(shares)} shares, and the views number {views}.")
+        return np.array(shares, losses.dtype) / sum(shares)
+
+
+def _followed_by(first: Views, second: Views) -> Views:
+    return tuple(np.concatenate(pair, axis=-2) for pair in zip(first, second, strict=True))
+
+
+def _shares(text: str) -> list[float]:
+    try:
+        shares = [float(share) for share in text.split("/")]
+        if min(shares) >= 0 and 0 < sum(shares) < math.inf:
+            return shares
+    except ValueError:
+        pass
+    raise UsageError(f"The head option weights must be learned, equal, or shares such as 0.3/0.7, not {text!r}.")

@@ -5,9 +5,29 @@ import numpy as np
 from ..arrays import Features, Views, Weights
 
 
+def lengths(features: Features) -> Features:
+    """Never quite 0, so that a zero vector stays zero when divided by it. Returns (..., pictures, 1).
+
+    Dividing a small product by these is much quicker than normalising the features that went into it.
+    """
+    return np.maximum(np.sqrt(np.vecdot(features, features)), 1e-12)[..., None]
+
+
 def unit(features: Features) -> Features:
-    """Project on the unit sphere (EASY, eq. 2). A zero vector stays zero."""
-    return features / np.maximum(np.linalg.norm(features, axis=-1, keepdims=True), 1e-12)
+    """Project on the unit sphere (EASY, eq. 2)."""
+    return features / lengths(features)
+
+
+def projections(directions: Features, pictures: Features) -> Features:
+    """Inner products with the pictures at unit length.
+
+    directions: (..., classes, dim). pictures: (..., pictures, dim). Returns (..., classes, pictures).
+    """
+    # A matrix product begins by repacking the pictures, which for a few classes costs more than the arithmetic.
+    few = directions.shape[-2] <= 12
+    return (np.matvec(pictures[..., None, :, :], directions) if few else directions @ pictures.mT) / lengths(
+        pictures
+    ).mT
 
 
 def joined(views: Views) -> Features:
@@ -20,15 +40,7 @@ def joined(views: Views) -> Features:
     return np.concatenate([unit(view) for view in views], axis=-1)
 
 
-def closeness(queries: Features, centres: Features, beta: float) -> Weights:
-    """Softmax of −β × squared distance (EASY, eq. 6).
-
-    queries: (..., queries, dim). centres: (..., classes, dim). Returns (..., queries, classes).
-    """
-    # A query's own squared length is the same for every class, so the softmax cancels it.
-    return softmax(beta * (2 * queries @ centres.mT - np.square(centres).sum(axis=-1)[..., None, :]))
-
-
 def softmax(logits: Features) -> Weights:
-    powers = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    return powers / powers.sum(axis=-1, keepdims=True)
+    """Over the classes. logits: (..., classes, pictures), since NumPy is slow to reduce over a short last axis."""
+    powers = np.exp(logits - logits.max(axis=-2, keepdims=True))
+    return powers / powers.sum(axis=-2, keepdims=True)

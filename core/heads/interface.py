@@ -1,6 +1,6 @@
 """What every head offers. All arrays may carry leading batch axes, one entry per episode."""
 
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from ..arrays import Views, Weights
 
@@ -12,10 +12,14 @@ class FittedHead(Protocol):
 
 
 class Head(Protocol):
-    name: ClassVar[str]
-    transductive: ClassVar[bool]
-    """Whether one query's scores depend on the other queries."""
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def transductive(self) -> bool:
+        """Whether one query's scores depend on the other queries."""
+        ...
 
     def fit(self, support: Views, membership: Weights) -> FittedHead:
-        """support: (..., shots, dim) for each view, raw. membership: (..., shots, classes), one-hot."""
+        """support: (..., shots, dim) for each view, raw. membership: (shots, classes), one-hot."""
         ...

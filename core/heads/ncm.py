@@ -1,36 +1,45 @@
 """Nearest class mean: EASY's inductive head."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+
+import numpy as np
 
 from ..arrays import Features, Views, Weights
-from .geometry import closeness, joined, unit
+from .geometry import lengths, projections, softmax
 
 
 def class_means(support: Features, membership: Weights) -> Features:
-    """Mean feature of each class (EASY, eq. 3).
+    """Mean of each class's features at unit length (EASY, eq. 2 and 3).
 
-    support: (..., shots, dim). membership: (..., shots, classes). Returns (..., classes, dim).
+    support: (..., shots, dim). membership: (shots, classes). Returns (..., classes, dim).
     """
-    return membership.mT @ support / membership.sum(axis=-2)[..., None]
+    return (membership / membership.sum(axis=0) / lengths(support)).mT @ support
 
 
 @dataclass(frozen=True)
 class FittedNCM:
-    means: Features
+    means: Views
     beta: float
 
     def scores(self, queries: Views) -> Weights:
-        return closeness(unit(joined(queries)), self.means, self.beta)
+        """Softmax of −β × squared distance (eq. 4), which for joined unit views is the mean of each view's own.
+
+        A query's own squared length is the same for every class, so it is left out.
+        """
+        nearness = [
+            2 * projections(means, view) - np.vecdot(means, means)[..., None]
+            for view, means in zip(queries, self.means, strict=True)
+        ]
+        return softmax(self.beta / len(nearness) * np.add.reduce(nearness)).mT
 
 
 @dataclass(frozen=True)
 class NCM:
-    name: ClassVar[str] = "ncm"
-    transductive: ClassVar[bool] = False
+    name = "ncm"
+    transductive = False
 
     beta: float = 5.0
     """Sharpens the scores. It never changes which class wins."""
 
     def fit(self, support: Views, membership: Weights) -> FittedNCM:
-        return FittedNCM(class_means(unit(joined(support)), membership), self.beta)
+        return FittedNCM(tuple(class_means(view, membership) for view in support), self.beta)

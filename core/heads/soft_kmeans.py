@@ -1,10 +1,11 @@
 """Soft K-means: EASY's transductive head, in which unlabelled queries pull the class centres towards themselves."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+
+import numpy as np
 
 from ..arrays import Features, Views, Weights
-from .geometry import closeness, joined, unit
+from .geometry import joined, softmax, unit
 
 
 @dataclass(frozen=True)
@@ -15,21 +16,26 @@ class FittedSoftKMeans:
     iterations: int
 
     def scores(self, queries: Views) -> Weights:
+        """A centre is a weighted sum of its class's shots and the queries (eq. 5), so the iterations need only the
+        inner products of those, however long the features are.
+        """
         support, unlabelled = _centred_on_episode(self.support, joined(queries))
-        sums = self.membership.mT @ support
-        counts = self.membership.sum(axis=-2)[..., None]
-        weights = closeness(unlabelled, sums / counts, self.beta)
-        # The authors answer with the last iteration's distances, so its update of the centres is never used.
-        for _ in range(self.iterations - 1):
-            centres = (sums + weights.mT @ unlabelled) / (counts + weights.sum(axis=-2)[..., None])  # eq. 5
-            weights = closeness(unlabelled, centres, self.beta)
-        return weights
+        sums, counts = self.membership.mT @ support, self.membership.sum(axis=0)[:, None]
+        sums_squared = np.vecdot(sums, sums)[..., None]
+        to_sums, among = sums @ unlabelled.mT, unlabelled @ unlabelled.mT
+        weights = np.zeros_like(to_sums)  # (..., classes, queries). With none, the centres are the class means.
+        for _ in range(self.iterations):
+            mass = counts + weights.sum(axis=-1, keepdims=True)
+            to_totals = to_sums + weights @ among
+            totals_squared = sums_squared + np.vecdot(weights, to_sums + to_totals)[..., None]
+            weights = softmax(self.beta * (2 * to_totals / mass - totals_squared / mass**2))  # eq. 6
+        return weights.mT
 
 
 @dataclass(frozen=True)
 class SoftKMeans:
-    name: ClassVar[str] = "soft-kmeans"
-    transductive: ClassVar[bool] = True
+    name = "soft-kmeans"
+    transductive = True
 
     beta: float = 5.0
     iterations: int = 30

@@ -1,8 +1,5 @@
 """What is remembered from one frame to the next."""
 
-from collections import deque
-from collections.abc import Iterable
-
 import numpy as np
 
 from ..arrays import Views
@@ -22,8 +19,8 @@ class Stream:
         self._crops = crops
         self._one_crop_a_frame = one_crop_a_frame
         self._turn = 0
-        self._latest_crops: deque[Views] = deque(maxlen=crops)
-        self._frames: deque[Views] = deque(maxlen=RECENT_FRAMES)
+        self._latest_crops: Views = ()
+        self._frames: Views = ()
 
     def next_crops(self, *, still: bool) -> range:
         """Which crops to take from the next frame. A still comes only once, so it takes them all."""
@@ -32,12 +29,15 @@ class Stream:
         return range(self._turn, self._turn + 1)
 
     def add(self, crops: Views) -> Views:
-        """Take one frame's features, (crops, dim) for each view. Returns the recent frames, newest last."""
-        self._turn = (self._turn + len(crops[0])) % self._crops
-        self._latest_crops.extend(zip(*crops, strict=True))
-        self._frames.append(tuple(view.mean(axis=0) for view in _stacked(self._latest_crops)))
-        return _stacked(self._frames)
+        """Take one frame's features, (..., crops, dim) for each view. Returns the recent frames, newest last."""
+        self._turn = (self._turn + crops[0].shape[-2]) % self._crops
+        self._latest_crops = _latest(self._latest_crops, crops, self._crops)
+        average = tuple(view.mean(axis=-2, keepdims=True) for view in self._latest_crops)
+        self._frames = _latest(self._frames, average, RECENT_FRAMES)
+        return self._frames
 
 
-def _stacked(rows: Iterable[Views]) -> Views:
-    return tuple(np.stack(view) for view in zip(*rows, strict=True))
+def _latest(old: Views, new: Views, most: int) -> Views:
+    if not old:
+        return new
+    return tuple(np.concatenate(pair, axis=-2)[..., -most:, :] for pair in zip(old, new, strict=True))

@@ -12,7 +12,9 @@ def views(*shape, seed):
     return tuple(np.random.default_rng(seed).normal(size=(*shape, dim)) for dim in (16, 9))
 
 
-@pytest.mark.parametrize("name", HEADS)
+@pytest.mark.parametrize(
+    "name", [*HEADS, "fusion:classifier=logistic,subspace=pca", "fusion:subspace=pca,subspace_on=episode,dimensions=3"]
+)
 def test_a_batch_of_episodes_scores_as_each_does_alone(name):
     head, support, queries = parse_head(name), views(4, 6, seed=0), views(4, 7, seed=1)
     together = head.fit(support, MEMBERSHIP).scores(queries)
@@ -41,6 +43,8 @@ def test_options_follow_the_name():
         ("ncm:mu=1", "no option 'mu'"),
         ("fusion:mu=0", "a number from"),
         ("fusion:eta=nan", "a number from"),
+        ("fusion:weights=1/-1", "shares such as 0.3/0.7"),
+        ("theirs.py", "which is code"),
         ("fusion:losses=x", "unit or literal"),
         ("soft-kmeans:iterations=1.5", "whole number"),
     ],

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from scipy.optimize import minimize
-from sklearn.linear_model import Ridge
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.preprocessing import normalize
 
-from fewcam.core.heads.fusion import Fusion, ridge, view_weights
+from fewcam.core.errors import UsageError
+from fewcam.core.heads.fusion import Fusion, view_weights
 
 
 def solved_weights(losses, eta):
@@ -15,13 +17,6 @@ def solved_weights(losses, eta):
         constraints={"type": "eq", "fun": lambda weights: weights.sum() - 1},
         tol=1e-12,
     ).x
-
-
-@pytest.mark.parametrize(("shots", "dim"), [(6, 40), (60, 8)], ids=["dual", "primal"])
-def test_ridge_agrees_with_scikit_learn(shots, dim):
-    support, membership = np.random.default_rng(0).normal(size=(shots, dim)), np.eye(3)[np.arange(shots) % 3]
-    expected = Ridge(alpha=0.1, fit_intercept=False).fit(support, membership).coef_.T
-    np.testing.assert_allclose(ridge(support, membership, 0.1), expected, atol=1e-9)
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -48,3 +43,50 @@ def test_the_whole_head_agrees_with_one_built_from_scikit_learn_and_scipy(form):
     scores = Fusion(losses=form).fit(tuple(support), membership).scores(tuple(queries))
 
     np.testing.assert_allclose(scores, powers / powers.sum(axis=1, keepdims=True), atol=1e-4)
+
+
+def episode(*dims):
+    random = np.random.default_rng(2)
+    support, queries = (tuple(random.normal(size=(rows, dim)) for dim in dims) for rows in (12, 9))
+    return support, np.eye(3).repeat(4, axis=0), queries
+
+
+@pytest.mark.parametrize("fitted_on", ["support", "episode"])
+def test_logistic_regression_after_pca_agrees_with_scikit_learn(fitted_on):
+    support, membership, queries = episode(30)
+    shots, asked = normalize(support[0]), normalize(queries[0])
+    pca = PCA(6).fit(shots if fitted_on == "support" else np.vstack([shots, asked]))
+    model = LogisticRegression(tol=1e-9).fit(normalize(pca.transform(shots)), membership.argmax(axis=1))
+    powers = np.exp(model.predict_proba(normalize(pca.transform(asked))))
+
+    head = Fusion(classifier="logistic", mu=1, beta=1, subspace="pca", dimensions=6, subspace_on=fitted_on)
+
+    expected = powers / powers.sum(axis=1, keepdims=True)
+    np.testing.assert_allclose(head.fit(support, membership).scores(queries), expected, atol=1e-3)
+
+
+@pytest.mark.parametrize("subspace", ["none", "pca", "laplacian"])
+@pytest.mark.parametrize("fitted_on", ["support", "episode"])
+def test_it_is_called_transductive_exactly_when_other_queries_matter(subspace, fitted_on):
+    head, (support, membership, queries) = Fusion(subspace=subspace, subspace_on=fitted_on, dimensions=4), episode(30)
+    fitted = head.fit(support, membership)
+    assert np.allclose(fitted.scores(queries)[:2], fitted.scores((queries[0][:2],))) != head.transductive
+
+
+@pytest.mark.parametrize("classifier", ["ridge", "logistic"])
+@pytest.mark.parametrize("subspace", ["none", "pca", "laplacian"])
+@pytest.mark.parametrize("classes", [1, 2])
+def test_shots_that_are_all_one_picture_still_give_scores(classifier, subspace, classes):
+    head = Fusion(classifier=classifier, subspace=subspace, mu=0.0001)
+    same = (np.ones((classes, 8), np.float32),)
+    scores = head.fit(same, np.eye(classes, dtype=np.float32), (np.ones((30, 8), np.float32),)).scores(same)
+    np.testing.assert_allclose(scores.sum(axis=1), 1, atol=1e-5)
+
+
+def test_fixed_weights_replace_the_learned_ones():
+    support, membership, queries = episode(30, 14)
+    second_alone = Fusion().fit(support[1:], membership).scores(queries[1:])
+    np.testing.assert_allclose(Fusion(weights="0/2").fit(support, membership).scores(queries), second_alone)
+    assert Fusion(weights="equal").fit(support, membership).view_weights.tolist() == [0.5, 0.5]
+    with pytest.raises(UsageError, match="has 3 shares, and the views number 2"):
+        Fusion(weights="1/1/1").fit(support, membership)

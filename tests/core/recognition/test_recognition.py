@@ -5,6 +5,7 @@ import pytest
 
 from fewcam.core.heads.catalogue import HEADS, parse_head
 from fewcam.core.recognition.classifier import Classifier, Support
+from fewcam.core.recognition.familiarity import Familiarity
 from fewcam.core.recognition.stream import Stream
 
 
@@ -36,6 +37,14 @@ def test_only_soft_kmeans_is_swayed_by_earlier_frames(head, swayed):
     frames = np.random.default_rng(0).normal(size=(20, 4))
     after_others, alone = (classifier(head, "mug", "key").predict((rows,)) for rows in (frames, frames[-1:]))
     assert (after_others.scores != alone.scores) == swayed
+
+
+def test_the_threshold_lies_between_a_shots_own_class_and_the_others():
+    angles = np.radians([0, 10, 70, 80])
+    shots = np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    own, others = np.cos(np.radians(10)), np.cos(np.radians([60, 70])).mean()
+    assert Familiarity((shots,), np.eye(2).repeat(2, axis=0)).threshold == pytest.approx((own + others) / 2)
+    assert Familiarity((shots[1:3],), np.eye(2)).threshold == pytest.approx(0.5)
 
 
 def test_one_crop_a_frame_comes_to_the_average_of_all_crops():
