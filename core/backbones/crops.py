@@ -5,6 +5,9 @@ fewer crops are always the start of more crops, so that stored features outlive 
 """
 
 import math
+from collections.abc import Sequence
+
+from ..arrays import Picture
 
 VERSION = 1
 """Part of the key of stored features. Raise it when the boxes or their resizing change."""
@@ -13,6 +16,9 @@ MOST_CROPS = 100
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
+
+Cuts = Sequence[tuple[Picture, Sequence[Box]]]
+"""Pictures, each with the boxes to cut from it."""
 
 
 def crop_box(index: int, width: int, height: int) -> Box:

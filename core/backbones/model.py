@@ -11,13 +11,15 @@ from ..progress import Progress, Report, silent
 from .cache import Fetched, onnx_path, read_fetched
 from .catalogue import Backbone, parse_model
 from .child import run_in_child
-from .crops import Box, crop_box
+from .crops import Cuts, crop_box
 from .devices import Device, choose_device, forget_hardware
 from .onnx_runtime import OnnxRuntime
 
 
 class Runtime(Protocol):
-    def embed(self, picture: Picture, boxes: Sequence[Box]) -> Views: ...
+    def embed(self, cuts: Cuts) -> Views:
+        """One row for each box, in order."""
+        ...
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Model:
     def embed(self, picture: Picture, crops: range) -> Views:
         """Raw features of the crops with these indexes: (crops, dim) for each backbone."""
         height, width = picture.shape[:2]
-        return self.runtime.embed(picture, [crop_box(index, width, height) for index in crops])
+        return self.runtime.embed([(picture, [crop_box(index, width, height) for index in crops])])
 
 
 def load_model(name: str, device: str = "auto", report: Report = silent, threads: int = 0) -> Model:

@@ -6,11 +6,11 @@ import numpy as np
 import onnxruntime
 from PIL import Image
 
-from ..arrays import Picture, Views
+from ..arrays import Views
 from ..errors import ModelError
 from .cache import Fetched, onnx_path
 from .catalogue import Backbone
-from .crops import Box
+from .crops import Cuts
 
 _BATCH = 8
 """Larger batches are no faster on a CPU, and ONNX Runtime never gives their memory back."""
@@ -23,13 +23,14 @@ class OnnxRuntime:
         self._sessions = [_session(backbone, threads) for backbone in backbones]
         self._sizes = [entry.size for entry in fetched]
 
-    def embed(self, picture: Picture, boxes: Sequence[Box]) -> Views:
-        image = Image.fromarray(picture)
+    def embed(self, cuts: Cuts) -> Views:
+        images = [(Image.fromarray(picture), boxes) for picture, boxes in cuts]
+        parts = [image.crop(box) for image, boxes in images for box in boxes]
         views = []
         for session, size in zip(self._sessions, self._sizes, strict=True):
-            crops = np.stack([np.asarray(image.crop(b).resize((size, size), Image.Resampling.BICUBIC)) for b in boxes])
+            crops = np.stack([np.asarray(part.resize((size, size), Image.Resampling.BICUBIC)) for part in parts])
             pixels = np.ascontiguousarray(crops.transpose(0, 3, 1, 2), dtype=np.float32)
-            batches = [session.run(None, {"pixels": pixels[at : at + _BATCH]}) for at in range(0, len(boxes), _BATCH)]
+            batches = [session.run(None, {"pixels": pixels[at : at + _BATCH]}) for at in range(0, len(parts), _BATCH)]
             views.append(np.concatenate([np.asarray(outputs[0]) for outputs in batches]))
         return tuple(views)
 

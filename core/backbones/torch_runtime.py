@@ -9,7 +9,7 @@ from ..arrays import Picture, Views
 from ..errors import ModelError
 from .cache import Fetched
 from .catalogue import Backbone
-from .crops import Box
+from .crops import Box, Cuts
 from .networks import build_network
 
 
@@ -24,14 +24,20 @@ class TorchRuntime:
         self._device = device
 
     @torch.inference_mode()
-    def embed(self, picture: Picture, boxes: Sequence[Box]) -> Views:
-        """The picture is uploaded once, and each backbone takes all its crops in one batch."""
+    def embed(self, cuts: Cuts) -> Views:
+        """Each picture is uploaded once, and each backbone takes all the crops in one batch."""
         try:
-            image = torch.tensor(picture, device=self._device).permute(2, 0, 1)[None].float().contiguous()
-            views = [net(_crops(image, boxes, size)) for net, size in zip(self._networks, self._sizes, strict=True)]
+            images = [(self._uploaded(picture), boxes) for picture, boxes in cuts]
+            views = [
+                network(torch.cat([_crops(image, boxes, size) for image, boxes in images]))
+                for network, size in zip(self._networks, self._sizes, strict=True)
+            ]
             return tuple(view.cpu().numpy() for view in views)
         except RuntimeError as error:
             raise _failure(self._device, error) from error
+
+    def _uploaded(self, picture: Picture) -> torch.Tensor:
+        return torch.tensor(picture, device=self._device).permute(2, 0, 1)[None].float().contiguous()
 
 
 def _crops(image: torch.Tensor, boxes: Sequence[Box], size: int) -> torch.Tensor:

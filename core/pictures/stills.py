@@ -12,6 +12,9 @@ from ..errors import PictureError
 
 pillow_heif.register_heif_opener()
 
+VERSION = 1
+"""Part of the key of cached features. Raise it when a file would be read to other pixels."""
+
 LONGEST_SIDE = 1024
 THUMBNAIL_SIDE = 112
 

@@ -63,9 +63,12 @@ class Project:
         return Contents(tuple(TaughtClass(n, name, tuple(shots[n])) for n, name in names.items()), undo, redo)
 
     def picture(self, shot: int) -> Picture:
+        return decode_shot(self.jpeg(shot))
+
+    def jpeg(self, shot: int) -> bytes:
         with self.database.reading() as sql:
             row = sql.execute("SELECT jpeg FROM pictures WHERE shot = ?", (shot,)).fetchone()
-        return decode_shot(row[0] if row else b"")
+        return row[0] if row else b""
 
     def change_settings(self, **changes: Any) -> None:
         settings = replace(self.settings, **changes)

@@ -23,9 +23,9 @@ def learn(project, model, crops, skip=pytest.fail):
     """The support set, and how many crops had to be embedded for it."""
     embedded = []
 
-    def embed(picture, boxes):
-        embedded.extend(boxes)
-        return model.runtime.embed(picture, boxes)
+    def embed(cuts):
+        embedded.extend(box for _, boxes in cuts for box in boxes)
+        return model.runtime.embed(cuts)
 
     features = ShotFeatures(project, replace(model, runtime=SimpleNamespace(embed=embed)), crops, skip)
     embedded.clear()
