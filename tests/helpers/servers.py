@@ -73,3 +73,15 @@ def model_hub(weights, revision):
                 self.server.stopping.wait()
 
     return serving(Hub, fault=None)
+
+
+def web_file(contents):
+    class File(Quiet):
+        def do_HEAD(self):
+            self.reply(200, {"Content-Length": len(contents)})
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(contents)
+
+    return serving(File)

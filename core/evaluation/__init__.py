@@ -1,0 +1,1 @@
+"""Splits, episodes, protocols and reports."""

@@ -1,0 +1,100 @@
+"""From a data set's pictures to their features, each of which is computed only once."""
+
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Features, Views
+from ..backbones.cropping import Cropping
+from ..backbones.model import Model
+from ..errors import DataError, PictureError
+from ..pictures.folders import Skip
+from ..pictures.samples import Sample
+from ..progress import Progress, Report
+from .feature_cache import FeatureCache, feature_cache, feature_key
+from .feature_set import FeatureSet
+
+CROPS_A_BATCH = {"cpu": 32, "mps": 64, "cuda": 128}
+
+
+@dataclass(frozen=True)
+class Extracted:
+    features: FeatureSet
+    digest: str
+    """Of the labels and the pictures' contents, in order."""
+    copies: int
+    """Pictures that are the same, byte for byte, as an earlier one."""
+
+
+@dataclass(frozen=True)
+class _Entry:
+    label: str
+    sample: Sample
+    digest: bytes
+
+
+def extract(
+    classes: Mapping[str, Sequence[Sample]], model: Model, cropping: Cropping, data: str, skip: Skip, report: Report
+) -> Extracted:
+    """An unreadable picture is skipped."""
+    entries = list(_digested(classes, data, skip, report))
+    with feature_cache() as cache:
+        rows = [_cached(cache, entry, model, cropping) for entry in entries]
+        lacking = [at for at, row in enumerate(rows) if row is None]
+        step = max(CROPS_A_BATCH[model.device.name] // cropping.count, 1)
+        for done in range(0, len(lacking), step):
+            report(Progress(f"Extracting the features of {len(lacking)} pictures of {data}", done, len(lacking)))
+            cache.put(list(_embedded([entries[at] for at in lacking[done : done + step]], model, cropping, skip)))
+        for at in lacking:
+            rows[at] = _cached(cache, entries[at], model, cropping)
+
+    entries = [entry for entry, row in zip(entries, rows, strict=True) if row]
+    if not entries:
+        raise DataError(f"{data} has no readable pictures.")
+    views = [np.stack(view) for view in zip(*filter(None, rows), strict=True)]
+    features = FeatureSet.of(views, [entry.label for entry in entries])
+    whole = hashlib.sha256(b"".join(ascii(entry.label).encode() + entry.digest for entry in entries))
+    return Extracted(
+        replace(features, titles=model.titles, pictures=tuple(entry.sample.name for entry in entries)),
+        whole.hexdigest(),
+        len(entries) - len({entry.digest for entry in entries}),
+    )
+
+
+def _digested(classes: Mapping[str, Sequence[Sample]], data: str, skip: Skip, report: Report) -> Iterator[_Entry]:
+    for done, label in enumerate(sorted(classes)):
+        report(Progress(f"Checking the pictures of {data}", done, len(classes)))
+        for sample in classes[label]:
+            try:
+                yield _Entry(label, sample, sample.digest())
+            except PictureError as error:
+                skip(error)
+
+
+def _cached(cache: FeatureCache, entry: _Entry, model: Model, cropping: Cropping) -> Views | None:
+    found = [cache.get(feature_key(entry.digest, backbone, cropping)) for backbone in model.keys]
+    views = tuple(view for view in found if view is not None)
+    return views if len(views) == len(found) else None
+
+
+def _embedded(
+    batch: Sequence[_Entry], model: Model, cropping: Cropping, skip: Skip
+) -> Iterator[tuple[bytes, Features]]:
+    cuts, digests = [], []
+    for entry in batch:
+        try:
+            picture = entry.sample.read()
+        except PictureError as error:
+            skip(error)
+            continue
+        cuts.append((picture, cropping.boxes(picture.shape[1], picture.shape[0], entry.digest)))
+        digests.append(entry.digest)
+    if not cuts:
+        return
+    for backbone, view in zip(model.keys, model.runtime.embed(cuts), strict=True):
+        for digest, crops in zip(digests, view.reshape(len(cuts), cropping.count, -1), strict=True):
+            yield feature_key(digest, backbone, cropping), crops.mean(axis=0)
+            if cropping == Cropping(cropping.count):  # The first fixed square is what one crop would be.
+                yield feature_key(digest, backbone, Cropping(1)), crops[0]

@@ -1,0 +1,93 @@
+"""What kind of episodes to draw, and how many."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from ..errors import DataError, UsageError
+
+PROTOCOLS = ("standard", "imbalanced", "semi-supervised", "stream", "open-set")
+
+_LEAST = {
+    "ways": 2,
+    "shots": 1,
+    "queries": 1,
+    "episodes": 1,
+    "seed": 0,
+    "unlabelled": 0,
+    "run_length": 1,
+    "untaught": 1,
+}
+_MOST_NAMED = 20
+
+
+@dataclass(frozen=True)
+class Plan:
+    protocol: str = "standard"
+    ways: int = 5
+    """Taught classes in an episode."""
+    shots: int = 1
+    queries: int = 15
+    """For each class. Under `imbalanced` and `stream`, on average."""
+    episodes: int = 10_000
+    seed: int = 0
+    unlabelled: int = 100
+    """For `semi-supervised`: pictures in all, shared evenly among the classes."""
+    run_length: int = 5
+    """For `stream`."""
+    untaught: int = 2
+    """For `open-set`: classes besides the taught ones."""
+
+    def __post_init__(self) -> None:
+        if self.protocol not in PROTOCOLS:
+            raise UsageError(f"There is no protocol called {self.protocol!r}. Choose {', '.join(PROTOCOLS)}.")
+        for name, least in _LEAST.items():
+            if getattr(self, name) < least:
+                raise UsageError(f"--{name.replace('_', '-')} must be at least {least}, not {getattr(self, name)}.")
+
+    @property
+    def classes(self) -> int:
+        """In one episode."""
+        return self.ways + (self.untaught if self.protocol == "open-set" else 0)
+
+    @property
+    def pool(self) -> int:
+        """Unlabelled pictures in one episode."""
+        return self.unlabelled if self.protocol == "semi-supervised" else 0
+
+    @property
+    def particulars(self) -> dict[str, int]:
+        """The setting that only this protocol has."""
+        name = {"semi-supervised": "unlabelled", "stream": "run_length", "open-set": "untaught"}.get(self.protocol)
+        return {name: getattr(self, name)} if name else {}
+
+    def may_repeat(self, sizes: Iterable[int]) -> bool:
+        """Whether a class of these sizes can run out of pictures within an episode."""
+        return self.protocol in ("imbalanced", "stream") and min(sizes) < self.shots + self.ways * self.queries
+
+    def check(self, sizes: Mapping[str, int], data: str = "The data") -> None:
+        """Refuse classes, given with their numbers of pictures, that cannot fill an episode."""
+        if len(sizes) < self.classes:
+            cure = "Lower --ways or --untaught" if self.protocol == "open-set" else "Lower --ways"
+            names = f" ({listed(sizes)})" if sizes else ""
+            raise DataError(
+                f"{data} has too few classes: {len(sizes)}{names}, and an episode takes {self.classes}. "
+                f"{cure}, or add classes."
+            )
+        parts = {
+            "--shots": self.shots,
+            "--queries": 1 if self.protocol == "stream" else self.queries,
+            "--unlabelled": -(-self.pool // self.ways),
+        }
+        needed = sum(parts.values())
+        if short := [f"{name} ({size})" for name, size in sizes.items() if size < needed]:
+            flags = "--shots" if self.protocol == "stream" else " or ".join(flag for flag in parts if parts[flag])
+            raise DataError(
+                f"{data} has classes with fewer than the {needed} pictures that an episode takes from each: "
+                f"{listed(short)}. Lower {flags}, or add pictures."
+            )
+
+
+def listed(names: Iterable[str]) -> str:
+    names = list(names)
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more

@@ -1,0 +1,113 @@
+import tracemalloc
+
+import numpy as np
+import pytest
+from scipy.stats import sem
+from sklearn.metrics import roc_auc_score
+from sklearn.preprocessing import normalize
+
+from fewcam.core import Plan, evaluate, load_head, sample_episodes
+from fewcam.core.recognition.classifier import Classifier, Support
+from fewcam.core.recognition.familiarity import Familiarity
+from fewcam.core.recognition.stream import Stream
+from helpers.features import cifar_features
+
+HEADS = ["ncm", "soft-kmeans", "fusion"]
+
+
+def one_by_one(features, plan):
+    """Each episode's support, membership, queries and truth."""
+    for block in sample_episodes(features, plan):
+        for shots, queries, truth in zip(block.support, block.queries, block.truth, strict=True):
+            support, asked = (tuple(view[rows] for view in features.views) for rows in (shots, queries))
+            yield support, block.membership, asked, truth
+
+
+@pytest.mark.parametrize("protocol", ["standard", "imbalanced"])
+def test_means_and_intervals_are_those_of_a_plain_loop(protocol):
+    features, plan = cifar_features(2), Plan(protocol, episodes=230)
+    each = {
+        head: np.array(
+            [
+                100 * (load_head(head).fit(support, membership).scores(queries).argmax(axis=1) == truth).mean()
+                for support, membership, queries, truth in one_by_one(features, plan)
+            ]
+        )
+        for head in HEADS
+    }
+    result = evaluate(features, HEADS, plan)
+    pairs = [(result.accuracy[head], each[head]) for head in HEADS]
+    for estimate, values in [*pairs, (result.lead["fusion", "ncm"], each["fusion"] - each["ncm"])]:
+        assert (estimate.mean, estimate.ci95) == pytest.approx((values.mean(), 1.96 * sem(values)), abs=0.02)
+
+
+def test_the_stream_protocol_answers_as_the_window_would():
+    features, plan, outcomes = cifar_features(2), Plan("stream", episodes=2, queries=17), []
+    evaluate(features, HEADS, plan, outcomes.append)
+    answers = np.concatenate([outcome.answers for outcome in outcomes], axis=1)
+    for at, (support, membership, queries, _) in enumerate(one_by_one(features, plan)):
+        for head, ours in zip(HEADS, answers[:, at], strict=True):
+            classifier, stream = Classifier(load_head(head), Support(tuple("01234"), support, membership)), Stream(1)
+            frames = (tuple(view[[frame]] for view in queries) for frame in range(85))
+            assert [int(classifier.predict(stream.add(frame)).best) for frame in frames] == ours.tolist()
+
+
+def test_open_set_figures_agree_with_scikit_learn():
+    features, plan, expected = cifar_features(), Plan("open-set", ways=3, shots=5, episodes=40), []
+    for support, membership, queries, truth in one_by_one(features, plan):
+        familiar = (normalize(queries[0]) @ normalize(support[0]).T).max(axis=1)
+        passed, taught = familiar >= Familiarity(support, membership).threshold, truth < 3
+        right = load_head("ncm").fit(support, membership).scores(queries).argmax(axis=1) == truth
+        expected.append(
+            [roc_auc_score(taught, familiar), passed[taught].mean(), 1 - passed[~taught].mean(), right[taught].mean()]
+        )
+    result = evaluate(features, ["ncm"], plan)
+    figures = [*(result.open_set[name] for name in ("auroc", "accepted", "rejected")), result.accuracy["ncm"]]
+    np.testing.assert_allclose([figure.mean for figure in figures], 100 * np.mean(expected, axis=0), atol=0.05)
+
+
+@pytest.mark.parametrize("head", ["fusion", "fusion:classifier=logistic,mu=1,subspace=pca,subspace_on=episode"])
+def test_unlabelled_pictures_help_fusion_at_one_shot(head):
+    without, with_pool = (
+        evaluate(cifar_features(2), [head], Plan("semi-supervised", episodes=60, unlabelled=pool)).accuracy[head].mean
+        for pool in (0, 100)
+    )
+    assert with_pool > without + 3
+
+
+def test_a_head_that_keeps_its_state_in_self_is_safe():
+    class Stateful:
+        transductive = False
+
+        def fit(self, support, membership):
+            self.fitted = load_head("ncm").fit(support, membership)
+            return self
+
+        def scores(self, queries):
+            return self.fitted.scores(queries)
+
+    result = evaluate(cifar_features(), {"mine": Stateful(), "ncm": "ncm"}, Plan(episodes=300))
+    assert result.lead["mine", "ncm"].mean == pytest.approx(0, abs=0.01)
+
+
+def test_one_episode_has_no_interval():
+    assert evaluate(cifar_features(), ["ncm"], Plan(episodes=1)).accuracy["ncm"].ci95 is None
+
+
+def test_memory_does_not_grow_with_the_episodes():
+    features = cifar_features(96).with_views([0])
+
+    def held_at_the_end(episodes):
+        readings = np.zeros(1)
+
+        def read(outcome):
+            readings[0] = tracemalloc.get_traced_memory()[0]
+
+        tracemalloc.start()
+        try:
+            evaluate(features, ["ncm"], Plan(episodes=episodes), read)
+        finally:
+            tracemalloc.stop()
+        return readings[0]
+
+    assert held_at_the_end(60_000) < held_at_the_end(2_000) + 400_000  # One number an episode would be more.
