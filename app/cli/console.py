@@ -22,9 +22,12 @@ class Skipped:
 
     def __init__(self) -> None:
         self.status = 0
+        self._said: set[str] = set()
 
     def __call__(self, error: FewcamError) -> None:
-        say(str(error))
+        if str(error) not in self._said:
+            self._said.add(str(error))
+            say(str(error))
         self.status = 1
 
 

@@ -1,7 +1,6 @@
 """`fewcam live`."""
 
 import importlib
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -28,13 +27,13 @@ def live(
 ) -> int:
     """Open the window on PROJECT, which is created if it is missing, or else on the last project.
 
-    The project keeps every option but --device.
+    The project keeps every option but --device and a head file.
     """
-    # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from threadpoolctl import threadpool_limits
 
     from ...core.backbones.devices import choose_device
     from ...core.errors import FewcamError
+    from ...core.heads.catalogue import load_head
     from ..live.cameras import ask_permission
     from ..live.launch import Flags, Launch, last_or_new_project, open_for_window
     from ..live.outputs import Outputs, parse_output
@@ -43,6 +42,8 @@ def live(
     from .qt_needs import obstacle
 
     outputs = tuple(map(parse_output, outputs))
+    if head:
+        load_head(head)
     if source is not None:
         parse_source(source, lambda error: None)
     if device != "auto":
@@ -55,7 +56,8 @@ def live(
 
     flags, preferences = Flags(model, head, crops, source, Outputs(outputs)), read_preferences()
     project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
-    with project:
+    # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
+    with project, threadpool_limits(1, "blas"):
         if (source or project.settings.source or "camera:").startswith("camera:"):
             ask_permission()
         _load_runtimes(device)

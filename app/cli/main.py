@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from ...core.errors import FewcamError, UsageError
+from .benchmark import benchmark
 from .console import say
 from .live import live
 from .predict import predict
@@ -15,7 +16,7 @@ from .teach import teach
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
-@click.group(commands=[live, teach, predict], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(commands=[live, teach, predict, benchmark], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")
 def fewcam() -> None:
     """Show a camera an object, press a key, and have it recognised at once.

@@ -1,4 +1,4 @@
-"""Arguments that several commands take."""
+"""Arguments that several commands take. A wrong one stops the command before it has done anything."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +8,7 @@ import click
 
 from ...core.backbones.catalogue import parse_model
 from ...core.backbones.crops import MOST_CROPS
+from ...core.heads.catalogue import is_head_file, parse_head
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -15,51 +16,38 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 PATH = click.Path(path_type=Path, readable=False)
 
 output_option = click.option(
-    "--output",
-    "outputs",
-    multiple=True,
-    metavar="FILE.jsonl",
-    help="Also add each answer to this file, as a JSON line.",
+    "--output", "outputs", multiple=True, metavar="FILE.jsonl", help="Also add each answer to this file, as JSON."
+)
+crops_option = click.option("--crops", type=click.IntRange(1, MOST_CROPS), metavar="N", help="Crops a picture.")
+device_option = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda", "mps"]),
+    default="auto",
+    help="Where the model runs. auto takes the best there is.",
 )
 
 
+def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
+    meaning = "default, accurate, fast or timm:NAME. Commas join several into one ensemble."
+    return _checked_option("--model", parse_model, meaning, multiple)
+
+
+def head_option(*, multiple: bool = False) -> Callable[[Function], Function]:
+    meaning = "ncm, soft-kmeans, fusion or FILE.py, with any options, as in fusion:mu=0.03."
+    return _checked_option("--head", lambda text: is_head_file(text) or parse_head(text), meaning, multiple)
+
+
 def method_options(command: Function) -> Function:
-    """--model, --head, --crops and --device. A wrong one stops the command before it has done anything."""
-    options = [
-        click.option(
-            "--model",
-            metavar="NAME",
-            callback=_checked_model,
-            help="default, accurate, fast or timm:NAME. Commas join several into one ensemble.",
-        ),
-        click.option(
-            "--head",
-            metavar="NAME",
-            callback=_checked_head,
-            help="ncm, soft-kmeans or fusion, with any options, as in fusion:mu=0.03.",
-        ),
-        click.option("--crops", type=click.IntRange(1, MOST_CROPS), metavar="N", help="Crops averaged per picture."),
-        click.option(
-            "--device",
-            type=click.Choice(["auto", "cpu", "cuda", "mps"]),
-            default="auto",
-            help="Where the model runs. auto takes the best there is.",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
+    return model_option()(head_option()(crops_option(device_option(command))))
 
 
-def _checked_model(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
-    if text is not None:
-        parse_model(text)
-    return text
+def _checked_option(
+    flag: str, check: Callable[[str], object], meaning: str, multiple: bool
+) -> Callable[[Function], Function]:
+    def checked(context: click.Context, parameter: click.Parameter, given: Any) -> Any:
+        for text in given if multiple else [] if given is None else [given]:
+            check(text)
+        return given
 
-
-def _checked_head(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
-    if text is not None:
-        from ...core.heads.catalogue import parse_head
-
-        parse_head(text)
-    return text
+    meaning += " May be repeated." if multiple else ""
+    return click.option(flag, metavar="NAME", multiple=multiple, callback=checked, help=meaning)

@@ -31,7 +31,7 @@ def predict(
     An INPUT is a picture, a folder of pictures, a video, camera:INDEX, camera:NAME, a stream's URL, or demo.
     """
     from ...core.backbones.model import load_model
-    from ...core.heads.catalogue import parse_head
+    from ...core.heads.catalogue import load_head, parse_head
     from ...core.project.features import ShotFeatures
     from ...core.project.project import Project
     from ...core.recognition.classifier import Classifier
@@ -43,7 +43,7 @@ def predict(
     batch = Batch(inputs, skip)
     with Project(path) as project, progress_display() as report:
         settings = project.settings.overridden(model=model, head=head, crops=crops)
-        chosen_head = parse_head(settings.head)
+        chosen_head = load_head(head) if head else parse_head(settings.head)
         receivers = Outputs(outputs or _agreed(settings.outputs))
         loaded = load_model(settings.model, device, report)
         features = ShotFeatures(project, loaded, settings.crops or loaded.usual_crops, skip)

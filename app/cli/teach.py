@@ -30,6 +30,7 @@ def teach(
     """
     from ...core.backbones.model import load_model
     from ...core.errors import ProjectError, UsageError
+    from ...core.heads.catalogue import parse_head
     from ...core.pictures.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
     from ...core.pictures.lessons import lessons_of_class, lessons_of_class_folders
     from ...core.project.contents import clean_name
@@ -39,6 +40,8 @@ def teach(
     from ...core.project.settings import Settings
 
     skip = Skipped()
+    if head:
+        parse_head(head)  # It is to be stored, which a head file cannot be.
     if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
         raise UsageError(f"{path} is not a fewcam project. The project comes first, then what to teach it.")
     if label is None:

@@ -35,6 +35,10 @@ def ask_video(parent: QWidget) -> str:
     return QFileDialog.getOpenFileName(parent, "Play a Video", "", _kinds("Videos", VIDEO_SUFFIXES))[0]
 
 
+def ask_head_file(parent: QWidget) -> str:
+    return QFileDialog.getOpenFileName(parent, "Run a Head from a Python File", "", "Python files (*.py)")[0]
+
+
 def ask_folder(parent: QWidget, title: str) -> str:
     return QFileDialog.getExistingDirectory(parent, title)
 

@@ -1,5 +1,7 @@
 """What each head says about this frame, side by side. A click chooses the head."""
 
+from collections.abc import Sequence
+
 from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
@@ -18,9 +20,10 @@ class HeadTile(QAbstractButton):
         super().__init__()
         self.head = head
         self.prediction = Prediction()
-        self.detail = _DETAILS[head]
+        self.title, self._usual_detail = HEAD_TITLES.get(head, head), _DETAILS.get(head, "Your own head")
+        self.detail = self._usual_detail
         self._number = 0
-        self.setAccessibleName(f"Use the {HEAD_TITLES[head]} head")
+        self.setAccessibleName(f"Use the {self.title} head")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.setCheckable(True)
         self.setAutoExclusive(True)
@@ -29,7 +32,7 @@ class HeadTile(QAbstractButton):
 
     def show_answer(self, prediction: Prediction, number: int, detail: str) -> None:
         shown = (self._number, self.prediction.label, round(100 * self.prediction.score), self.detail)
-        self._number, self.prediction, self.detail = number, prediction, detail or _DETAILS[self.head]
+        self._number, self.prediction, self.detail = number, prediction, detail or self._usual_detail
         if shown != (number, prediction.label, round(100 * prediction.score), self.detail):
             self.setAccessibleDescription(prediction.label or "No answer")
             self.update()
@@ -47,7 +50,9 @@ class HeadTile(QAbstractButton):
                 draw_box(painter, box, text if self.hasFocus() else accent, 0.6 * unit)
             draw_box(painter, box.adjusted(2, 2, -2, -2), palette.base().color(), 0.6 * unit - 2)
             sized_font(painter, 0.9 * unit, bold=True)
-            draw_text(painter, row(0.5, 1.4), HEAD_TITLES[self.head], accent if self.isChecked() else muted)
+            draw_text(
+                painter, row(0.5, 1.4).adjusted(0, 0, -2.6 * unit, 0), self.title, accent if self.isChecked() else muted
+            )
             sized_font(painter, 0.9 * unit)
             if self.prediction.label and self._number:
                 draw_text(painter, row(0.5, 1.4), f"{self.prediction.score:.0%}", text, RIGHT)
@@ -68,14 +73,12 @@ class HeadStrip(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.tiles = {head: HeadTile(head) for head in HEAD_TITLES}
+        self.tiles: dict[str, HeadTile] = {}
         self._numbers: dict[str | None, int] = {}
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(*[em(self, 0.6)] * 4)
-        layout.setSpacing(em(self, 0.6))
-        for tile in self.tiles.values():
-            layout.addWidget(tile, 5 if tile.head == "fusion" else 4)
-            tile.clicked.connect(lambda _, head=tile.head: self.chosen.emit(head))
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(*[em(self, 0.6)] * 4)
+        self._row.setSpacing(em(self, 0.6))
+        self._show_heads(list(HEAD_TITLES))
         self.setAccessibleName("What each head says")
         self.set_height(0)
 
@@ -85,15 +88,24 @@ class HeadStrip(QWidget):
 
     def handle(self, event: events.Event) -> None:
         match event:
-            case events.HeadChosen(name):
+            case events.HeadChosen(name, among):
+                self._show_heads(among)
                 self.tiles[name].setChecked(True)
             case events.ContentsChanged(contents):
                 self._numbers = {entry.name: entry.number for entry in contents.classes}
             case events.Answer(predictions=predictions, view_weights=weights):
                 shares = " · ".join(f"{title} {weight:.0%}" for title, weight in weights)
                 for head, tile in self.tiles.items():
-                    number = self._numbers.get(predictions[head].label, 0)
-                    tile.show_answer(predictions[head], number, shares if head == "fusion" else "")
+                    said = predictions.get(head, Prediction())
+                    tile.show_answer(said, self._numbers.get(said.label, 0), shares if head == "fusion" else "")
             case events.SourceState() | events.ProjectOpened():
                 for tile in self.tiles.values():
                     tile.show_answer(Prediction(), 0, "")
+
+    def _show_heads(self, heads: Sequence[str]) -> None:
+        for gone in self.tiles.keys() - set(heads):
+            self.tiles.pop(gone).deleteLater()
+        for head in [head for head in heads if head not in self.tiles]:
+            tile = self.tiles[head] = HeadTile(head)
+            tile.clicked.connect(lambda _, head=head: self.chosen.emit(head))
+            self._row.addWidget(tile, 5 if head == "fusion" else 4)

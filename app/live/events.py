@@ -55,6 +55,8 @@ class ShotStored:
 @dataclass(frozen=True)
 class HeadChosen:
     name: str
+    among: tuple[str, ...]
+    """fewcam's own heads, and any from a file."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from typing import Any
 
 from ...core.backbones.catalogue import parse_model
 from ...core.errors import FewcamError, ProjectError
-from ...core.heads.catalogue import parse_head
+from ...core.heads.catalogue import is_head_file, parse_head
 from ...core.project.project import Project
 from .outputs import Outputs
 from .preferences import Preferences, projects_folder
@@ -24,8 +24,13 @@ class Flags:
     outputs: Outputs = field(default_factory=Outputs)
 
     @property
+    def head_file(self) -> str | None:
+        return self.head if self.head and is_head_file(self.head) else None
+
+    @property
     def method(self) -> dict[str, Any]:
-        return {"model": self.model, "head": self.head, "crops": self.crops}
+        """The settings that a project can store."""
+        return {"model": self.model, "head": None if self.head_file else self.head, "crops": self.crops}
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,12 @@ from collections.abc import Callable
 
 from ...core.backbones.catalogue import parse_model
 from ...core.backbones.model import Model
-from ...core.heads.catalogue import HEADS, parse_head
 from ...core.progress import Progress
 from ...core.project.contents import Contents
 from ...core.project.features import ShotFeatures
 from ...core.project.project import Project
-from ...core.recognition.classifier import Classifier
-from .events import Backlog, HeadChosen, ModelInUse, Notice, Offer, Tell, Working, telling_errors
+from .events import Backlog, ModelInUse, Notice, Offer, Tell, Working, telling_errors
+from .heads_in_use import HeadsInUse
 from .inference import Recogniser
 from .keeper import Command
 from .loader import Loading
@@ -32,9 +31,7 @@ class Learner:
         tell: Tell,
     ) -> None:
         self._project, self._device, self._publish, self._submit, self._tell = project, device, publish, submit, tell
-        self._heads = {name: name for name in HEADS}
-        """Each head's text, so that its options outlast a switch to another head and back."""
-        self._head = "fusion"
+        self._heads = HeadsInUse(tell)
         self._loading: Loading | None = None
         self._retry: Offer | None = None
         self._incoming: ShotFeatures | None = None
@@ -46,16 +43,13 @@ class Learner:
         return self._active.model if self._active else None
 
     def choose_head(self, text: str) -> None:
-        self._head = parse_head(text).name
-        if text != self._head:
-            self._heads[self._head] = text
-        self._tell(HeadChosen(self._head))
+        self._heads.choose(text)
         self._fit()
-        self._project.change_settings(head=self._heads[self._head])
+        if self._heads.setting:
+            self._project.change_settings(head=self._heads.setting)
 
     def next_head(self) -> None:
-        names = list(HEADS)
-        self.choose_head(names[(names.index(self._head) + 1) % len(names)])
+        self.choose_head(self._heads.following)
 
     def choose_model(self, name: str, crops: int | None, at_hand: Model | None = None) -> None:
         """`at_hand` is a loaded model, which is used if it is the one named."""
@@ -145,8 +139,7 @@ class Learner:
     def _fit(self, *, soon: bool = False) -> None:
         if self._active is None or (soon and time.monotonic() < self._fitted_at + REFIT_SECONDS):
             return
-        support = self._active.support()
-        classifiers = {name: Classifier(parse_head(text), support) for name, text in self._heads.items()}
-        self._publish(Recogniser(self._active.model, self._active.crops, classifiers, self._head))
+        classifiers = self._heads.fitted(self._active.support())
+        self._publish(Recogniser(self._active.model, self._active.crops, classifiers, self._heads.chosen))
         self._fitted_at = time.monotonic()
         self._tell(Backlog(len(self._active.lacking(self._active.crops))))

@@ -2,12 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from ...core.arrays import Picture, Views
-from ...core.backbones.crops import Box
+from ...core.arrays import Views
+from ...core.backbones.crops import Cuts
 from ...core.backbones.model import Model, Runtime, load_model
 from ...core.errors import Cancelled
 from ...core.progress import Progress
@@ -24,8 +24,8 @@ class TakingTurns:
         self._runtime = runtime
         self._thread = ThreadPoolExecutor(1, "model")
 
-    def embed(self, picture: Picture, boxes: Sequence[Box]) -> Views:
-        return self._thread.submit(self._runtime.embed, picture, boxes).result()
+    def embed(self, cuts: Cuts) -> Views:
+        return self._thread.submit(self._runtime.embed, cuts).result()
 
 
 class Loading:

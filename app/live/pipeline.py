@@ -152,6 +152,8 @@ class Pipeline:
         self._learner.choose_model(settings.model, settings.crops, at_hand)
         self._connections.restore(project, flags, self.preferences.agreed)
         self._learner.choose_head(settings.head)
+        if flags.head_file:
+            self._learner.choose_head(flags.head_file)
 
     def _open(self, path: Path, new: bool) -> None:
         if new and path.exists():

@@ -13,7 +13,6 @@ SECONDS = 20
 
 def run_counting_paints(log):
     """The real command, which also notes when each new frame has been painted."""
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # As the command does, before it imports NumPy.
     from fewcam.app.cli.main import main
     from fewcam.app.gui.preview import Preview
 

@@ -15,6 +15,7 @@ from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.project import Project
 from helpers.command import FEWCAM, fewcam, json_lines
 from helpers.data import class_folders, photographs, ten_products, write_video
+from helpers.features import write_manual_head
 from helpers.servers import network_camera
 
 FRUIT = ["Banana", "Lime"]
@@ -117,6 +118,18 @@ def test_zero_classes_and_one_class_each_answer_and_say_what_is_lacking(project)
         assert remark in done.stderr
 
 
+def test_a_head_file_runs_when_it_is_named_and_never_because_a_project_says_so(project, tmp_path):
+    head, lime = write_manual_head(tmp_path), photographs("Lime")[0]
+    head.write_text(head.read_text() + "open('ran', 'w').close()")
+    with Project(project, write=True) as opened:
+        opened.change_settings(head=str(head))
+    for command in (["predict", project, lime], ["live", project], ["benchmark", project]):
+        assert "which is code" in fewcam(*command, cwd=tmp_path).stderr
+    assert not (tmp_path / "ran").exists()
+    assert "\tLime\t" in fewcam("predict", project, lime, "--head", head, cwd=tmp_path).stdout
+    assert (tmp_path / "ran").exists()
+
+
 def test_a_strangers_project_writes_nowhere_unasked(project, tmp_path):
     with Project(project, write=True) as opened:
         opened.change_settings(outputs=(str(tmp_path / "theirs.jsonl"),))
@@ -136,6 +149,8 @@ def test_a_strangers_project_writes_nowhere_unasked(project, tmp_path):
         ("teach new.fewcam lime.jpg --label a --crops 0", 2, "--crops"),
         ("teach new.fewcam lime.jpg --label a --device cuda", 1, "The device cuda is not available"),
         ("teach new.fewcam absent.jpg --label a --model fast", 1, "Cannot read absent.jpg"),
+        ("teach new.fewcam lime.jpg --label a --head mine.py", 2, "A project cannot keep the head mine.py"),
+        ("predict p.fewcam lime.jpg --head absent.py", 1, "Cannot read the head absent.py"),
         ("teach notes.txt lime.jpg --label a", 1, "notes.txt is not a fewcam project"),
         ("predict notes.txt lime.jpg", 1, "notes.txt is not a fewcam project"),
         ("predict new.fewcam lime.jpg", 1, "There is no project at new.fewcam"),

@@ -21,6 +21,7 @@ class ModelMenu(Menu):
         self._crops = Choice(self.submenu("&Crops"), {n: str(n) for n in (1, 4, 8, 16, 30)}, pipeline.choose_crops)
         self.addSeparator()
         self._head = Choice(self, HEAD_TITLES, pipeline.choose_head)
+        self.command("Head from &File…", self._ask_head)
         self.command("Next &Head", pipeline.next_head, "H")
 
     def handle(self, event: events.Event) -> None:
@@ -30,6 +31,10 @@ class ModelMenu(Menu):
                 self._crops.mark(crops)
             case events.HeadChosen(name):
                 self._head.mark(name)
+
+    def _ask_head(self) -> None:
+        if file := dialogs.ask_head_file(self.owner):
+            self._pipeline.choose_head(file)
 
     def _ask_model(self) -> None:
         if name := dialogs.ask_text(self.owner, "Other Model", _OTHER_QUESTION):

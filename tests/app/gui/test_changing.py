@@ -10,6 +10,7 @@ from fewcam.core.project.project import Burst, Project
 from helpers.cameras import plug_in
 from helpers.command import json_lines
 from helpers.data import plain
+from helpers.features import write_manual_head
 from helpers.servers import model_hub, network_camera
 
 
@@ -169,3 +170,24 @@ def test_an_output_that_fails_says_so_and_recognition_goes_on(ui, pick, tmp_path
     ui.notice("Writing has stopped")
     ui.press("1")
     ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")
+
+
+def test_a_head_file_answers_beside_the_others_and_is_never_stored(open_window, tmp_path):
+    ui = open_window(source="demo", head=str(write_manual_head(tmp_path)))
+    showing(ui, "demo")
+    ui.press("1", "2")
+    answer = ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
+    assert (answer.head, ui.settings.head) == ("my_head.py", "fusion")
+    assert ui.window.heads.tiles["my_head.py"].prediction.label
+    ui.press("H")
+    assert list(ui.next(events.Answer, lambda answer: answer.head == "ncm").predictions)[-1] == "my_head.py"
+
+
+def test_a_head_that_fails_is_set_aside_and_the_answers_go_on(ui, pick, tmp_path):
+    (tmp_path / "bad.py").write_text("class Bad:\n    transductive = False\n    def fit(self, *_):\n        1 / 0\n")
+    pick(tmp_path / "bad.py")
+    ui.choose("Model", "Head from File")
+    ui.press("1")
+    ui.notice("failed at line 4")
+    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")
+    assert list(ui.window.heads.tiles) == ["ncm", "soft-kmeans", "fusion"]

@@ -1,0 +1,148 @@
+"""`fewcam benchmark`."""
+
+import contextlib
+import json
+import shlex
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+import click
+
+from ...core.errors import FewcamError, UsageError
+from ...core.evaluation.plan import PROTOCOLS
+from ...core.files import replacing
+from .console import Skipped, progress_display
+from .options import PATH, crops_option, device_option, head_option, model_option
+
+if TYPE_CHECKING:
+    from ...core.evaluation.request import Request
+    from ...core.evaluation.results import Results
+
+_BELONGS_TO = {"unlabelled": "semi-supervised", "run_length": "stream", "untaught": "open-set"}
+_SUFFIXES = {"csv": (".csv",), "per_episode": (".csv",), "report": (".html", ".htm"), "save_features": (".npz",)}
+
+
+@click.command(short_help="Measure models and heads on few-shot episodes.")
+@click.argument("data", metavar="DATA...", nargs=-1, required=True, type=PATH)
+@click.option("--views", is_flag=True, help="Join the feature files given as DATA into one model's views.")
+@click.option(
+    "--split", metavar="S", help="cifar-fs, fc100, mini-imagenet, tiered-imagenet, cub-chen, cub-feat or a JSON file."
+)
+@click.option(
+    "--part", type=click.Choice(["novel", "validation", "base"]), default="novel", help="Which classes to evaluate."
+)
+@click.option("--per-class", type=click.IntRange(min=1), metavar="N", help="Use the first N pictures of each class.")
+@click.option("--protocol", type=click.Choice(PROTOCOLS), default="standard", help="How the queries are drawn.")
+@click.option("--preset", type=click.Choice(["easy", "mdfm"]), help="A paper's heads, crops and number of episodes.")
+@model_option(multiple=True)
+@head_option(multiple=True)
+@crops_option
+@device_option
+@click.option("--ways", type=int, metavar="N", help="Taught classes in an episode: 5, or 3 for open-set.")
+@click.option("--shots", type=int, multiple=True, metavar="K", help="Shots a class: 1 and 5. May be repeated.")
+@click.option("--queries", type=int, metavar="Q", help="Queries a class: 15.")
+@click.option("--episodes", type=int, metavar="E", help="10,000, or 500 for stream.")
+@click.option("--seed", type=int, metavar="N", help="Chooses the episodes: 0.")
+@click.option(
+    "--unlabelled", type=int, multiple=True, metavar="N", help="For semi-supervised, in all: 100. May be repeated."
+)
+@click.option("--run-length", type=int, metavar="N", help="For stream, pictures of one class in a row: 5.")
+@click.option("--untaught", type=int, metavar="N", help="For open-set, classes that are not taught: 2.")
+@click.option("--ablation", is_flag=True, help="Also try a single crop, and every subset of the views.")
+@click.option("--paired", is_flag=True, help="Also print the differences between heads, with paired intervals.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
+@click.option("--csv", type=PATH, metavar="FILE.csv", help="Write the results.")
+@click.option("--per-episode", type=PATH, metavar="FILE.csv", help="Write each episode's accuracy.")
+@click.option("--report", type=PATH, metavar="FILE.html", help="Write a page with charts and the commonest mistakes.")
+@click.option("--save-features", type=PATH, metavar="FILE.npz", help="Write the features.")
+def benchmark(**flags: Any) -> int:
+    """Measure accuracy on random few-shot episodes. Every head gets the same ones.
+
+    Each DATA is a folder of class folders, a data set as it is distributed, a project or a feature file.
+    The word cifar100 downloads that set.
+    """
+    from ...core.evaluation.benchmark import run_benchmark
+    from ...core.evaluation.reports import page, spreadsheets
+
+    _check(flags)
+    request, skip = _request(flags), Skipped()
+    with _writing(flags["per_episode"], spreadsheets.ENCODING) as file, progress_display() as report:
+        results = run_benchmark(request, skip, report, spreadsheets.EpisodeWriter(file) if file else None)
+    results.settings["command"] = shlex.join(["fewcam", *sys.argv[1:]])
+    click.echo(json.dumps(results.as_json(), indent=1) if flags["as_json"] else _text(results, flags["paired"]))
+    with _writing(flags["csv"], spreadsheets.ENCODING) as file:
+        if file:
+            spreadsheets.write_results(file, results)
+    with _writing(flags["report"], "utf-8") as file:
+        if file:
+            file.write(page.as_page(results))
+    return skip.status
+
+
+def _check(flags: dict[str, Any]) -> None:
+    """Whatever can be known to be wrong before the work starts."""
+    for name, protocol in _BELONGS_TO.items():
+        if flags[name] not in (None, ()) and flags["protocol"] != protocol:
+            raise UsageError(f"{_flag(name)} needs --protocol {protocol}.")
+    taken = [path.resolve() for path in flags["data"]]
+    for name, suffixes in _SUFFIXES.items():
+        if path := flags[name]:
+            if path.suffix.lower() not in suffixes or path.is_dir():
+                raise UsageError(f"{_flag(name)} takes a file whose name ends in {suffixes[0]}, not {path}.")
+            if path.resolve() in taken:
+                raise UsageError(f"{_flag(name)} would overwrite {path}, which this run uses. Choose another name.")
+            if not path.absolute().parent.is_dir():
+                raise FewcamError(f"Cannot write {path}: there is no folder {path.parent}.")
+            taken.append(path.resolve())
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def _request(flags: dict[str, Any]) -> "Request":
+    from ...core.evaluation.request import Request, make_plans
+    from ...core.evaluation.selection import Selection
+    from ...core.evaluation.splits import load_split
+    from ...core.heads.catalogue import load_head
+
+    numbers = {name: flags[name] for name in ("ways", "queries", "episodes", "seed", "run_length", "untaught")}
+    split = None if flags["split"] is None else load_split(flags["split"])
+    return Request(
+        paths=flags["data"] if flags["views"] else list(dict.fromkeys(flags["data"])),
+        plans=make_plans(flags["preset"], flags["shots"], flags["unlabelled"], flags["protocol"], **numbers),
+        selection=Selection(split, flags["part"], flags["per_class"]),
+        as_views=flags["views"],
+        heads={text: load_head(text) for text in flags["head"]},
+        models=list(dict.fromkeys(flags["model"])),
+        crops=flags["crops"],
+        device=flags["device"],
+        preset=flags["preset"],
+        ablation=flags["ablation"],
+        find_mistakes=flags["report"] is not None,
+        save_features=flags["save_features"],
+    )
+
+
+def _text(results: "Results", paired: bool) -> str:
+    from ...core.evaluation.reports import tables
+
+    shown = [tables.accuracy_table(results), tables.open_set_table(results)]
+    shown += [tables.paired_table(results)] if paired else []
+    blocks = [tables.summary(results), *(tables.as_text(table) for table in shown if table.rows)]
+    return "\n\n".join(filter(None, [*blocks, "\n".join(results.notes)]))
+
+
+@contextlib.contextmanager
+def _writing(path: Path | None, encoding: str) -> Iterator[TextIO | None]:
+    """An earlier file of that name stays as it is unless the block succeeds."""
+    if path is None:
+        yield None
+        return
+    try:
+        with replacing(path) as scratch, scratch.open("w", encoding=encoding, errors="replace", newline="") as file:
+            yield file
+    except OSError as error:
+        raise FewcamError(f"Cannot write {path}: {error.strerror}.") from error
