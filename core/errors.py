@@ -21,6 +21,10 @@ class ModelError(FewcamError):
     """A model that cannot be fetched, or cannot run on the device asked for."""
 
 
+class DownloadError(ModelError):
+    """Weights that the hub did not deliver."""
+
+
 class ProjectError(FewcamError):
     """A project file that cannot be used, or an edit that it refuses."""
 
@@ -31,6 +35,10 @@ class HeadError(FewcamError):
 
 class DataError(FewcamError):
     """A data set, split or feature file that cannot be evaluated as asked."""
+
+
+class TrainingError(FewcamError):
+    """A training run that cannot start or go on."""
 
 
 class Cancelled(FewcamError):

@@ -2,6 +2,8 @@
 
 import re
 
+from ...core.files import is_network_path
+
 _SECRET_NAME = r"\w*(?:pass(?:word|wd|phrase)?|pwd?|pas|token|key|secret|auth|sig(?:nature)?|credential)"
 
 
@@ -10,8 +12,8 @@ def is_url(text: str) -> bool:
 
 
 def is_remote(text: str) -> bool:
-    """Whether opening this could contact another computer. Windows does so for a path with two leading slashes."""
-    return is_url(text) or text.replace("\\", "/").startswith(("//", "/??/"))
+    """Whether opening this could contact another computer."""
+    return is_url(text) or is_network_path(text)
 
 
 def without_secrets(url: str) -> str:

@@ -9,7 +9,7 @@ import platformdirs
 
 from ..files import replacing
 from . import crops
-from .catalogue import Backbone
+from .backbone import NORMALISATIONS, Backbone
 
 
 def cache_folder() -> Path:
@@ -18,12 +18,12 @@ def cache_folder() -> Path:
 
 @dataclass(frozen=True)
 class Fetched:
-    """A backbone whose weights have been downloaded."""
+    """A backbone whose weights are on this computer."""
 
     repository: str
     revision: str
     weights: str
-    """The file, in the hub's cache."""
+    """The file."""
     size: int
     mean: list[float]
     std: list[float]
@@ -39,6 +39,10 @@ def onnx_path(backbone: Backbone) -> Path:
 
 
 def read_fetched(backbone: Backbone) -> Fetched | None:
+    if not backbone.from_hub:
+        assert backbone.revision and backbone.size
+        kind = f"resnet12/{backbone.normalisation}"
+        return Fetched(kind, backbone.revision, backbone.name, backbone.size, *NORMALISATIONS[backbone.normalisation])
     try:
         return Fetched(**json.loads((_folder(backbone) / "fetched.json").read_bytes()))
     except (OSError, ValueError, TypeError):
@@ -51,5 +55,6 @@ def write_fetched(backbone: Backbone, fetched: Fetched) -> None:
 
 
 def _folder(backbone: Backbone) -> Path:
-    parts = [backbone.name.replace("/", "--"), backbone.size, backbone.revision and backbone.revision[:12]]
+    name = backbone.name.replace("/", "--") if backbone.from_hub else f"resnet12-{backbone.normalisation}"
+    parts = [name, backbone.size, backbone.revision and backbone.revision[:12]]
     return cache_folder() / "backbones-v1" / "-".join(str(part) for part in parts if part)

@@ -1,24 +1,15 @@
 """The models, by name."""
 
+import os
 import re
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Iterator
+from pathlib import Path
 
+from ... import assets
 from ..errors import UsageError
-
-
-@dataclass(frozen=True)
-class Backbone:
-    """One frozen network, before anything of it has been fetched."""
-
-    title: str
-    library: Literal["timm", "dinov2"]
-    name: str
-    """A timm model name, or a hub repository."""
-    size: int | None = None
-    """The input's side in pixels. None takes the size that it was trained at."""
-    revision: str | None = None
-    """The hub commit. None takes the newest at the first download, and keeps it."""
+from ..files import is_network_path
+from .backbone import Backbone
+from .own_weights import backbones_at
 
 
 def _dinov2_small(size: int) -> Backbone:
@@ -34,16 +25,43 @@ MODELS = {
     "fast": (_RESNET18,),
 }
 
+BUNDLED = "easy"
+BUNDLED_FOLDER = Path(assets.__file__).with_name(BUNDLED)
+
+# Only names from timm's own registry: a project from a stranger must not be able to point at any repository.
+_TIMM = re.compile(r"timm:(\w[\w.-]*)", re.ASCII)
+
 
 def parse_model(text: str) -> tuple[Backbone, ...]:
     """The backbones of `a,b,...`, each once."""
-    return tuple(dict.fromkeys(backbone for name in text.split(",") for backbone in _named(name.strip())))
+    return tuple(dict.fromkeys(backbone for name in _names(text) for backbone in _named(name)))
+
+
+def full_name(text: str) -> str:
+    """With every path made absolute, so that a project can store it. No file is read, or need be there."""
+    return ",".join(_names(text))
 
 
 def _named(name: str) -> tuple[Backbone, ...]:
     if name in MODELS:
         return MODELS[name]
-    # Only names from timm's own registry: a project from a stranger must not be able to point at any repository.
-    if match := re.fullmatch(r"timm:(\w[\w.-]*)", name, re.ASCII):
+    if match := _TIMM.fullmatch(name):
         return (Backbone(match[1], "timm", match[1]),)
-    raise UsageError(f"There is no model called {name!r}. Choose {', '.join(MODELS)} or timm:NAME.")
+    return backbones_at(str(BUNDLED_FOLDER) if name == BUNDLED else name)
+
+
+def _names(text: str) -> Iterator[str]:
+    parts = text.split(",")
+    if any(is_network_path(part.strip()) for part in parts):  # Opening a project must contact no other computer.
+        raise UsageError(f"The model {text} is on another computer. Copy it to this one.")
+    while parts:
+        # A path may have commas of its own.
+        count = next((n for n in range(len(parts), 1, -1) if os.path.lexists(",".join(parts[:n]).strip())), 1)
+        name, parts = ",".join(parts[:count]).strip(), parts[count:]
+        if name in (*MODELS, BUNDLED) or _TIMM.fullmatch(name):
+            yield name
+        elif not name.startswith("timm:") and (os.path.lexists(name) or re.search(r"[/\\.@]", name)):
+            yield name if Path(name).is_absolute() else str(Path(name).expanduser().resolve())
+        else:
+            choices = f"{', '.join(MODELS)}, {BUNDLED}, timm:NAME or a trained model's path"
+            raise UsageError(f"There is no model called {name!r}. Choose {choices}.")

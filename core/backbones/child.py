@@ -6,7 +6,7 @@ import sys
 import tempfile
 from typing import Any
 
-from ..errors import ModelError
+from ..errors import DownloadError, ModelError
 from ..progress import Progress, Report
 
 
@@ -24,7 +24,7 @@ def run_in_child(job: str, arguments: dict[str, Any], first: Progress, report: R
             for line in child.stdout:
                 message = json.loads(line)
                 if "error" in message:
-                    raise ModelError(message["error"])
+                    raise (DownloadError if message.get("download") else ModelError)(message["error"])
                 if "result" in message:
                     return message["result"]
                 report(Progress(**message["progress"]) if message["progress"] else first)

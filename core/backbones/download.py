@@ -6,19 +6,17 @@ from typing import Any
 from huggingface_hub import hf_hub_download
 from tqdm import tqdm
 
-from ..errors import ModelError
+from ..errors import DownloadError, ModelError
 from ..progress import Progress, Report
+from .backbone import NORMALISATIONS, Backbone
 from .cache import Fetched
-from .catalogue import Backbone
-
-_IMAGENET_MEAN, _IMAGENET_STD = [0.485, 0.456, 0.406], [0.229, 0.224, 0.225]
 
 
 def fetch(backbone: Backbone, report: Report, revision: str | None) -> Fetched:
     report(Progress(f"Downloading {backbone.title}"))
     if backbone.library == "dinov2":
         repository, files = backbone.name, ["config.json", "model.safetensors"]
-        size, mean, std = 224, _IMAGENET_MEAN, _IMAGENET_STD
+        size, (mean, std) = 224, NORMALISATIONS["imagenet"]
     else:
         card = _timm_card(backbone.name)
         repository, files = card.hf_hub_id, [card.hf_hub_filename or "model.safetensors"]
@@ -49,7 +47,7 @@ def _download(backbone: Backbone, repository: str, file: str, revision: str | No
         return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Bar))
     except Exception as error:  # The hub's client, its HTTP library and the disk share no narrower base.
         cause = str(error).strip().partition("\n")[0].partition(". ")[0].rstrip(".") or type(error).__name__
-        raise ModelError(
+        raise DownloadError(
             f"Could not download {backbone.title} from huggingface.co ({cause}). "
-            "Check the connection and try again: a model is downloaded only once."
+            "Check the connection and try again. The model called easy needs no download."
         ) from error

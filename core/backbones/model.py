@@ -1,15 +1,19 @@
 """A loaded ensemble: the one path from a picture to its features."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
+import numpy as np
+
 from ..arrays import Picture, Views
-from ..errors import ModelError
+from ..errors import DownloadError, ModelError
 from ..progress import Progress, Report, silent
+from .backbone import Backbone
 from .cache import Fetched, onnx_path, read_fetched
-from .catalogue import Backbone, parse_model
+from .catalogue import BUNDLED, full_name, parse_model
 from .child import run_in_child
 from .crops import Cuts, crop_box
 from .devices import Device, choose_device, forget_hardware
@@ -26,10 +30,26 @@ class Runtime(Protocol):
 class Model:
     name: str
     device: Device
-    titles: tuple[str, ...]
+    backbones: tuple[Backbone, ...]
     keys: tuple[str, ...]
     """Each backbone's key for stored features."""
     runtime: Runtime
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        """Numbered where two would be the same."""
+        plain = [backbone.title for backbone in self.backbones]
+        return tuple(title if plain.count(title) == 1 else f"{title} ({at})" for at, title in enumerate(plain, 1))
+
+    @property
+    def alike(self) -> bool:
+        """Whether the backbones were trained alike, as those of an EASY ensemble are."""
+        return all(backbone.family and backbone.family == self.backbones[0].family for backbone in self.backbones)
+
+    @cached_property
+    def base_means(self) -> Views:
+        """(dim) for each backbone, or a lone zero where it has none."""
+        return tuple(np.array(backbone.base_mean or [0], np.float32) for backbone in self.backbones)
 
     @property
     def on_cpu(self) -> bool:
@@ -41,9 +61,10 @@ class Model:
         return 30 if self.device.name == "cuda" else 8
 
     def embed(self, picture: Picture, crops: range) -> Views:
-        """Raw features of the crops with these indexes: (crops, dim) for each backbone."""
+        """Features of the crops with these indexes, less the base mean (EASY, eq. 1): (crops, dim) for each view."""
         height, width = picture.shape[:2]
-        return self.runtime.embed([(picture, [crop_box(index, width, height) for index in crops])])
+        views = self.runtime.embed([(picture, [crop_box(index, width, height) for index in crops])])
+        return tuple(view - mean for view, mean in zip(views, self.base_means, strict=True))
 
 
 def load_model(name: str, device: str = "auto", report: Report = silent, threads: int = 0) -> Model:
@@ -62,8 +83,17 @@ def load_model(name: str, device: str = "auto", report: Report = silent, threads
         except ModelError:
             forget_hardware()  # The GPU may have gone since it was found.
             raise
-    titles = tuple(backbone.title for backbone in backbones)
-    return Model(name, chosen, titles, tuple(entry.key for entry in fetched), runtime)
+    return Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime)
+
+
+def load_first_model(load: Callable[[str], Model], explain: Callable[[str], None]) -> Model:
+    """For a project that has never had a model: the default, or the bundled one if that cannot be downloaded."""
+    try:
+        return load("default")
+    except DownloadError as error:
+        model = load(BUNDLED)
+        explain(f"{error} This project starts on it, but it is less accurate: change to default when you can.")
+        return model
 
 
 def prepare(backbones: Sequence[Backbone], *, onnx: bool, report: Report = silent) -> list[Fetched]:
@@ -78,6 +108,8 @@ def prepare(backbones: Sequence[Backbone], *, onnx: bool, report: Report = silen
         ]
 
     if len(ready()) < len(backbones):
-        arguments = {"backbones": [asdict(backbone) for backbone in backbones], "onnx": onnx}
+        # A command line has no room for what the child does not need.
+        brief = [asdict(replace(backbone, base_classes=(), base_mean=())) for backbone in backbones]
+        arguments = {"backbones": brief, "onnx": onnx}
         run_in_child("prepare", arguments, Progress("Preparing the model"), report)
     return ready()

@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import torch
+from safetensors.torch import load_file
 
 from ..errors import ModelError
 from ..files import replacing
+from .backbone import Backbone
 from .cache import Fetched
-from .catalogue import Backbone
+from .resnet12 import ResNet12
 
 
 class Network(torch.nn.Module):
@@ -37,14 +39,29 @@ class _ClassToken(torch.nn.Module):
 
 
 def build_network(backbone: Backbone, fetched: Fetched) -> Network:
+    body = _hub_network(backbone, fetched) if backbone.from_hub else _resnet12(Path(fetched.weights))
+    return Network(body, fetched).eval().requires_grad_(False)
+
+
+def _resnet12(path: Path) -> ResNet12:
     try:
-        body = _dinov2(fetched) if backbone.library == "dinov2" else _timm(backbone, fetched)
+        state = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
+    except Exception as error:  # PyTorch's message would advise turning `weights_only` off.
+        raise ModelError(f"{path} is not a checkpoint that PyTorch can load without running code from it.") from error
+    try:
+        return ResNet12.holding({key.removeprefix("module."): value for key, value in state.items()})
+    except (AttributeError, KeyError, TypeError, RuntimeError) as error:
+        raise ModelError(f"{path} is not the state dict of a ResNet12 in the EASY authors' format.") from error
+
+
+def _hub_network(backbone: Backbone, fetched: Fetched) -> torch.nn.Module:
+    try:
+        return _dinov2(fetched) if backbone.library == "dinov2" else _timm(backbone, fetched)
     except Exception as error:  # Each library has its own errors for a damaged file.
         folder = Path(fetched.weights).parents[2]
         raise ModelError(
             f"Cannot load {backbone.title} ({_first_line(error)}). Delete {folder} to have it downloaded again."
         ) from error
-    return Network(body, fetched).eval().requires_grad_(False)
 
 
 def export_onnx(backbone: Backbone, fetched: Fetched, path: Path) -> None:

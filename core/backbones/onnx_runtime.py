@@ -8,8 +8,8 @@ from PIL import Image
 
 from ..arrays import Views
 from ..errors import ModelError
+from .backbone import Backbone
 from .cache import Fetched, onnx_path
-from .catalogue import Backbone
 from .crops import Cuts
 
 _BATCH = 8

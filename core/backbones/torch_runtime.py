@@ -7,8 +7,8 @@ from torch.nn.functional import interpolate
 
 from ..arrays import Picture, Views
 from ..errors import ModelError
+from .backbone import Backbone
 from .cache import Fetched
-from .catalogue import Backbone
 from .crops import Box, Cuts
 from .networks import build_network
 

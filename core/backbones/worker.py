@@ -12,10 +12,10 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from ..errors import FewcamError
+from ..errors import DownloadError, FewcamError
 from ..progress import Progress, Report
 from . import cache
-from .catalogue import Backbone
+from .backbone import Backbone
 
 HEARTBEAT_SECONDS = 0.1
 
@@ -86,7 +86,7 @@ def main(job: str, arguments: str) -> None:
     try:
         channel.send(result={"prepare": prepare, "probe": probe}[job](channel.report, **json.loads(arguments)))
     except FewcamError as error:
-        channel.send(error=str(error))
+        channel.send(error=str(error), download=isinstance(error, DownloadError))
     except OSError as error:
         channel.send(
             error=f"Cannot write the model's cache: {error}. Make room, or set FEWCAM_CACHE to another folder."

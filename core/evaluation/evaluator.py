@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import UsageError
 from ..heads.catalogue import HEADS, load_head
+from ..heads.concatenating import for_like_views
 from ..heads.foreign import ForeignHead
 from ..heads.interface import Head
 from .episodes import BLOCK, sample_episodes
@@ -58,6 +59,7 @@ def evaluate(
     if not given:
         raise UsageError("Give at least one head to evaluate.")
     ready = [_ready(head, name) for name, head in given.items()]
+    ready = list(map(for_like_views, ready)) if features.alike else ready
     pictures = plan.classes * (plan.shots + plan.queries) + plan.pool
     batch = min(max(BATCH_BYTES // (pictures * sum(view[0].nbytes for view in features.views)), 1), BLOCK // _THREADS)
     tally, figures = _Tally(), []

@@ -56,8 +56,11 @@ def extract(
     views = [np.stack(view) for view in zip(*filter(None, rows), strict=True)]
     features = FeatureSet.of(views, [entry.label for entry in entries])
     whole = hashlib.sha256(b"".join(ascii(entry.label).encode() + entry.digest for entry in entries))
+    if any(backbone.base_mean for backbone in model.backbones):
+        means = (np.broadcast_to(mean, view[0].shape) for mean, view in zip(model.base_means, views, strict=True))
+        features = replace(features, base_mean=tuple(means))
     return Extracted(
-        replace(features, titles=model.titles, pictures=tuple(entry.sample.name for entry in entries)),
+        replace(features, titles=model.titles, pictures=tuple(e.sample.name for e in entries), alike=model.alike),
         whole.hexdigest(),
         len(entries) - len({entry.digest for entry in entries}),
     )

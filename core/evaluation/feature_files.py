@@ -35,6 +35,7 @@ def save_features(path: Path, features: FeatureSet, about: Mapping[str, Any]) ->
         "dims": [view.shape[1] for view in features.views],
         "views": features.titles,
         "pictures": features.pictures,
+        "alike": features.alike,
         "about": json.dumps({**about, "format": FORMAT_VERSION}),
     }
     if whole.base_mean:
@@ -56,6 +57,7 @@ def read_feature_files(paths: Sequence[Path]) -> FeatureFile:
     sets = [file.features for file in files]
     features = replace(
         first.features,
+        alike=False,
         views=tuple(view for each in sets for view in each.views),
         titles=tuple(
             path.stem if len(each.titles) == 1 else f"{path.stem} {title}"
@@ -66,7 +68,8 @@ def read_feature_files(paths: Sequence[Path]) -> FeatureFile:
     )
     shared = {key: value for key, value in first.about.items() if all(o.about.get(key) == value for o in others)}
     pretrained = any(file.about.get("pretrained") for file in files)
-    return FeatureFile(features, {**shared, "pretrained": pretrained}, first.grid)
+    trained_on = sorted({name for file in files for name in file.about.get("trained_on", ())})
+    return FeatureFile(features, {**shared, "pretrained": pretrained, "trained_on": trained_on}, first.grid)
 
 
 def without_padding(features: FeatureSet) -> FeatureSet:
@@ -132,4 +135,5 @@ def _from_arrays(arrays: Mapping[str, Any]) -> FeatureFile:
                 raise DataError(f"Its {key} do not match its features in number")
     mean = FeatureSet.of([arrays["base_mean"].reshape(1, -1)], [0]).views[0][0] if "base_mean" in arrays else None
     base_mean = None if mean is None else tuple(np.split(mean, edges))
-    return FeatureFile(replace(features, base_mean=base_mean, **names), about, grid)
+    alike = bool(arrays.get("alike", False))
+    return FeatureFile(replace(features, base_mean=base_mean, alike=alike, **names), about, grid)

@@ -23,6 +23,8 @@ class FeatureSet:
     """Their names."""
     base_mean: Views | None = None
     """(dim) for each view: the mean feature of the classes that the backbone was trained on, where it is known."""
+    alike: bool = False
+    """Whether the views have one scale, so that EASY's heads join them before normalising."""
 
     @staticmethod
     def of(views: Sequence[ArrayLike], labels: ArrayLike) -> "FeatureSet":

@@ -43,22 +43,32 @@ class Data:
 
 
 def open_data(path: Path, selection: Selection, keep: contextlib.ExitStack, skip: Skip, report: Report) -> Data:
-    """`keep` holds open whatever the pictures will be read from."""
+    found, settings = find_pictures(path, keep, skip, report)
+    if found is None:
+        return open_feature_files([path], selection)
+    data = _pictures(path, found, selection)
+    note = "Shots from one held key or one video are nearly alike, so a project's figures can flatter."
+    return replace(data, settings=settings, notes=(note,)) if settings else data
+
+
+def find_pictures(
+    path: Path, keep: contextlib.ExitStack, skip: Skip, report: Report
+) -> tuple[PictureSet | None, Settings | None]:
+    """The pictures, unless it is a feature file, and a project's settings. `keep` holds their source open."""
     if is_cifar(path):
-        return _pictures(path, read_cifar(path, cache_folder() / "data", report), selection)
+        return read_cifar(path, cache_folder() / "data", report), None
     if not path.exists():
         raise DataError(f"There is nothing at {path}. Give a folder of class folders, a project or a feature file.")
     if path.is_dir():
-        return _pictures(path, read_data_set(path, skip), selection)
+        return read_data_set(path, skip), None
     if path.suffix.lower() == ".fewcam":
         project = keep.enter_context(Project(path))
-        note = "Shots from one held key or one video are nearly alike, so a project's figures can flatter."
-        return replace(_pictures(path, shots_of(project), selection), settings=project.settings, notes=(note,))
+        return shots_of(project), project.settings
     if path.suffix.lower() in _ARCHIVES:
         raise DataError(f"{path} is an archive. Unpack it, and give the folder.")
     if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
         raise DataError(f"{path} is a single picture or video. Give a folder of class folders.")
-    return open_feature_files([path], selection)
+    return None, None
 
 
 def open_feature_files(paths: Sequence[Path], selection: Selection) -> Data:

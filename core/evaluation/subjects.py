@@ -32,6 +32,8 @@ class Subject:
     @property
     def overlap(self) -> bool:
         """Whether the backbones have met the test classes. Every published split shares kinds with ImageNet."""
+        if set(self.about.get("trained_on", ())) & set(self.features.classes):
+            return True
         from_imagenet = any(re.fullmatch(r"n\d{8}", name) for name in self.features.classes)
         return bool(self.about.get("pretrained")) and (self.data.split is not None or from_imagenet)
 
@@ -54,7 +56,8 @@ def subjects_of(
             about = {
                 "model": model.name,
                 "backbones": list(model.keys),
-                "pretrained": True,  # Every backbone in the catalogue comes from the hub.
+                "pretrained": any(backbone.from_hub for backbone in model.backbones),
+                "trained_on": sorted({name for backbone in model.backbones for name in backbone.base_classes}),
                 "device": model.device.name,
                 "crops": cropping.count,
                 "cropping": str(cropping),

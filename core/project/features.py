@@ -79,7 +79,8 @@ class ShotFeatures:
             for view, dim in enumerate(self._dims)
         )
         one_hot = np.eye(len(members), dtype=np.float32)
-        return Support(tuple(members), views, one_hot.repeat([len(shots) for shots in members.values()], axis=0))
+        membership = one_hot.repeat([len(shots) for shots in members.values()], axis=0)
+        return Support(tuple(members), views, membership, self.model.alike)
 
     def _read(self, shot: int) -> Views:
         """As many crops as every backbone has stored, which may be none."""

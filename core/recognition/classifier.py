@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Views, Weights
+from ..heads.concatenating import for_like_views
 from ..heads.fusion import FittedFusion
 from ..heads.interface import Head
 from .familiarity import Familiarity
@@ -18,12 +19,15 @@ class Support:
     names: tuple[str, ...]
     views: Views
     membership: Weights
+    alike: bool = False
+    """Whether the views have one scale."""
 
 
 class Classifier:
     """Never changes once made, so threads can share it."""
 
     def __init__(self, head: Head, support: Support) -> None:
+        head = for_like_views(head) if support.alike else head
         self._names = support.names
         self._transductive = head.transductive
         self._fitted = head.fit(support.views, support.membership) if support.names else None
