@@ -14,7 +14,7 @@ from ...core.errors import FewcamError, UsageError
 from ...core.evaluation.plan import PROTOCOLS
 from ...core.files import replacing
 from .console import Skipped, progress_display
-from .options import PATH, crops_option, device_option, head_option, model_option
+from .options import PATH, crops_option, device_option, head_option, model_option, split_option
 
 if TYPE_CHECKING:
     from ...core.evaluation.request import Request
@@ -27,9 +27,7 @@ _SUFFIXES = {"csv": (".csv",), "per_episode": (".csv",), "report": (".html", ".h
 @click.command(short_help="Measure models and heads on few-shot episodes.")
 @click.argument("data", metavar="DATA...", nargs=-1, required=True, type=PATH)
 @click.option("--views", is_flag=True, help="Join the feature files given as DATA into one model's views.")
-@click.option(
-    "--split", metavar="S", help="cifar-fs, fc100, mini-imagenet, tiered-imagenet, cub-chen, cub-feat or a JSON file."
-)
+@split_option
 @click.option(
     "--part", type=click.Choice(["novel", "validation", "base"]), default="novel", help="Which classes to evaluate."
 )

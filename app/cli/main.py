@@ -12,11 +12,14 @@ from .console import say
 from .live import live
 from .predict import predict
 from .teach import teach
+from .train import train
 
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
-@click.group(commands=[live, teach, predict, benchmark], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    commands=[live, teach, predict, benchmark, train], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")
 def fewcam() -> None:
     """Show a camera an object, press a key, and have it recognised at once.

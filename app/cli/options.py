@@ -19,6 +19,9 @@ output_option = click.option(
     "--output", "outputs", multiple=True, metavar="FILE.jsonl", help="Also add each answer to this file, as JSON."
 )
 crops_option = click.option("--crops", type=click.IntRange(1, MOST_CROPS), metavar="N", help="Crops a picture.")
+split_option = click.option(
+    "--split", metavar="S", help="cifar-fs, fc100, mini-imagenet, tiered-imagenet, cub-chen, cub-feat or a JSON file."
+)
 device_option = click.option(
     "--device",
     type=click.Choice(["auto", "cpu", "cuda", "mps"]),
@@ -28,7 +31,7 @@ device_option = click.option(
 
 
 def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
-    meaning = "default, accurate, fast or timm:NAME. Commas join several into one ensemble."
+    meaning = "default, accurate, fast, easy, timm:NAME or a trained model's path. Commas join several."
     return _checked_option("--model", parse_model, meaning, multiple)
 
 
