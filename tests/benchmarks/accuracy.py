@@ -2,6 +2,7 @@
 
 import contextlib
 import sys
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -19,10 +20,11 @@ from fewcam.core.heads.geometry import joined
 from fewcam.core.progress import silent
 from helpers.data import data
 
-EPISODES, CIFAR_PICTURES = 600, 100
+EPISODES, CIFAR_PICTURES = 300, 60
 OBJECTS = ("grocery", "eth80-cups", "eth80-dogs", "sign-digits")
 INDUCTIVE = ("PrototypicalNetworks", "SimpleShot", "Finetune")
 TRANSDUCTIVE = ("BDCSPN", "LaplacianShot", "PTMAP", "TIM", "TransductiveFinetuning")
+ONE_AT_A_TIME = threading.Lock()  # Their loops are in Python, so two threads only slow each other.
 
 
 class EasyFsl:
@@ -38,7 +40,7 @@ class EasyFsl:
         return self
 
     def scores(self, queries):
-        with torch.no_grad():
+        with ONE_AT_A_TIME, torch.no_grad():
             return self._method(torch.from_numpy(joined(queries))).detach().numpy()
 
 
@@ -46,7 +48,7 @@ def accuracies(classes):
     """For each row of the table, the accuracy at 1 and at 5 shots."""
 
     def run(model, cropping, heads):
-        features = extract(classes, load_model(model), cropping, "", sys.exit, silent).features
+        features = extract(classes, load_model(model, threads=1), cropping, "", sys.exit, silent).features
         results = [evaluate(features, heads, Plan(shots=shots, episodes=EPISODES)) for shots in (1, 5)]
         print("widest interval", max(e.ci95 for r in results for e in r.accuracy.values()), file=sys.stderr)
         return {name: np.array([result.accuracy[name].mean for result in results]) for name in heads}
