@@ -3,6 +3,7 @@ import os
 import pytest
 
 from fewcam.core.backbones.model import load_model
+from helpers.data import cifar_folders
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -22,3 +23,10 @@ def default_model():
 @pytest.fixture(scope="session")
 def fast_model():
     return load_model("fast", "cpu")
+
+
+@pytest.fixture(scope="session")
+def six_classes(tmp_path_factory):
+    """Small pictures to train on. No test may change them."""
+    classes = ("apple", "bottle", "chair", "cloud", "oak_tree", "skyscraper")
+    return cifar_folders(tmp_path_factory.mktemp("cifar") / "six", classes, 20)

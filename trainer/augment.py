@@ -50,7 +50,7 @@ def random_windows(shapes: np.ndarray, smallest_area: float, random: np.random.G
     shape = (4 / 3) ** random.uniform(-1, 1, area.shape) / shapes
     tries = np.sqrt(np.stack([area * shape, area / shape], axis=-1))
     fits = (tries <= 1).all(axis=-1)
-    found = fits.any(axis=0)[:, None]
+    found = fits.sum(axis=0)[:, None] > 0
     square = np.minimum(np.stack([1 / shapes, shapes], axis=-1), 1)
     sides = np.where(found, tries[fits.argmax(axis=0), np.arange(len(shapes))], square)
     centres = found * (1 - sides) * random.uniform(-1, 1, sides.shape)

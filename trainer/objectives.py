@@ -67,12 +67,12 @@ class YShaped(SelfSupervised):
 class MetaLearned(nn.Module):
     """MetaOptNet's scheme with its ridge head: fit half of an episode, and learn from the loss on the other half."""
 
-    PENALTY = 1.0
+    PENALTY = 5.0
 
     def __init__(self, backbone: ResNet12, ways: int) -> None:
         super().__init__()
         self.backbone, self.ways = backbone, ways
-        self.scale = nn.Parameter(torch.tensor(20.0))
+        self.scale = nn.Parameter(torch.tensor(8.0))  # Much sharper at the start, and the features collapse.
 
     def forward(self, pictures: Tensor, labels: Tensor, random: np.random.Generator) -> Tensor:
         """The pictures come class by class."""

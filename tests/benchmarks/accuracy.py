@@ -48,7 +48,7 @@ def accuracies(classes):
     """For each row of the table, the accuracy at 1 and at 5 shots."""
 
     def run(model, cropping, heads):
-        features = extract(classes, load_model(model, threads=1), cropping, "", sys.exit, silent).features
+        features = extract(classes, load_model(model), cropping, "", sys.exit, silent).features
         results = [evaluate(features, heads, Plan(shots=shots, episodes=EPISODES)) for shots in (1, 5)]
         print("widest interval", max(e.ci95 for r in results for e in r.accuracy.values()), file=sys.stderr)
         return {name: np.array([result.accuracy[name].mean for result in results]) for name in heads}

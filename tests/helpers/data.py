@@ -61,3 +61,14 @@ def write_video(path, files, frames_each, size=(640, 360), rate=30):
 
 def plain(colour, width=64, height=48):
     return np.full((height, width, 3), colour, np.uint8)
+
+
+def cifar_folders(folder, classes, count):
+    """The first pictures of these classes of CIFAR-100, cut from their sheets."""
+    for name in classes:
+        (folder / name).mkdir(parents=True)
+        sheet = Image.open(data("cifar100-sheets", f"{name}.webp"))
+        for index in range(count):
+            top, left = (32 * place for place in divmod(index, 30))
+            sheet.crop((left, top, left + 32, top + 32)).save(folder / name / f"{index:03}.png")
+    return folder
