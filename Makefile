@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint measure libraries
+.PHONY: run test lint measure weights gpu-weights libraries
 
 # Arguments go in ARGS, as in: make run ARGS="--source demo"
 run: libraries $(INSTALLED)
@@ -19,6 +19,20 @@ lint: $(INSTALLED)
 
 measure: libraries $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/live.py
+
+# DATA may be CIFAR-100's archive or its class folders. If it is stopped, the same command resumes.
+DATA ?= cifar100
+RECIPE ?= bundled
+weights: $(INSTALLED)
+	$(BIN)/fewcam train "$(DATA)" --split cifar-fs --recipe $(RECIPE) --out build/$(RECIPE) $(ARGS)
+	@test -f build/$(RECIPE)/card.json || { echo "The training has not ended, so assets/easy is as it was."; exit 1; }
+	rm -rf assets/easy
+	mkdir assets/easy
+	cp build/$(RECIPE)/card.json build/$(RECIPE)/*.safetensors assets/easy
+
+# The paper's ensemble. To fit it to a budget: make gpu-weights ARGS="--fit-minutes 20 --max-minutes 9"
+gpu-weights:
+	$(MAKE) weights RECIPE=easy-cifar-fs-2x ARGS="--device cuda $(ARGS)"
 
 libraries:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("fewcam needs Python 3.11 or newer. Name one: make run PYTHON=python3.12")'

@@ -1,6 +1,7 @@
 """`fewcam teach`."""
 
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ def teach(
     Each INPUT is a folder of class folders. With --label, each is a picture, a video or a folder of them.
     The project keeps --model, --head and --crops.
     """
-    from ...core.backbones.model import load_model
+    from ...core.backbones.model import load_first_model, load_model
     from ...core.errors import ProjectError, UsageError
     from ...core.heads.catalogue import parse_head
     from ...core.pictures.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
@@ -59,13 +60,15 @@ def teach(
     with ExitStack() as stack, progress_display() as report:
         # A project that is there is opened first, to fail early. A new one is made last, to leave nothing on failure.
         project = stack.enter_context(Project(path, write=True)) if path.exists() else None
-        settings = (project.settings if project else Settings()).overridden(model=model, head=head, crops=crops)
-        loaded = load_model(settings.model, device, report)
+        stored = project.settings if project else Settings()
+        settings = stored.overridden(model=model, head=head, crops=crops)
+        load = partial(load_model, device=device, report=report)
+        loaded = load_first_model(load, say) if stored.awaits_model and not model else load(settings.model)
         if loaded.device.advice:
             say(loaded.device.advice)
         project = project or stack.enter_context(Project(path, write=True))
         crops = settings.crops or loaded.usual_crops
-        project.change_settings(model=settings.model, head=settings.head, crops=crops)
+        project.change_settings(model=loaded.name, head=settings.head, crops=crops)
         for progress in work.steps(project, lessons, skip):
             report(progress)
         ShotFeatures(project, loaded, crops, skip).complete(report)

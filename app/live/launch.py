@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...core.backbones.catalogue import parse_model
+from ...core.backbones.catalogue import full_name
 from ...core.errors import FewcamError, ProjectError
 from ...core.heads.catalogue import is_head_file, parse_head
 from ...core.project.project import Project
@@ -47,7 +47,7 @@ def open_for_window(path: Path, flags: Flags) -> Project:
     project = Project(path, write=True)
     settings = project.settings.overridden(**flags.method)
     try:
-        parse_model(settings.model)
+        full_name(settings.model)  # A model's folder that has gone is no reason to keep the user from the shots.
         parse_head(settings.head)
     except FewcamError as error:
         project.close()

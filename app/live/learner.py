@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable
 
-from ...core.backbones.catalogue import parse_model
+from ...core.backbones.catalogue import full_name
 from ...core.backbones.model import Model
 from ...core.progress import Progress
 from ...core.project.contents import Contents
@@ -51,9 +51,9 @@ class Learner:
     def next_head(self) -> None:
         self.choose_head(self._heads.following)
 
-    def choose_model(self, name: str, crops: int | None, at_hand: Model | None = None) -> None:
-        """`at_hand` is a loaded model, which is used if it is the one named."""
-        parse_model(name)
+    def choose_model(self, name: str, crops: int | None, at_hand: Model | None = None, *, first: bool = False) -> None:
+        """`at_hand` is a loaded model, which is used if it is the one named. A `first` one may fall back on `easy`."""
+        name = full_name(name)
         self._abandon()
         self._retry = Offer("Try Again", lambda: self._submit(lambda: self._try_again(name, crops)))
         if at_hand and at_hand.name == name:
@@ -63,7 +63,7 @@ class Learner:
         def finished(loading: Loading, model: Model | None) -> None:
             self._submit(lambda: self._loaded(loading, model, crops))
 
-        self._loading = Loading(name, self._device, finished, self._retry, self._tell)
+        self._loading = Loading(None if first else name, self._device, finished, self._retry, self._tell)
 
     def cancel(self) -> None:
         """Stop a change of model, and stay with the one in use."""

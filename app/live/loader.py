@@ -5,16 +5,19 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from functools import partial
 
 from ...core.arrays import Views
 from ...core.backbones.crops import Cuts
-from ...core.backbones.model import Model, Runtime, load_model
+from ...core.backbones.model import Model, Runtime, load_first_model, load_model
 from ...core.errors import Cancelled
 from ...core.progress import Progress
-from .events import Offer, Tell, Working, telling_errors
+from .events import Notice, Offer, Tell, Working, telling_errors
 
 THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)
 """Half the cores stay free for the preview. One small crop cannot keep more than four busy."""
+
+Finished = Callable[["Loading", Model | None], None]
 
 
 class TakingTurns:
@@ -29,11 +32,12 @@ class TakingTurns:
 
 
 class Loading:
-    """One attempt. `finished` gets the model or None, from the loading thread, unless the attempt is cancelled."""
+    """One attempt. `finished` gets the model or None, from the loading thread, unless the attempt is cancelled.
 
-    def __init__(
-        self, name: str, device: str, finished: Callable[["Loading", Model | None], None], retry: Offer, tell: Tell
-    ) -> None:
+    With no name, it is a project's first model.
+    """
+
+    def __init__(self, name: str | None, device: str, finished: Finished, retry: Offer, tell: Tell) -> None:
         self._tell = tell
         self._cancelled = threading.Event()
         self._reporting = threading.Lock()
@@ -45,10 +49,10 @@ class Loading:
         with self._reporting:
             self._cancelled.set()
 
-    def _run(self, name: str, device: str, finished: Callable[["Loading", Model | None], None], retry: Offer) -> None:
-        model = None
+    def _run(self, name: str | None, device: str, finished: Finished, retry: Offer) -> None:
+        model, load = None, partial(load_model, device=device, report=self._report, threads=THREADS)
         with telling_errors(self._tell, retry):
-            loaded = load_model(name, device, self._report, THREADS)
+            loaded = load(name) if name else load_first_model(load, lambda text: self._tell(Notice(text, offer=retry)))
             model = replace(loaded, runtime=TakingTurns(loaded.runtime))
         if not self._cancelled.is_set():
             finished(self, model)

@@ -149,7 +149,8 @@ class Pipeline:
         if remark:
             self._tell(Notice(remark))
         self._tell(ContentsChanged(project.contents()))
-        self._learner.choose_model(settings.model, settings.crops, at_hand)
+        first = project.settings.awaits_model and not flags.model
+        self._learner.choose_model(settings.model, settings.crops, at_hand, first=first)
         self._connections.restore(project, flags, self.preferences.agreed)
         self._learner.choose_head(settings.head)
         if flags.head_file:

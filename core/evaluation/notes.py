@@ -16,7 +16,7 @@ def notes_on(subject: Subject, heads: Mapping[str, Head], request: Request) -> I
     if subject.overlap:
         yield (
             f"The pretraining of {subject.model} overlaps the test classes of {name}, so these figures cannot be "
-            "compared with the papers', whose backbones saw the base classes alone."
+            "compared with the papers', whose backbones never saw a test class."
         )
     if request.selection.per_class:
         yield f"Only the first {request.selection.per_class} pictures of each class are used."

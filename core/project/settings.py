@@ -21,6 +21,11 @@ class Settings:
     region: Region = field(default_factory=Region)
     outputs: tuple[str, ...] = ()
 
+    @property
+    def awaits_model(self) -> bool:
+        """Whether no model has been chosen or loaded yet."""
+        return self.model == "default" and self.crops is None
+
     def overridden(self, **flags: Any) -> "Settings":
         """With each flag that was given."""
         return replace(self, **{name: value for name, value in flags.items() if value not in (None, ())})

@@ -8,8 +8,13 @@ from .. import dialogs
 from ..head_strip import HEAD_TITLES
 from .menu import Choice, Menu
 
-_MODELS = {"default": "Default", "accurate": "Accurate (best with a GPU)", "fast": "Fast (for slow computers)"}
-_OTHER_QUESTION = "A timm model, as in timm:resnet50.a1_in1k,\nor several models joined by commas:"
+_MODELS = {
+    "default": "Default",
+    "accurate": "Accurate (best with a GPU)",
+    "fast": "Fast (for slow computers)",
+    "easy": "Easy (needs no download)",
+}
+_OTHER_QUESTION = "A timm model, as in timm:resnet50.a1_in1k, a checkpoint's path,\nor several models joined by commas:"
 
 
 class ModelMenu(Menu):
@@ -17,6 +22,7 @@ class ModelMenu(Menu):
         super().__init__("&Model", owner)
         self._pipeline = pipeline
         self._model = Choice(self, _MODELS, pipeline.choose_model)
+        self.command("&Trained Model…", self._ask_folder)
         self.command("&Other Model…", self._ask_model)
         self._crops = Choice(self.submenu("&Crops"), {n: str(n) for n in (1, 4, 8, 16, 30)}, pipeline.choose_crops)
         self.addSeparator()
@@ -35,6 +41,10 @@ class ModelMenu(Menu):
     def _ask_head(self) -> None:
         if file := dialogs.ask_head_file(self.owner):
             self._pipeline.choose_head(file)
+
+    def _ask_folder(self) -> None:
+        if folder := dialogs.ask_folder(self.owner, "A Folder That fewcam train Wrote"):
+            self._pipeline.choose_model(folder)
 
     def _ask_model(self) -> None:
         if name := dialogs.ask_text(self.owner, "Other Model", _OTHER_QUESTION):
