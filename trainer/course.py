@@ -56,7 +56,7 @@ class Course:
             self._learner.scaler.load_state_dict(self._record.scaler)
         self._record.hardware = list(dict.fromkeys([*self._record.hardware, self._team.hardware]))
         self._saved_step, self._news = self._record.step, ""
-        self._looked_at = self._saved_at = self._news_at = time.monotonic()
+        self._looked_at = self._saved_at = self._plotted_at = self._news_at = time.monotonic()
 
     def run(self, later: int) -> bool:
         """Whether it reached the end. `later` backbones follow this one, and count in the time left."""
@@ -76,7 +76,7 @@ class Course:
                 if step % self._an_epoch == 0:
                     self._end_epoch()
                 if stopping or time.monotonic() > self._saved_at + self._recipe.checkpoint_seconds:
-                    self._save()
+                    self._save(stopping=bool(stopping))
             if stopping and step < steps:
                 return False
         if self._team.leads:
@@ -148,12 +148,14 @@ class Course:
         self._check(bool(np.isfinite(features).all()), "features")
         return base_mean, validation.accuracy([features])
 
-    def _save(self) -> None:
+    def _save(self, *, stopping: bool) -> None:
         state = self._learner.state() | {f"kept.{key}": value for key, value in self._kept.items()}
         self._check(all(value.isfinite().all() for value in state.values()), "weights")
         self._record.scaler = self._learner.scaler.state_dict()
         self._folder.write_tensors(self._folder.checkpoint(self._member), state, self._record)
-        write_metrics(self._folder, self._recipe.members)
+        if stopping or time.monotonic() > self._plotted_at + NEWS_SECONDS:  # A plot costs more than a checkpoint.
+            write_metrics(self._folder, self._recipe.members)
+            self._plotted_at = time.monotonic()
         self._lap()
         self._saved_step, self._saved_at = self._record.step, time.monotonic()
 

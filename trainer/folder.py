@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from ..core.backbones.own_weights import CARD, RUN
+from ..core.backbones.own_weights import RUN
 from ..core.errors import TrainingError
 from ..core.files import replacing
 from .recipe import Member
@@ -50,15 +50,13 @@ class Folder:
 
     def started_as(self) -> dict[str, Any] | None:
         """What `run.json` says. A folder without one must be empty."""
-        try:
-            return json.loads((self.path / RUN).read_bytes())
-        except FileNotFoundError:
-            if self.path.exists() and any(not path.name.startswith(".") for path in self.path.iterdir()):
-                kind = "a model" if (self.path / CARD).exists() else "other files"
-                raise TrainingError(f"{self.path} holds {kind} already. Choose a new or empty folder.") from None
-            return None
-        except ValueError as error:
-            raise TrainingError(f"{self.path / RUN} is damaged ({error}). Choose another folder.") from error
+        with contextlib.suppress(FileNotFoundError, ValueError):
+            run = json.loads((self.path / RUN).read_bytes())
+            if isinstance(run, dict) and run.keys() >= {"asked", "recipe", "data", "shortened"}:
+                return run
+        if self.path.exists() and any(not path.name.startswith(".") for path in self.path.iterdir()):
+            raise TrainingError(f"{self.path} holds other files than a run to resume. Choose a new or empty folder.")
+        return None
 
     @contextlib.contextmanager
     def claim(self, name: str, *, wait: bool = False) -> Iterator[None]:

@@ -10,7 +10,7 @@ from torch.nn.parallel import DistributedDataParallel
 from ..core.arrays import Indexes
 from ..core.backbones.resnet12 import ResNet12
 from .augment import Augment
-from .batches import episode_rows, fetched, shuffled_rows
+from .batches import episode_rows, fetched, sent, shuffled_rows
 from .corpus import Part
 from .objectives import make_objective
 from .recipe import Member, Recipe
@@ -49,7 +49,7 @@ class Learner:
             if self._recipe.dropout:
                 torch.manual_seed(int(random.integers(1 << 62)))
             pictures = self._augment(pixels, self._base.shapes[rows], random)
-            labels = torch.from_numpy(self._base.labels[rows]).to(device, non_blocking=True)
+            labels = sent(torch.from_numpy(self._base.labels[rows]), device)
             self._optimiser.param_groups[0]["lr"] = self._recipe.rate_at(step, self.steps)
             self._optimiser.zero_grad()
             with torch.autocast(device.type, self._dtype, enabled=self._dtype != torch.float32):

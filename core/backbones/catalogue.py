@@ -61,7 +61,7 @@ def _names(text: str) -> Iterator[str]:
         if name in (*MODELS, BUNDLED) or _TIMM.fullmatch(name):
             yield name
         elif not name.startswith("timm:") and (os.path.lexists(name) or re.search(r"[/\\.@]", name)):
-            yield name if Path(name).is_absolute() else str(Path(name).expanduser().resolve())
+            yield str(Path(os.path.expanduser(name)).absolute())  # noqa: PTH111 (it raises for an unknown user)
         else:
             choices = f"{', '.join(MODELS)}, {BUNDLED}, timm:NAME or a trained model's path"
             raise UsageError(f"There is no model called {name!r}. Choose {choices}.")

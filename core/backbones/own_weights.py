@@ -36,7 +36,7 @@ def backbones_at(text: str) -> tuple[Backbone, ...]:
             raise ModelError(f"The training in {path} has not ended. Run its `fewcam train` command again.")
         if path.is_dir():
             raise ModelError(f"{path} is not a model: it has no {CARD}. Give a folder that `fewcam train` wrote.")
-        if not path.exists():
+        if not path.is_file():
             raise ModelError(f"There is no model at {path}. Put it back, or choose another model.")
         if path.suffix == ".safetensors" or path.name == CARD:
             raise ModelError(f"{path} is only a part of a model. Give its folder.")

@@ -49,7 +49,7 @@ def test_it_teaches_predicts_and_opens_its_window(way, repository, tmp_path, mon
     monkeypatch.delenv("PYTHONPATH", raising=False)
 
     installed = {path.relative_to(packages / "fewcam") for path in (packages / "fewcam").rglob("*")}
-    sources = [path for name in ("app", "assets", "core") for path in (CHECKOUT / name).rglob("*.*")]
+    sources = [path for name in ("app", "assets", "core", "trainer") for path in (CHECKOUT / name).rglob("*.*")]
     assert {path.relative_to(CHECKOUT) for path in sources if path.suffix != ".pyc"} <= installed
     assert str(packages) in run(python, "-c", "import fewcam.core; print(fewcam.core.__file__)", cwd=tmp_path)
 

@@ -124,6 +124,7 @@ def test_no_folder_that_holds_something_else_is_written_to(six_classes, tmp_path
     trained(six_classes, tmp_path / "run", stop_after=2)
     (tmp_path / "notes").mkdir()
     (tmp_path / "notes" / "metrics.csv").write_text("mine")
+    (tmp_path / "notes" / "run.json").write_text('{"distance": 5}')
     before = contents()
     with pytest.raises(TrainingError, match=r"a different run: rate was 0\.02, not 0\.5"):
         trained(six_classes, tmp_path / "run", rate=0.5)

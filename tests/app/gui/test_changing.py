@@ -6,6 +6,7 @@ import pytest
 from PyQt6.QtWidgets import QFileDialog
 
 from fewcam.app.live import events
+from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.project.project import Burst, Project
 from helpers.cameras import plug_in
 from helpers.command import json_lines
@@ -74,6 +75,34 @@ def test_re_embedding_shows_progress_while_the_old_model_answers_and_can_be_canc
     ui.click("Cancel")
     assert not ui.window.status.jobs["model"].isVisible()
     assert (len(ui.next(events.Answer).view_weights), ui.settings.model) == (1, "fast")
+
+
+@pytest.mark.usefixtures("default_model")
+def test_with_no_network_a_new_project_starts_on_easy_and_can_change_later(open_window, tmp_path):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        for name in ("HF_HOME", "HF_HUB_CACHE", "FEWCAM_CACHE"):
+            patch.setenv(name, str(tmp_path / name))
+        ui = open_window(source="demo", model=None)
+        showing(ui, "demo")
+        ui.press("1")
+        ui.notice("This project starts on it")
+        ui.wait(lambda: ui.window.preview.prediction.label == "Class 1" and ui.settings.model == "easy")
+    ui.click("Try Again")
+    ui.wait(lambda: ui.settings.model == "default")
+
+
+def test_a_project_whose_trained_model_has_moved_opens_whole_and_takes_it_again(open_window, tmp_path, monkeypatch):
+    with Project(tmp_path / "p.fewcam", write=True) as project:
+        project.add_shot(1, plain(9), Burst("key"))
+        project.change_settings(model=str(tmp_path / "gone"), crops=1)
+    ui = open_window(source="demo", model=None)
+    ui.notice("There is no model at")
+    assert ui.classes == {"Class 1": 1}
+    moved = str(shutil.copytree(BUNDLED_FOLDER, tmp_path / "moved"))
+    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: moved)
+    ui.choose("Model", "Trained Model")
+    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1" and ui.settings.model == moved)
 
 
 @pytest.mark.parametrize(
