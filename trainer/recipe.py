@@ -108,6 +108,8 @@ def _values(text: str, beside: Path, extending: tuple[Path, ...]) -> dict[str, A
         values = tomllib.loads(path.read_text("utf-8-sig"))
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot read the recipe {text} as UTF-8 TOML: {error}.") from error
+    if not values:
+        raise UsageError(f"The recipe {text} is empty.")
     keys = ["extends", *(field.name for field in fields(Recipe))]
     for key, value in values.items():
         if key not in keys:

@@ -59,7 +59,10 @@ def _listed_pictures(table: Path, images: Path) -> Classes:
     classes: dict[str, list[Sample]] = defaultdict(list)
     try:
         with table.open(encoding="utf-8-sig", newline="") as file:
-            lines = ([cell.strip() for cell in row] for row in csv.reader(file))
+            text = file.readlines()
+            # In much of the world a spreadsheet saves semicolons. The header shows which.
+            mark = max(",;\t", key=next(filter(str.strip, text), "").count)
+            lines = ([cell.strip() for cell in row] for row in csv.reader(text, delimiter=mark))
             rows = [(line, cells) for line, cells in enumerate(lines, 1) if any(cells)]
     except (OSError, ValueError, csv.Error) as error:
         raise DataError(f"Cannot read {table} as UTF-8 CSV: {error}.") from error

@@ -64,6 +64,7 @@ def test_a_file_from_notepad_extends_one_beside_it(tmp_path):
         ('extends = "mine.toml"', "extends itself"),
         ('extends = "easy"', "no recipe called 'easy'"),
         ("epochs 3", "line 1"),
+        ("", "is empty"),
     ],
 )
 def test_a_mistake_is_named(tmp_path, text, message):

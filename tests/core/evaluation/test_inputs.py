@@ -78,10 +78,12 @@ def test_train_val_and_test_folders(tmp_path):
     assert opened(tmp_path, part="validation").sizes == {"b": 2}
 
 
-def test_mini_imagenets_images_and_csv_files(tmp_path):
+@pytest.mark.parametrize("mark", ",;\t")
+def test_mini_imagenets_images_and_csv_files(tmp_path, mark):
     tree(tmp_path, ["images"])
     (tmp_path / "train.csv").write_text("filename,label\na.jpg,n01\n")
-    (tmp_path / "test.csv").write_text("Filename, label\r\n0.jpg, n02\r\n\r\n1.jpg,n03\r\n,\r\n", "utf-8-sig")
+    saved = "Filename, label\r\n0.jpg, n02\r\n\r\n1.jpg,n03\r\n,\r\n".replace(",", mark)
+    (tmp_path / "test.csv").write_text(saved, "utf-8-sig")
     files = {name: [sample.path for sample in samples] for name, samples in opened(tmp_path).content.items()}
     assert files == {"n02": [tmp_path / "images/0.jpg"], "n03": [tmp_path / "images/1.jpg"]}
     (tmp_path / "val.csv").write_text("filename,label\nb.jpg\n")
