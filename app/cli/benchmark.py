@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TextIO
 import click
 
 from ...core.errors import FewcamError, UsageError
-from ...core.evaluation.plan import PROTOCOLS
+from ...core.evaluation.plan import BELONGS_TO, PROTOCOLS
 from ...core.files import replacing
 from .console import Skipped, progress_display
 from .options import PATH, crops_option, device_option, head_option, model_option, split_option
@@ -20,7 +20,6 @@ if TYPE_CHECKING:
     from ...core.evaluation.request import Request
     from ...core.evaluation.results import Results
 
-_BELONGS_TO = {"unlabelled": "semi-supervised", "run_length": "stream", "untaught": "open-set"}
 _SUFFIXES = {"csv": (".csv",), "per_episode": (".csv",), "report": (".html", ".htm"), "save_features": (".npz",)}
 
 
@@ -47,9 +46,11 @@ _SUFFIXES = {"csv": (".csv",), "per_episode": (".csv",), "report": (".html", ".h
     "--unlabelled", type=int, multiple=True, metavar="N", help="For semi-supervised, in all: 100. May be repeated."
 )
 @click.option("--run-length", type=int, metavar="N", help="For stream, pictures of one class in a row: 5.")
+@click.option("--frozen", is_flag=True, default=None, help="For stream, make each run one picture, repeated.")
 @click.option("--untaught", type=int, metavar="N", help="For open-set, classes that are not taught: 2.")
 @click.option("--ablation", is_flag=True, help="Also try a single crop, and every subset of the views.")
 @click.option("--paired", is_flag=True, help="Also print the differences between heads, with paired intervals.")
+@click.option("--calibration", is_flag=True, help="Also print how well the scores match the accuracy.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
 @click.option("--csv", type=PATH, metavar="FILE.csv", help="Write the results.")
 @click.option("--per-episode", type=PATH, metavar="FILE.csv", help="Write each episode's accuracy.")
@@ -69,7 +70,10 @@ def benchmark(**flags: Any) -> int:
     with _writing(flags["per_episode"], spreadsheets.ENCODING) as file, progress_display() as report:
         results = run_benchmark(request, skip, report, spreadsheets.EpisodeWriter(file) if file else None)
     results.settings["command"] = shlex.join(["fewcam", *sys.argv[1:]])
-    click.echo(json.dumps(results.as_json(), indent=1) if flags["as_json"] else _text(results, flags["paired"]))
+    if flags["as_json"]:
+        click.echo(json.dumps(results.as_json(), indent=1))
+    else:
+        click.echo(_text(results, flags["paired"], flags["calibration"]))
     with _writing(flags["csv"], spreadsheets.ENCODING) as file:
         if file:
             spreadsheets.write_results(file, results)
@@ -81,7 +85,7 @@ def benchmark(**flags: Any) -> int:
 
 def _check(flags: dict[str, Any]) -> None:
     """Whatever can be known to be wrong before the work starts."""
-    for name, protocol in _BELONGS_TO.items():
+    for name, protocol in BELONGS_TO.items():
         if flags[name] not in (None, ()) and flags["protocol"] != protocol:
             raise UsageError(f"{_flag(name)} needs --protocol {protocol}.")
     taken = [path.resolve() for path in flags["data"]]
@@ -106,7 +110,8 @@ def _request(flags: dict[str, Any]) -> "Request":
     from ...core.evaluation.splits import load_split
     from ...core.heads.catalogue import load_head
 
-    numbers = {name: flags[name] for name in ("ways", "queries", "episodes", "seed", "run_length", "untaught")}
+    names = "ways", "queries", "episodes", "seed", "run_length", "frozen", "untaught"
+    numbers = {name: flags[name] for name in names}
     split = None if flags["split"] is None else load_split(flags["split"])
     return Request(
         paths=flags["data"] if flags["views"] else list(dict.fromkeys(flags["data"])),
@@ -124,10 +129,11 @@ def _request(flags: dict[str, Any]) -> "Request":
     )
 
 
-def _text(results: "Results", paired: bool) -> str:
+def _text(results: "Results", paired: bool, calibration: bool) -> str:
     from ...core.evaluation.reports import tables
 
     shown = [tables.accuracy_table(results), tables.open_set_table(results)]
+    shown += [tables.calibration_table(results)] if calibration else []
     shown += [tables.paired_table(results)] if paired else []
     blocks = [tables.summary(results), *(tables.as_text(table) for table in shown if table.rows)]
     return "\n\n".join(filter(None, [*blocks, "\n".join(results.notes)]))

@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import dataclass
 
-from .crops import Box, crop_box
+from .crops import KEPT_CROPS, Box, crop_box
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,11 @@ class Cropping:
             if self.smallest_area
             else f"{self.count} fixed squares"
         )
+
+    @property
+    def kept(self) -> int:
+        """How many crops are kept beside their average. The paper keeps none."""
+        return 0 if self.count == 1 or self.smallest_area else min(self.count, KEPT_CROPS)
 
     def boxes(self, width: int, height: int, seed: bytes) -> list[Box]:
         """`seed` is the picture's digest, so that even random boxes are the same at every run."""

@@ -14,6 +14,9 @@ VERSION = 1
 
 MOST_CROPS = 100
 
+KEPT_CROPS = 8
+"""So many of a shot's first crops are also used one by one. Fitting on more costs time and memory."""
+
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
 

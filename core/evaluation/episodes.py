@@ -59,6 +59,8 @@ def _block(plan: Plan, block: int, sizes: Indexes, by_class: Indexes) -> Episode
     # A class's shuffled pictures are dealt to the shots, then the queries, then the unlabelled pool.
     earlier = np.take_along_axis((truth[:, None] == np.arange(plan.classes)[:, None]).cumsum(axis=2), truth[:, None], 1)
     query_places = plan.shots + (earlier[:, 0] - 1) % (sizes[classes[each, truth]] - plan.shots)
+    if plan.frozen and plan.protocol == "stream":
+        query_places = query_places[:, np.arange(truth.shape[1]) // plan.run_length * plan.run_length]
     pool_places, pool_ways = np.divmod(np.arange(plan.pool), plan.ways)
     pool_places = pool_places + plan.shots + plan.queries
     dealt = 1 + max(query_places.max(), pool_places.max(initial=0))

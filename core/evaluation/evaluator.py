@@ -12,9 +12,9 @@ from threadpoolctl import threadpool_limits
 
 from ..errors import UsageError
 from ..heads.catalogue import HEADS, load_head
-from ..heads.concatenating import for_like_views
 from ..heads.foreign import ForeignHead
 from ..heads.interface import Head
+from .calibration import Calibration, CalibrationTally
 from .episodes import BLOCK, sample_episodes
 from .feature_set import FeatureSet
 from .plan import Plan
@@ -43,6 +43,8 @@ class Result:
     """For each pair of heads, the first's accuracy less the second's, paired episode by episode."""
     open_set: Mapping[str, Estimate]
     """`auroc`, `accepted` and `rejected`, under the open-set protocol."""
+    calibration: Mapping[str, Calibration]
+    """By head, over the queries of taught classes."""
 
 
 def evaluate(
@@ -59,18 +61,21 @@ def evaluate(
     if not given:
         raise UsageError("Give at least one head to evaluate.")
     ready = [_ready(head, name) for name, head in given.items()]
-    ready = list(map(for_like_views, ready)) if features.alike else ready
     pictures = plan.classes * (plan.shots + plan.queries) + plan.pool
     batch = min(max(BATCH_BYTES // (pictures * sum(view[0].nbytes for view in features.views)), 1), BLOCK // _THREADS)
-    tally, figures = _Tally(), []
+    tally, figures, scored = _Tally(), [], [CalibrationTally() for _ in ready]
     # These matrices are too small for a matrix library's own threads. One batch to a core does better.
     with threadpool_limits(1), ThreadPoolExecutor(_THREADS, "episodes") as threads:
         blocks = sample_episodes(features, plan)
         batches = (block[at : at + batch] for block in blocks for at in range(0, len(block), batch))
-        runs = (threads.submit(run_episodes, features.views, some, ready, plan) for some in batches)
+        runs = (threads.submit(run_episodes, features, some, ready, plan) for some in batches)
         for outcome in _results(runs, ahead=4 * _THREADS):
             tally.add(np.vstack([outcome.accuracies, *outcome.open_set.values()]))
             figures = list(outcome.open_set)
+            truth = outcome.episodes.truth
+            taught = truth < plan.ways
+            for bins, scores, answers in zip(scored, outcome.scores, outcome.answers, strict=True):
+                bins.add(scores[taught], (answers == truth)[taught])
             watch(outcome)
 
     names = list(given)
@@ -84,6 +89,7 @@ def evaluate(
             if one != other
         },
         open_set={name: tally.estimate(alone[at]) for at, name in enumerate(figures, len(names))},
+        calibration={name: bins.calibration for name, bins in zip(names, scored, strict=True)},
     )
 
 

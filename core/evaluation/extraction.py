@@ -53,8 +53,11 @@ def extract(
     entries = [entry for entry, row in zip(entries, rows, strict=True) if row]
     if not entries:
         raise DataError(f"{data} has no readable pictures.")
-    views = [np.stack(view) for view in zip(*filter(None, rows), strict=True)]
+    stacks = [np.stack(view) for view in zip(*filter(None, rows), strict=True)]
+    views = [stack[:, 0] for stack in stacks]
     features = FeatureSet.of(views, [entry.label for entry in entries])
+    if cropping.kept:
+        features = replace(features, crops=tuple(stack[:, 1:] for stack in stacks))
     whole = hashlib.sha256(b"".join(ascii(entry.label).encode() + entry.digest for entry in entries))
     if any(backbone.base_mean for backbone in model.backbones):
         means = (np.broadcast_to(mean, view[0].shape) for mean, view in zip(model.base_means, views, strict=True))
@@ -77,8 +80,9 @@ def _digested(classes: Mapping[str, Sequence[Sample]], data: str, skip: Skip, re
 
 
 def _cached(cache: FeatureCache, entry: _Entry, model: Model, cropping: Cropping) -> Views | None:
+    """For each view, the average and then the kept crops."""
     found = [cache.get(feature_key(entry.digest, backbone, cropping)) for backbone in model.keys]
-    views = tuple(view for view in found if view is not None)
+    views = tuple(view.reshape(1 + cropping.kept, -1) for view in found if view is not None)
     return views if len(views) == len(found) else None
 
 
@@ -98,6 +102,6 @@ def _embedded(
         return
     for backbone, view in zip(model.keys, model.runtime.embed(cuts), strict=True):
         for digest, crops in zip(digests, view.reshape(len(cuts), cropping.count, -1), strict=True):
-            yield feature_key(digest, backbone, cropping), crops.mean(axis=0)
+            yield feature_key(digest, backbone, cropping), np.vstack([crops.mean(axis=0), crops[: cropping.kept]])
             if cropping == Cropping(cropping.count):  # The first fixed square is what one crop would be.
                 yield feature_key(digest, backbone, Cropping(1)), crops[0]

@@ -18,7 +18,7 @@ _STORED = np.dtype("<f4")
 
 def feature_key(digest: bytes, backbone: str, cropping: Cropping) -> bytes:
     """Everything that the features depend on: the picture's contents, the weights and their input, and the crops."""
-    return hashlib.sha256(digest + f"{backbone}|{cropping}|reader-v{stills.VERSION}".encode()).digest()
+    return hashlib.sha256(digest + f"{backbone}|{cropping}|{cropping.kept}|reader-v{stills.VERSION}".encode()).digest()
 
 
 class FeatureCache:

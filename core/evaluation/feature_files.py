@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Features
+from ..arrays import Features, Indexes, Views
 from ..errors import DataError
 from ..files import replacing
 from ..pictures.names import class_name
@@ -40,6 +40,8 @@ def save_features(path: Path, features: FeatureSet, about: Mapping[str, Any]) ->
     }
     if whole.base_mean:
         arrays["base_mean"] = whole.base_mean[0]
+    if whole.crops:
+        arrays["crops"] = whole.crops[0]
     with replacing(path) as scratch, scratch.open("wb") as file:
         np.savez(file, **arrays)
 
@@ -55,9 +57,11 @@ def read_feature_files(paths: Sequence[Path]) -> FeatureFile:
         if first.features.classes != other.features.classes or not same_labels or len(digests) > 1:
             raise DataError(f"{paths[0]} and {path} cannot be views of one model: their pictures or labels differ.")
     sets = [file.features for file in files]
+    same_crops = len({each.crops[0].shape[1] if each.crops else 0 for each in sets}) == 1
     features = replace(
         first.features,
         alike=False,
+        crops=(same_crops and tuple(view for each in sets for view in each.crops or ())) or None,
         views=tuple(view for each in sets for view in each.views),
         titles=tuple(
             path.stem if len(each.titles) == 1 else f"{path.stem} {title}"
@@ -136,4 +140,11 @@ def _from_arrays(arrays: Mapping[str, Any]) -> FeatureFile:
     mean = FeatureSet.of([arrays["base_mean"].reshape(1, -1)], [0]).views[0][0] if "base_mean" in arrays else None
     base_mean = None if mean is None else tuple(np.split(mean, edges))
     alike = bool(arrays.get("alike", False))
-    return FeatureFile(replace(features, base_mean=base_mean, alike=alike, **names), about, grid)
+    crops = _crops(arrays["crops"], table.shape, edges) if "crops" in arrays else None
+    return FeatureFile(replace(features, base_mean=base_mean, alike=alike, crops=crops, **names), about, grid)
+
+
+def _crops(given: Features, shape: tuple[int, ...], edges: Indexes) -> Views:
+    if given.ndim != 3 or given.shape[::2] != shape or not given.size or not np.isfinite(given).all():
+        raise DataError("Its crops must be finite, and (pictures, crops, dim) like its features")
+    return tuple(np.ascontiguousarray(view, np.float32) for view in np.split(given, edges, axis=-1))

@@ -25,6 +25,8 @@ class FeatureSet:
     """(dim) for each view: the mean feature of the classes that the backbone was trained on, where it is known."""
     alike: bool = False
     """Whether the views have one scale, so that EASY's heads join them before normalising."""
+    crops: Views | None = None
+    """(pictures, crops, dim) for each view: some of the crops that `views` is the average of, where they were kept."""
 
     @staticmethod
     def of(views: Sequence[ArrayLike], labels: ArrayLike) -> "FeatureSet":
@@ -56,6 +58,7 @@ class FeatureSet:
         return replace(
             self,
             views=tuple(view[rows] for view in self.views),
+            crops=self.crops and tuple(view[rows] for view in self.crops),
             labels=labels,
             classes=tuple(self.classes[at] for at in kept),
             pictures=tuple(self.pictures[row] for row in rows),
@@ -70,6 +73,7 @@ class FeatureSet:
         return replace(
             self,
             views=tuple(self.views[at] for at in places),
+            crops=self.crops and tuple(self.crops[at] for at in places),
             titles=tuple(self.titles[at] for at in places),
             base_mean=self.base_mean and tuple(self.base_mean[at] for at in places),
         )
@@ -78,13 +82,17 @@ class FeatureSet:
         """Less the base mean, if there is one (EASY, eq. 1)."""
         if self.base_mean is None:
             return self
-        views = tuple(view - mean for view, mean in zip(self.views, self.base_mean, strict=True))
-        return replace(self, views=views, base_mean=None)
+        views, crops = (
+            tuple(view - mean for view, mean in zip(some, self.base_mean, strict=False))
+            for some in (self.views, self.crops or ())
+        )
+        return replace(self, views=views, crops=crops or None, base_mean=None)
 
     def concatenated(self) -> "FeatureSet":
         """As one view of raw features (EASY, section 3.3)."""
-        mean = self.base_mean and (_side_by_side(self.base_mean),)
-        return replace(self, views=(_side_by_side(self.views),), titles=(" + ".join(self.titles),), base_mean=mean)
+        mean, crops = (some and (_side_by_side(some),) for some in (self.base_mean, self.crops))
+        titles = (" + ".join(self.titles),)
+        return replace(self, views=(_side_by_side(self.views),), crops=crops, titles=titles, base_mean=mean)
 
 
 def _side_by_side(views: Views) -> Features:

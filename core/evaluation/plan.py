@@ -7,6 +7,8 @@ from ..errors import DataError, UsageError
 
 PROTOCOLS = ("standard", "imbalanced", "semi-supervised", "stream", "open-set")
 
+BELONGS_TO = {"unlabelled": "semi-supervised", "run_length": "stream", "frozen": "stream", "untaught": "open-set"}
+
 _LEAST = {
     "ways": 2,
     "shots": 1,
@@ -36,6 +38,8 @@ class Plan:
     """For `stream`."""
     untaught: int = 2
     """For `open-set`: classes besides the taught ones."""
+    frozen: bool = False
+    """For `stream`: each run repeats one picture, as a camera does that nothing moves before."""
 
     def __post_init__(self) -> None:
         if self.protocol not in PROTOCOLS:
@@ -56,9 +60,8 @@ class Plan:
 
     @property
     def particulars(self) -> dict[str, int]:
-        """The setting that only this protocol has."""
-        name = {"semi-supervised": "unlabelled", "stream": "run_length", "open-set": "untaught"}.get(self.protocol)
-        return {name: getattr(self, name)} if name else {}
+        """The settings that only this protocol has."""
+        return {name: getattr(self, name) for name, protocol in BELONGS_TO.items() if protocol == self.protocol}
 
     def may_repeat(self, sizes: Iterable[int]) -> bool:
         """Whether a class of these sizes can run out of pictures within an episode."""

@@ -41,6 +41,7 @@ def _mdfm_heads(split: str | None) -> dict[str, Head]:
             beta=10.0,
             weights="learned",
             classifier="logistic",
+            crops="mean",
             subspace=subspace,
             dimensions=16,
             subspace_on=pictures,
@@ -56,7 +57,7 @@ PRESETS = {
         episodes=10_000,
         crops=30,
         cropping=_easy_cropping,
-        heads=lambda split: {"ncm": NCM(beta=5.0), "soft-kmeans": SoftKMeans(beta=5.0, iterations=30)},
+        heads=lambda split: {"ncm": NCM(beta=5.0), "soft-kmeans": SoftKMeans(beta=5.0, iterations=30, stream="paper")},
         prepare=lambda features: features.concatenated().centred(),
     ),
     "mdfm": Preset(

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Features, Indexes, Views
+from ..arrays import Features, Indexes, Views, Weights
 from ..heads.fusion import Fusion
 from ..heads.interface import Head
-from ..recognition.classifier import Classifier, Support
-from ..recognition.familiarity import Familiarity
+from ..recognition.classifier import Classifier
+from ..recognition.familiarity import USUAL_STRICTNESS, Familiarity
 from ..recognition.stream import Stream
+from ..recognition.support import Support
 from .episodes import Episodes
+from .feature_set import FeatureSet
 from .plan import Plan
 
 
@@ -20,42 +22,42 @@ class Outcome:
     episodes: Episodes
     answers: Indexes
     """(heads, episodes, queries): places in each episode's classes."""
+    scores: Features
+    """(heads, episodes, queries): each answer's own."""
     accuracies: Features
     """(heads, episodes), in percent, over the queries of taught classes."""
     open_set: dict[str, Features]
     """(episodes) for each figure, in percent. They come from familiarity, which is the same for every head."""
 
 
-def run_episodes(views: Views, episodes: Episodes, heads: Sequence[Head], plan: Plan) -> Outcome:
-    support, queries = (_rows(views, rows) for rows in (episodes.support, episodes.queries))
-    membership = episodes.membership
+def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[Head], plan: Plan) -> Outcome:
+    shots, queries = (_rows(features.views, rows) for rows in (episodes.support, episodes.queries))
+    wanted = plan.protocol == "open-set" or any(isinstance(head, Fusion) and head.takes_crops for head in heads)
+    crops = _rows(features.crops, episodes.support) if features.crops and wanted else None
+    support = Support(tuple(map(str, range(plan.ways))), shots, episodes.membership, features.alike, crops)
     if plan.protocol == "stream":
-        answers = _streamed(heads, Support(tuple(map(str, range(plan.ways))), support, membership), queries)
+        scores = _streamed(heads, support, queries)
     else:
-        pool = _rows(views, episodes.unlabelled) if plan.pool else None
-        fits = (
-            head.fit(support, membership, pool) if isinstance(head, Fusion) else head.fit(support, membership)
-            for head in heads
-        )
-        answers = np.stack([fitted.scores(queries).argmax(axis=-1) for fitted in fits])
-    taught = episodes.truth < plan.ways
+        pool = _rows(features.views, episodes.unlabelled) if plan.pool else None
+        scores = np.stack([support.fitted(head, pool).scores(queries) for head in heads])
+    answers, taught = scores.argmax(axis=-1), episodes.truth < plan.ways
     accuracies = 100 * (answers == episodes.truth).sum(axis=-1) / taught.sum(axis=-1)
-    open_set = _open_set(Familiarity(support, membership), queries, taught) if plan.protocol == "open-set" else {}
-    return Outcome(episodes, answers, accuracies, open_set)
+    open_set = _open_set(support.familiarity, queries, taught) if plan.protocol == "open-set" else {}
+    return Outcome(episodes, answers, np.take_along_axis(scores, answers[..., None], -1)[..., 0], accuracies, open_set)
 
 
 def _rows(views: Views, rows: Indexes) -> Views:
     return tuple(view.take(rows, axis=0) for view in views)
 
 
-def _streamed(heads: Sequence[Head], support: Support, queries: Views) -> Indexes:
+def _streamed(heads: Sequence[Head], support: Support, queries: Views) -> Weights:
     """The window's own `Stream` and `Classifier`, given one picture at a time, its crops already averaged."""
     classifiers, stream = [Classifier(head, support) for head in heads], Stream(crops=1)
-    answers = []
+    scores = []
     for at in range(queries[0].shape[-2]):
         recent = stream.add(tuple(view[:, at : at + 1] for view in queries))
-        answers.append([classifier.scores(recent).argmax(axis=-1) for classifier in classifiers])
-    return np.moveaxis(np.array(answers), 0, -1)
+        scores.append([classifier.scores(recent) for classifier in classifiers])
+    return np.moveaxis(np.array(scores), 0, -2)
 
 
 def _open_set(familiarity: Familiarity, queries: Views, taught: np.ndarray) -> dict[str, Features]:
@@ -65,6 +67,6 @@ def _open_set(familiarity: Familiarity, queries: Views, taught: np.ndarray) -> d
     lead = np.sign(known[:, :, None] - unknown[:, None, :]).mean(axis=(1, 2), dtype=float)
     return {
         "auroc": 50 * (1 + lead),
-        "accepted": 100 * (known >= familiarity.threshold).mean(axis=-1),
-        "rejected": 100 * (unknown < familiarity.threshold).mean(axis=-1),
+        "accepted": 100 * (known >= USUAL_STRICTNESS).mean(axis=-1),
+        "rejected": 100 * (unknown < USUAL_STRICTNESS).mean(axis=-1),
     }

@@ -4,7 +4,7 @@ import itertools
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..heads.interface import Head
@@ -35,6 +35,7 @@ class Results:
             row = {**case, "head": label, "transductive": head.transductive}
             for name, estimate in {"accuracy": result.accuracy[label], **result.open_set}.items():
                 row[name], row[INTERVALS[name]] = _rounded(estimate)
+            row |= {name: value and round(value, 4) for name, value in asdict(result.calibration[label]).items()}
             self.rows.append(row)
             self._alike[kind, at].append(row)
         for earlier, later in itertools.combinations(heads, 2):
@@ -68,4 +69,7 @@ def _mean(rows: Sequence[Row]) -> Row:
             widths = [row[interval] for row in rows]
             width = None if None in widths else math.hypot(*widths) / len(rows)
             mean[figure], mean[interval] = _rounded(Estimate(sum(row[figure] for row in rows) / len(rows), width))
+    for figure in ("ece", "right_at_90"):
+        values = [row[figure] for row in rows]
+        mean[figure] = None if None in values else round(sum(values) / len(values), 4)
     return mean

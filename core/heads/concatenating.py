@@ -8,11 +8,13 @@ from ..arrays import Views, Weights
 from .interface import FittedHead, Head
 from .ncm import NCM
 from .soft_kmeans import SoftKMeans
+from .stream_kmeans import StreamKMeans
 
 
 def for_like_views(head: Head) -> Head:
     """Only EASY's two heads change. The others judge each view by itself."""
-    return Concatenating(head, head.name, head.transductive) if isinstance(head, NCM | SoftKMeans) else head
+    easy = isinstance(head, NCM | SoftKMeans | StreamKMeans)
+    return Concatenating(head, head.name, head.transductive) if easy else head
 
 
 @dataclass(frozen=True)

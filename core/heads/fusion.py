@@ -66,15 +66,17 @@ class AwaitingQueries:
 class Fusion:
     name = "fusion"
 
-    mu: float = 0.1
+    mu: float = 0.03
     eta: float = 0.5
     losses: Literal["unit", "literal"] = "unit"
     """F grows with the shots until one view takes all the weight, unless it is scaled to unit length first."""
-    beta: float = 10.0
+    beta: float = 8.0
     """Sharpens the scores. It never changes which class wins."""
     weights: str = "learned"
     """Or `equal`, or one share for each view, as in `0.3/0.7`."""
     classifier: Literal["ridge", "logistic"] = "ridge"
+    crops: Literal["rows", "mean"] = "rows"
+    """Whether plain ridge gets each crop of a shot as a row of its own, and so learns to ignore how they differ."""
     subspace: Literal["none", "pca", "laplacian"] = "none"
     dimensions: int = 16
     subspace_on: Literal["support", "episode"] = "support"
@@ -91,10 +93,20 @@ class Fusion:
     def transductive(self) -> bool:
         return self.subspace != "none" and self.subspace_on == "episode"
 
+    @property
+    def takes_crops(self) -> bool:
+        return (self.crops, self.classifier, self.subspace) == ("rows", "ridge", "none")
+
     def fit(
-        self, support: Views, membership: Weights, unlabelled: Views | None = None
+        self, support: Views, membership: Weights, unlabelled: Views | None = None, crops: Views | None = None
     ) -> FittedFusion | AwaitingQueries:
-        """`unlabelled` pictures, (..., pictures, dim) for each view, are for self-training."""
+        """`unlabelled` pictures, (..., pictures, dim) for each view, are for self-training.
+
+        `crops`, (..., shots, crops, dim) for each view, are what `support` is the average of.
+        """
+        if crops and self.takes_crops:
+            support = tuple(view.reshape(*view.shape[:-3], -1, view.shape[-1]) for view in crops)
+            membership = membership.repeat(crops[0].shape[-2], axis=0)
         rows = _followed_by(support, unlabelled) if unlabelled else support
         if self.transductive:
             return AwaitingQueries(self, rows, membership)

@@ -40,6 +40,11 @@ def joined(views: Views) -> Features:
     return np.concatenate([unit(view) for view in views], axis=-1)
 
 
+def on_one_sphere(views: Views) -> Features:
+    """Joined, at unit length. The cosine between two such pictures is the mean of the views' own."""
+    return unit(joined(views))
+
+
 def softmax(logits: Features) -> Weights:
     """Over the classes. logits: (..., classes, pictures), since NumPy is slow to reduce over a short last axis."""
     powers = np.exp(logits - logits.max(axis=-2, keepdims=True))

@@ -38,8 +38,10 @@ class NCM:
     name = "ncm"
     transductive = False
 
-    beta: float = 5.0
-    """Sharpens the scores. It never changes which class wins."""
+    beta: float = 8.0
+    """Sharpens the scores at one shot. It never changes which class wins."""
 
     def fit(self, support: Views, membership: Weights) -> FittedNCM:
-        return FittedNCM(tuple(class_means(view, membership) for view in support), self.beta)
+        # A mean of several shots is surer. More than five are mostly the near copies of a held key.
+        surety = min(len(membership) / membership.shape[-1], 5) ** 0.7
+        return FittedNCM(tuple(class_means(view, membership) for view in support), self.beta * surety)

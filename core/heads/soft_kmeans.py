@@ -1,6 +1,7 @@
 """Soft K-means: EASY's transductive head, in which unlabelled queries pull the class centres towards themselves."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -39,6 +40,8 @@ class SoftKMeans:
 
     beta: float = 5.0
     iterations: int = 30
+    stream: Literal["safe", "paper"] = "safe"
+    """Which form judges frames that come one at a time. `beta` and `iterations` are the paper form's alone."""
 
     def fit(self, support: Views, membership: Weights) -> FittedSoftKMeans:
         return FittedSoftKMeans(joined(support), membership, self.beta, self.iterations)

@@ -15,6 +15,9 @@ LONGEST_NAME = 255
 class Shot:
     id: int
     thumbnail: bytes
+    burst: int
+    adopted: bool = False
+    """Taken by self-training, and not by the user."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class TaughtClass:
     """Outlives renames and the removal of other classes. The keys 1 to 9 and 0 stand for the numbers 1 to 10."""
     name: str
     shots: tuple[Shot, ...]
+    """The user's own."""
+    adopted: tuple[Shot, ...] = ()
+    background: bool = False
+    """It stands for "none of these"."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +41,19 @@ class Contents:
 
     @property
     def shot_ids(self) -> list[int]:
-        return [shot.id for taught in self.classes for shot in taught.shots]
+        return [shot.id for taught in self.classes for shot in taught.shots + taught.adopted]
+
+    @property
+    def adopted_ids(self) -> list[int]:
+        return [shot.id for taught in self.classes for shot in taught.adopted]
+
+    @property
+    def adopted_rounds(self) -> int:
+        """How many of each class's adopted shots count: as many as every class has.
+
+        A class that got ahead would take pictures from the others, so watching one object must change nothing.
+        """
+        return min((len(entry.adopted) for entry in self.classes if entry.shots and not entry.background), default=0)
 
     @property
     def shortcoming(self) -> str | None:
@@ -44,7 +63,7 @@ class Contents:
         if not taught:
             return "Nothing has been taught yet, so there is no answer."
         if len(taught) == 1:
-            return f"Only “{taught[0]}” has shots, so it is the answer to everything. Teach a second class."
+            return f"Only “{taught[0]}” has shots, so the only other answer is “none of these”. Teach a second class."
         if empty:
             return f"Left out of the answers for want of shots: {', '.join(empty)}."
         return None

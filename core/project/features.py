@@ -3,11 +3,12 @@
 import numpy as np
 
 from ..arrays import Views
+from ..backbones.crops import KEPT_CROPS
 from ..backbones.model import Model
 from ..errors import PictureError
 from ..pictures.folders import Skip
 from ..progress import Progress, Report
-from ..recognition.classifier import Support
+from ..recognition.support import Support
 from .contents import Contents
 from .project import Project
 
@@ -49,7 +50,7 @@ class ShotFeatures:
         except PictureError as error:
             self._damaged.add(shot)
             del self._views[shot]
-            name = next(entry.name for entry in self._contents.classes if any(s.id == shot for s in entry.shots))
+            name = next(e.name for e in self._contents.classes if any(s.id == shot for s in e.shots + e.adopted))
             self._skip(PictureError(f"A shot of “{name}” is left out: {error}. Remove it in the window."))
             return
         known = len(self._views[shot][0])
@@ -66,21 +67,36 @@ class ShotFeatures:
             self.extend(shot, self.crops)
 
     def support(self) -> Support:
-        """Each shot that has features, as the mean of its crops (EASY, section 3.2)."""
+        """Each shot that has features, as the mean of its crops (EASY, section 3.2), with its first crops beside it."""
         counting = {shot: views for shot, views in self._views.items() if len(views[0])}
-        members = {
-            entry.name: shots
-            for entry in self._contents.classes
-            if (shots := [counting[shot.id] for shot in entry.shots if shot.id in counting])
-        }
-        rows = [views for shots in members.values() for views in shots]
-        views = tuple(
-            np.array([row[view].mean(axis=0) for row in rows], np.float32).reshape(len(rows), dim)
-            for view, dim in enumerate(self._dims)
+        classes = [entry for entry in self._contents.classes if any(shot.id in counting for shot in entry.shots)]
+        rounds = self._contents.adopted_rounds
+        own, adopted, waiting = (
+            {shot.id: at for at, shots in enumerate(part) for shot in shots if shot.id in counting}
+            for part in (
+                [entry.shots for entry in classes],
+                [entry.adopted[:rounds] for entry in classes],
+                [entry.adopted[rounds:] for entry in classes],
+            )
         )
-        one_hot = np.eye(len(members), dtype=np.float32)
-        membership = one_hot.repeat([len(shots) for shots in members.values()], axis=0)
-        return Support(tuple(members), views, membership, self.model.alike)
+        labels, kept = own | adopted | waiting, min(self.crops, KEPT_CROPS)
+        means, crops = [], []
+        for view, dim in enumerate(self._dims):
+            shots = [counting[shot][view] for shot in labels]
+            means.append(np.array([shot.mean(axis=0) for shot in shots], np.float32).reshape(-1, dim))
+            # A shot that is still waiting for some crops repeats those that it has.
+            crops.append(np.array([np.resize(shot, (kept, dim)) for shot in shots], np.float32).reshape(-1, kept, dim))
+        return Support(
+            names=tuple(entry.name for entry in classes),
+            views=tuple(means),
+            membership=np.eye(len(classes), dtype=np.float32)[list(labels.values())],
+            alike=self.model.alike,
+            crops=tuple(crops) if kept > 1 else None,
+            backgrounds=frozenset(entry.name for entry in classes if entry.background),
+            adopted=len(adopted) + len(waiting),
+            waiting=len(waiting),
+            ids=tuple(labels),
+        )
 
     def _read(self, shot: int) -> Views:
         """As many crops as every backbone has stored, which may be none."""

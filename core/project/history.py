@@ -8,6 +8,8 @@ T = TypeVar("T")
 Changes = Mapping[int, tuple[T | None, T | None]]
 """The value before and after, for each key. None means absent."""
 
+_PARTS = ("names", "places", "backgrounds")
+
 
 @dataclass(frozen=True)
 class Edit:
@@ -16,14 +18,20 @@ class Edit:
     """By class number."""
     places: Changes[int] = field(default_factory=dict)
     """Class numbers, by shot."""
+    backgrounds: Changes[bool] = field(default_factory=dict)
+    """By class number."""
     gesture: object = None
     """Consecutive edits of the same gesture, such as one held key, are undone together."""
 
+    @property
+    def empty(self) -> bool:
+        return not any(getattr(self, part) for part in _PARTS)
+
     def inverse(self) -> "Edit":
-        return replace(self, names=_swapped(self.names), places=_swapped(self.places))
+        return replace(self, **{part: _swapped(getattr(self, part)) for part in _PARTS})
 
     def then(self, later: "Edit") -> "Edit":
-        return replace(self, names=_chained(self.names, later.names), places=_chained(self.places, later.places))
+        return replace(self, **{part: _chained(getattr(self, part), getattr(later, part)) for part in _PARTS})
 
 
 class History:

@@ -22,7 +22,7 @@ from .settings import Settings
 class Burst:
     """Shots that came in together: from one held key, or one file. It takes its number from its first shot."""
 
-    origin: Literal["key", "file"]
+    origin: Literal["key", "file", "adopted"]
     number: int | None = None
 
 
@@ -56,11 +56,16 @@ class Project:
     def contents(self) -> Contents:
         shots = defaultdict(list)
         with self.database.reading() as sql:
-            names = _names(sql)
-            for shot, number, thumbnail in sql.execute("SELECT id, class, thumbnail FROM shots ORDER BY id"):
-                shots[number].append(Shot(shot, thumbnail))
+            names, backgrounds = _names(sql), _backgrounds(sql)
+            query = "SELECT id, class, thumbnail, burst, origin = 'adopted' FROM shots ORDER BY id"
+            for shot, number, thumbnail, burst, adopted in sql.execute(query):
+                shots[number, bool(adopted)].append(Shot(shot, thumbnail, burst, bool(adopted)))
         undo, redo = (stack[-1].title if stack else None for stack in (self._history.done, self._history.undone))
-        return Contents(tuple(TaughtClass(n, name, tuple(shots[n])) for n, name in names.items()), undo, redo)
+        classes = (
+            TaughtClass(number, name, tuple(shots[number, False]), tuple(shots[number, True]), number in backgrounds)
+            for number, name in names.items()
+        )
+        return Contents(tuple(classes), undo, redo)
 
     def picture(self, shot: int) -> Picture:
         return decode_shot(self.jpeg(shot))
@@ -93,18 +98,14 @@ class Project:
         `gesture` where several bursts share one.
         """
         jpeg, thumbnail = encode_shot(picture), encode_thumbnail(picture)
-        digest = hashlib.sha256(jpeg).digest()
 
         def edit(sql: sqlite3.Connection) -> Edit:
             names = _names(sql)
             number, name = _resolve(target, names)
             twin = "SELECT 1 FROM shots WHERE class = ? AND digest = ?"
-            if burst.origin == "file" and sql.execute(twin, (number, digest)).fetchone():
+            if burst.origin == "file" and sql.execute(twin, (number, hashlib.sha256(jpeg).digest())).fetchone():
                 return Edit("")
-            insert = "INSERT INTO shots (origin, burst, digest, thumbnail) VALUES (?, 0, ?, ?)"
-            shot = sql.execute(insert, (burst.origin, digest, thumbnail)).lastrowid or 0
-            sql.execute("UPDATE shots SET burst = ? WHERE id = ?", (burst.number or shot, shot))
-            sql.execute("INSERT INTO pictures VALUES (?, ?)", (shot, jpeg))
+            shot = _insert_shot(sql, jpeg, thumbnail, burst)
             return Edit(
                 "capture" if burst.origin == "key" else "import",
                 names={} if number in names else {number: (None, name)},
@@ -115,6 +116,28 @@ class Project:
         added = next(iter(self._commit(edit).places), None)
         burst.number = burst.number or added
         return added is not None
+
+    def adopt(self, name: str, picture: Picture) -> None:
+        """Add a shot that self-training chose. Undo is for the user's own edits, so it passes over this."""
+        jpeg, thumbnail = encode_shot(picture), encode_thumbnail(picture)
+        with self.database.writing() as sql:
+            shot = _insert_shot(sql, jpeg, thumbnail, Burst("adopted"))
+            placing = "UPDATE shots SET class = (SELECT number FROM classes WHERE name = ?) WHERE id = ?"
+            sql.execute(placing, (name, shot))
+
+    def remove_adopted(self) -> None:
+        self._place("remove adopted shots", self.contents().adopted_ids, None)
+
+    def mark_background(self, target: int | str, background: bool) -> None:
+        """Of the class of that number or name."""
+
+        def edit(sql: sqlite3.Connection) -> Edit:
+            number, _ = _resolve(target, _names(sql))
+            _name_of(sql, number)
+            same = background == (number in _backgrounds(sql))
+            return Edit("background", backgrounds={} if same else {number: (not background, background)})
+
+        self._commit(edit)
 
     def rename_class(self, number: int, text: str) -> None:
         name = clean_name(text)
@@ -130,7 +153,8 @@ class Project:
     def remove_class(self, number: int) -> None:
         def edit(sql: sqlite3.Connection) -> Edit:
             places = {shot: (number, None) for shot, place in _places(sql).items() if place == number}
-            return Edit("remove class", names={number: (_name_of(sql, number), None)}, places=places)
+            names, backgrounds = {number: (_name_of(sql, number), None)}, {number: (number in _backgrounds(sql), None)}
+            return Edit("remove class", names, places, backgrounds)
 
         self._commit(edit)
 
@@ -169,7 +193,7 @@ class Project:
         with self.database.writing() as sql:
             edit = make(sql)
             _apply(sql, edit)
-        if edit.names or edit.places:
+        if not edit.empty:
             self._history.record(edit)
         return edit
 
@@ -188,9 +212,27 @@ class Project:
 
 
 def _apply(sql: sqlite3.Connection, edit: Edit) -> None:
-    sql.executemany("DELETE FROM classes WHERE number = ?", [(number,) for number in edit.names])
-    sql.executemany("INSERT INTO classes VALUES (?, ?)", [(n, name) for n, (_, name) in edit.names.items() if name])
+    naming = "INSERT INTO classes (number, name) VALUES (?, ?) ON CONFLICT (number) DO UPDATE SET name = excluded.name"
+    gone = [(number,) for number, (_, name) in edit.names.items() if not name]
+    sql.executemany("DELETE FROM classes WHERE number = ?", gone)
+    sql.executemany("UPDATE shots SET class = NULL WHERE class = ?", gone)  # Any that were adopted since the edit.
+    sql.executemany(naming, [(number, name) for number, (_, name) in edit.names.items() if name])
     sql.executemany("UPDATE shots SET class = ? WHERE id = ?", [(n, shot) for shot, (_, n) in edit.places.items()])
+    marks = [(bool(background), number) for number, (_, background) in edit.backgrounds.items()]
+    sql.executemany("UPDATE classes SET background = ? WHERE number = ?", marks)
+
+
+def _insert_shot(sql: sqlite3.Connection, jpeg: bytes, thumbnail: bytes, burst: Burst) -> int:
+    """It has no class yet."""
+    insert = "INSERT INTO shots (origin, burst, digest, thumbnail) VALUES (?, 0, ?, ?)"
+    shot = sql.execute(insert, (burst.origin, hashlib.sha256(jpeg).digest(), thumbnail)).lastrowid or 0
+    sql.execute("UPDATE shots SET burst = ? WHERE id = ?", (burst.number or shot, shot))
+    sql.execute("INSERT INTO pictures VALUES (?, ?)", (shot, jpeg))
+    return shot
+
+
+def _backgrounds(sql: sqlite3.Connection) -> set[int]:
+    return {number for (number,) in sql.execute("SELECT number FROM classes WHERE background")}
 
 
 def _names(sql: sqlite3.Connection) -> dict[int, str]:

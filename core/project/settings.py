@@ -8,6 +8,7 @@ from typing import Any
 
 from ..backbones.crops import MOST_CROPS
 from ..pictures.region import Region
+from ..recognition.familiarity import USUAL_STRICTNESS
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class Settings:
     head: str = "fusion"
     crops: int | None = None
     """None until a model has been loaded, whose device decides."""
+    strictness: float = USUAL_STRICTNESS
     source: str | None = None
     """None takes the first camera."""
     region: Region = field(default_factory=Region)
@@ -42,6 +44,8 @@ class Settings:
                 case ("model" | "head" | "source", str() as value) | ("crops" | "source", None as value):
                     values[name] = value
                 case "crops", int() as value if 1 <= value <= MOST_CROPS:
+                    values[name] = value
+                case "strictness", int() | float() as value if 0 <= value <= 1:
                     values[name] = value
                 case "outputs", list() as value if all(isinstance(target, str) for target in value):
                     values[name] = tuple(value)

@@ -1,37 +1,24 @@
 """A head fitted on named classes."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from ..arrays import Views, Weights
-from ..heads.concatenating import for_like_views
 from ..heads.fusion import FittedFusion
 from ..heads.interface import Head
-from .familiarity import Familiarity
+from ..heads.stream_kmeans import for_streams
+from .familiarity import USUAL_STRICTNESS
 from .prediction import Prediction
-
-
-@dataclass(frozen=True)
-class Support:
-    """The shots of every class that has any. views: (..., shots, dim) each. membership: (shots, classes)."""
-
-    names: tuple[str, ...]
-    views: Views
-    membership: Weights
-    alike: bool = False
-    """Whether the views have one scale."""
+from .support import Support
 
 
 class Classifier:
     """Never changes once made, so threads can share it."""
 
-    def __init__(self, head: Head, support: Support) -> None:
-        head = for_like_views(head) if support.alike else head
-        self._names = support.names
+    def __init__(self, head: Head, support: Support, strictness: float = USUAL_STRICTNESS) -> None:
+        head = for_streams(head)
+        self.support, self.strictness = support, strictness
         self._transductive = head.transductive
-        self._fitted = head.fit(support.views, support.membership) if support.names else None
-        self._familiarity = Familiarity(support.views, support.membership)
+        self._fitted = support.fitted(head) if support.names else None
 
     @property
     def view_weights(self) -> tuple[float, ...]:
@@ -44,21 +31,21 @@ class Classifier:
         recent: (..., frames, dim) for each view. Returns (..., classes).
         """
         assert self._fitted is not None, "there must be shots"
-        return self._fitted.scores(recent if self._transductive else _newest(recent))[..., -1, :]
+        return self._fitted.scores(recent if self._transductive else newest(recent))[..., -1, :]
 
     def predict(self, recent: Views) -> Prediction:
         """The same for a single stream, with names."""
         if self._fitted is None:
             return Prediction()
-        scores = self.scores(recent).astype(np.float64)
-        best = self._names[int(scores.argmax())]
+        names, scores = self.support.names, self.scores(recent).astype(np.float64)
+        best, familiarity = names[int(scores.argmax())], self.support.familiarity.of(newest(recent)).item()
         return Prediction(
-            label=best,
+            label=best if familiarity >= self.strictness and best not in self.support.backgrounds else None,
             best=best,
-            scores=dict(zip(self._names, (scores / scores.sum()).tolist(), strict=True)),
-            familiarity=self._familiarity.of(_newest(recent)).item(),
+            scores=dict(zip(names, (scores / scores.sum()).tolist(), strict=True)),
+            familiarity=familiarity,
         )
 
 
-def _newest(recent: Views) -> Views:
+def newest(recent: Views) -> Views:
     return tuple(view[..., -1:, :] for view in recent)

@@ -28,6 +28,10 @@ class Stream:
             return range(self._crops)
         return range(self._turn, self._turn + 1)
 
+    def cut(self) -> None:
+        """The scene has changed. The average starts again, from the centred crop, and the recent frames stay."""
+        self._turn, self._latest_crops = 0, ()
+
     def add(self, crops: Views) -> Views:
         """Take one frame's features, (..., crops, dim) for each view. Returns the recent frames, newest last."""
         self._turn = (self._turn + crops[0].shape[-2]) % self._crops

@@ -38,8 +38,8 @@ def plain_soft_kmeans(support, labels, queries):
 def plain_fusion(support, labels, queries):
     membership, decisions, losses = one_hot(labels).float(), [], []
     for shots, view in zip(map(normalize, support), queries, strict=True):
-        classifier = shots.T @ torch.linalg.solve(shots @ shots.T + 0.1 * torch.eye(len(shots)), membership)
-        losses.append((membership - shots @ classifier).square().sum() + 0.1 * classifier.square().sum())
+        classifier = shots.T @ torch.linalg.solve(shots @ shots.T + 0.03 * torch.eye(len(shots)), membership)
+        losses.append((membership - shots @ classifier).square().sum() + 0.03 * classifier.square().sum())
         decisions.append(normalize(view) @ classifier)
     point = -normalize(torch.stack(losses), dim=0)
     shift = ((point.sort(descending=True).values.cumsum(0) - 1) / torch.arange(1, len(point) + 1)).max()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -71,4 +72,15 @@ def cifar_folders(folder, classes, count):
         for index in range(count):
             top, left = (32 * place for place in divmod(index, 30))
             sheet.crop((left, top, left + 32, top + 32)).save(folder / name / f"{index:03}.png")
+    return folder
+
+
+def fruit_frames(folder, wanted):
+    """The webcam frames of a real Teachable Machine project whose numbers are `wanted`, as class folders."""
+    with zipfile.ZipFile(data("teachable-machine", "fruit.tm")) as archive:
+        for name in archive.namelist():
+            label, found, number = Path(name).stem.partition("-!-")
+            if found and wanted(int(number)):
+                (folder / label).mkdir(parents=True, exist_ok=True)
+                (folder / label / f"{int(number):03}.jpg").write_bytes(archive.read(name))
     return folder

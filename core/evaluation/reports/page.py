@@ -41,7 +41,7 @@ pre { white-space: pre-wrap; overflow-wrap: anywhere; background: #8881; padding
 
 
 def as_page(results: Results) -> str:
-    others = [tables.open_set_table(results), tables.paired_table(results)]
+    others = [tables.open_set_table(results), tables.calibration_table(results), tables.paired_table(results)]
     parts = [
         f"<h1>fewcam benchmark</h1><p>{escape(tables.summary(results))}.</p>",
         *(f'<p class="note">{escape(note)}</p>' for note in results.notes),

@@ -22,6 +22,7 @@ def summary(results: Results) -> str:
     settings = results.settings
     parts = [f"{settings['ways']} ways", f"{settings['queries']} queries a class"]
     parts += [f"runs of {settings['run_length']}"] if "run_length" in settings else []
+    parts += ["frozen"] if settings.get("frozen") else []
     parts += [f"{settings['untaught']} untaught classes"] if "untaught" in settings else []
     parts += [f"{settings['episodes']:,} episodes", f"seed {settings['seed']}"]
     parts += [f"{name} {settings[name]}" for name in ("preset", "split") if settings[name]]
@@ -48,6 +49,14 @@ def paired_table(results: Results) -> Table:
     title = "Lead of one head over another, in points, with 95% intervals paired by episode"
     keys = ["data", *varying(results), "head", "against"]
     return _by_shots(title, results.paired, keys, lambda row: _interval(f"{row['difference']:+.2f}", row["ci95"]))
+
+
+def calibration_table(results: Results) -> Table:
+    def cell(row: Row) -> str:
+        return f"{row['ece']:.1f} ({'-' if row['right_at_90'] is None else round(row['right_at_90'])})"
+
+    title = "Calibration error, in points, with the percent right among answers scored 85 to 95%"
+    return _by_shots(title, results.rows + results.means, ["data", *varying(results), "head"], cell)
 
 
 def open_set_table(results: Results) -> Table:

@@ -3,13 +3,13 @@ import tracemalloc
 import numpy as np
 import pytest
 from scipy.stats import sem
+from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_auc_score
-from sklearn.preprocessing import normalize
 
 from fewcam.core import Plan, evaluate, load_head, sample_episodes
-from fewcam.core.recognition.classifier import Classifier, Support
-from fewcam.core.recognition.familiarity import Familiarity
+from fewcam.core.recognition.classifier import Classifier
 from fewcam.core.recognition.stream import Stream
+from fewcam.core.recognition.support import Support
 from helpers.features import cifar_features
 
 HEADS = ["ncm", "soft-kmeans", "fusion"]
@@ -52,11 +52,13 @@ def test_the_stream_protocol_answers_as_the_window_would():
             assert [int(classifier.predict(stream.add(frame)).best) for frame in frames] == ours.tolist()
 
 
-def test_open_set_figures_agree_with_scikit_learn():
+def test_open_set_figures_are_those_of_the_windows_labels_and_of_scikit_learn():
     features, plan, expected = cifar_features(), Plan("open-set", ways=3, shots=5, episodes=40), []
     for support, membership, queries, truth in one_by_one(features, plan):
-        familiar = (normalize(queries[0]) @ normalize(support[0]).T).max(axis=1)
-        passed, taught = familiar >= Familiarity(support, membership).threshold, truth < 3
+        classifier = Classifier(load_head("ncm"), Support(tuple("abc"), support, membership))
+        said = [classifier.predict((query[None],)) for query in queries[0]]
+        familiar, passed = np.array([one.familiarity for one in said]), np.array([bool(one.label) for one in said])
+        taught = truth < 3
         right = load_head("ncm").fit(support, membership).scores(queries).argmax(axis=1) == truth
         expected.append(
             [roc_auc_score(taught, familiar), passed[taught].mean(), 1 - passed[~taught].mean(), right[taught].mean()]
@@ -73,6 +75,28 @@ def test_unlabelled_pictures_help_fusion_at_one_shot(head):
         for pool in (0, 100)
     )
     assert with_pool > without + 3
+
+
+def test_calibration_is_that_of_scikit_learns_curve():
+    features, plan = cifar_features(2), Plan(episodes=60)
+    pairs = [
+        (load_head("fusion").fit(support, membership).scores(queries), truth)
+        for support, membership, queries, truth in one_by_one(features, plan)
+    ]
+    scores, truth = map(np.concatenate, zip(*pairs, strict=True))
+    top, right = scores.max(axis=1), scores.argmax(axis=1) == truth
+    accuracy, claimed = calibration_curve(right, top, n_bins=10)
+    counts = np.histogram(top, 10, (0, 1))[0]
+    ours = evaluate(features, ["fusion"], plan).calibration["fusion"]
+    assert ours.ece == pytest.approx(100 * np.average(abs(accuracy - claimed), weights=counts[counts > 0]), abs=0.05)
+    assert ours.right_at_90 == pytest.approx(100 * right[(top >= 0.85) & (top < 0.95)].mean(), abs=0.2)
+
+
+def test_a_frozen_stream_repeats_one_picture_through_each_run():
+    (block,) = sample_episodes(cifar_features(), Plan("stream", episodes=20, frozen=True))
+    runs = block.queries.reshape(20, 15, 5)
+    assert (runs == runs[..., :1]).all()
+    assert (cifar_features().labels[block.queries] == np.take_along_axis(block.classes, block.truth, 1)).all()
 
 
 def test_a_head_that_keeps_its_state_in_self_is_safe():

@@ -40,7 +40,7 @@ def test_the_whole_head_agrees_with_one_built_from_scikit_learn_and_scipy(form):
     weights = solved_weights(losses / np.linalg.norm(losses) if form == "unit" else losses, 0.5)
     powers = np.exp(10 * sum(w * fit.predict(normalize(q)) for w, fit, q in zip(weights, fits, queries, strict=True)))
 
-    scores = Fusion(losses=form).fit(tuple(support), membership).scores(tuple(queries))
+    scores = Fusion(mu=0.1, beta=10, losses=form).fit(tuple(support), membership).scores(tuple(queries))
 
     np.testing.assert_allclose(scores, powers / powers.sum(axis=1, keepdims=True), atol=1e-4)
 
@@ -90,3 +90,13 @@ def test_fixed_weights_replace_the_learned_ones():
     assert Fusion(weights="equal").fit(support, membership).view_weights.tolist() == [0.5, 0.5]
     with pytest.raises(UsageError, match="has 3 shares, and the views number 2"):
         Fusion(weights="1/1/1").fit(support, membership)
+
+
+def test_crops_as_rows_teach_ridge_to_ignore_how_crops_differ():
+    """The shots' means differ most along the second axis, but so do the crops of each."""
+    crops = np.array([[[1, 0.4, 3], [1, 2.4, 3]], [[-1, -0.4, 3], [-1, -2.4, 3]]])
+    query, shots = (np.array([[1, -1.5, 3]]),), (crops.mean(axis=1),)
+    answers = [
+        Fusion(crops=kind).fit(shots, np.eye(2), crops=(crops,)).scores(query).argmax() for kind in ("rows", "mean")
+    ]
+    assert answers == [0, 1]

@@ -4,10 +4,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
 from fewcam.core.project.features import ShotFeatures
 from fewcam.core.project.project import Burst, Project
+from fewcam.core.recognition.classifier import Classifier
 from helpers.data import photographs
 
 
@@ -56,3 +58,20 @@ def test_an_empty_class_and_a_damaged_shot_are_left_out(project, fast_model):
     assert learn(project, fast_model, 1, skipped.append)[0].names == ("Lime",)
     assert "A shot of “Banana” is left out" in str(skipped[0])
     assert "want of shots: “Class 3”" in project.contents().shortcoming
+
+
+def test_adopted_shots_change_no_answer_until_every_class_has_one(project, fast_model):
+    query = fast_model.embed(read_picture(photographs("Lime")[5]), range(1))
+
+    def answer():
+        return Classifier(Fusion(), learn(project, fast_model, 2)[0]).predict(query)
+
+    before = answer()
+    for at in (1, 2, 3):
+        project.adopt("Banana", read_picture(photographs("Banana")[at]))
+    assert answer() == before
+    project.adopt("Lime", read_picture(photographs("Lime")[1]))
+    assert answer().scores != before.scores
+    assert answer().familiarity == before.familiarity
+    project.remove_adopted()
+    assert answer() == before

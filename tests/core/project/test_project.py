@@ -83,6 +83,7 @@ def test_a_second_writer_is_refused_and_a_reader_is_not(project):
         ("PRAGMA user_version = 99", "newer fewcam"),
         ("CREATE TRIGGER t AFTER INSERT ON classes BEGIN DELETE FROM shots; END", "holds SQL code"),
         ("INSERT INTO settings VALUES ('crops', '-1')", "the setting crops is -1"),
+        ("INSERT INTO settings VALUES ('strictness', 'NaN')", "the setting strictness is NaN"),
     ],
 )
 def test_a_file_that_cannot_be_trusted_is_refused_and_left_alone(project, tampering, message):
@@ -95,10 +96,19 @@ def test_a_file_that_cannot_be_trusted_is_refused_and_left_alone(project, tamper
     assert project.path.read_bytes() == before
 
 
+def test_undo_passes_over_adopted_shots_and_can_still_take_their_class(project):
+    project.add_shot(1, plain(0), Burst("key"))
+    project.adopt("Class 1", plain(9))
+    assert (project.contents().undo, project.contents().adopted_ids) == ("capture", [2])
+    project.undo()
+    assert project.contents().classes == ()
+
+
 NUMBERS = st.integers(1, 3)
 EDITS = st.one_of(
     st.tuples(st.sampled_from(["capture", "capture", "add_class", "remove_class", "move", "remove"]), NUMBERS),
     st.tuples(st.just("rename_class"), NUMBERS, st.sampled_from(["mug", "key", "Class 2"])),
+    st.tuples(st.just("mark_background"), NUMBERS, st.booleans()),
     st.tuples(st.sampled_from(["clear_shots", "undo", "redo"])),
 )
 

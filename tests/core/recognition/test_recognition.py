@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from fewcam.core.heads.catalogue import HEADS, parse_head
-from fewcam.core.recognition.classifier import Classifier, Support
-from fewcam.core.recognition.familiarity import Familiarity
+from fewcam.core.recognition.classifier import Classifier
 from fewcam.core.recognition.stream import Stream
+from fewcam.core.recognition.support import Support
 
 
 def classifier(head, *names):
@@ -23,13 +23,14 @@ def test_with_no_shots_every_answer_is_null(head):
 @pytest.mark.parametrize("head", HEADS)
 def test_a_lone_shot_recognises_itself(head):
     prediction = classifier(head, "mug").predict((np.eye(4)[:1],))
-    assert (prediction.label, prediction.scores, prediction.familiarity) == ("mug", {"mug": 1}, 1)
+    assert (prediction.label, prediction.scores) == ("mug", {"mug": 1})
+    assert prediction.familiarity > 0.99
 
 
 def test_familiarity_is_lower_for_something_untaught():
     taught, untaught = (classifier("fusion", "mug", "key").predict((np.eye(4)[[at]] + 0.1,)) for at in (1, 3))
     assert taught.best == "key"
-    assert untaught.familiarity < 0.2 < 0.9 < taught.familiarity
+    assert untaught.familiarity < 0.4 < 0.9 < taught.familiarity
 
 
 @pytest.mark.parametrize(("head", "swayed"), [("ncm", False), ("soft-kmeans", True), ("fusion", False)])
@@ -39,12 +40,25 @@ def test_only_soft_kmeans_is_swayed_by_earlier_frames(head, swayed):
     assert (after_others.scores != alone.scores) == swayed
 
 
-def test_the_threshold_lies_between_a_shots_own_class_and_the_others():
-    angles = np.radians([0, 10, 70, 80])
-    shots = np.stack([np.cos(angles), np.sin(angles)], axis=1)
-    own, others = np.cos(np.radians(10)), np.cos(np.radians([60, 70])).mean()
-    assert Familiarity((shots,), np.eye(2).repeat(2, axis=0)).threshold == pytest.approx((own + others) / 2)
-    assert Familiarity((shots[1:3],), np.eye(2)).threshold == pytest.approx(0.5)
+def test_a_background_class_wins_no_label_at_any_strictness():
+    support = Support(("mug", "desk"), (np.eye(4)[:2],), np.eye(2), backgrounds=frozenset({"desk"}))
+    prediction = Classifier(parse_head("fusion"), support, strictness=0).predict((np.eye(4)[[1]],))
+    assert (prediction.label, prediction.best) == (None, "desk")
+
+
+def test_a_stranger_gets_no_label_unless_strictness_is_0():
+    support, stranger = Support(("mug", "key"), (np.eye(4)[:2],), np.eye(2)), (np.array([[0.1, 0, 0, 1]]),)
+    labels = [Classifier(parse_head("ncm"), support, strictness).predict(stranger).label for strictness in (0.5, 0)]
+    assert labels == [None, "mug"]
+
+
+@pytest.mark.parametrize("head", HEADS)
+def test_one_picture_in_two_classes_and_a_blank_frame_give_finite_answers(head):
+    support = Support(("mug", "key"), (np.ones((4, 6), np.float32),), np.eye(2, dtype=np.float32).repeat(2, axis=0))
+    for value in (0, 1):
+        said = Classifier(parse_head(head), support).predict((np.full((3, 6), value, np.float32),))
+        assert said.scores == pytest.approx({"mug": 0.5, "key": 0.5}, abs=0.01)
+        assert 0 <= said.familiarity <= 1
 
 
 def test_one_crop_a_frame_comes_to_the_average_of_all_crops():

@@ -1,0 +1,45 @@
+"""From the frames of one source to their answers. The window and `predict` both go this way."""
+
+from collections import defaultdict
+from collections.abc import Callable
+
+from ..arrays import Picture, Views
+from .classifier import Classifier
+from .prediction import Prediction
+from .scene import Scene
+from .steadiness import Steady
+from .stream import Stream
+
+FREE_ANSWERS = 3
+"""So many answers after a cut are not steadied."""
+
+
+class Watcher:
+    """One model's memory of one unbroken run of frames."""
+
+    def __init__(self, embed: Callable[[Picture, range], Views], crops: int, *, one_crop_a_frame: bool) -> None:
+        self.recent: Views = ()
+        """The last frames' features, newest last."""
+        self._embed = embed
+        self._stream, self._scene = Stream(crops, one_crop_a_frame=one_crop_a_frame), Scene()
+        self._steady: defaultdict[str, Steady] = defaultdict(Steady)
+        self._frames_to_fill = crops if one_crop_a_frame else 1
+        self._age = 0
+
+    @property
+    def settled(self) -> bool:
+        """Whether the scene has lasted long enough for every crop to be in the average."""
+        return self._age >= max(self._frames_to_fill, FREE_ANSWERS)
+
+    def see(self, picture: Picture, *, still: bool) -> None:
+        if self._scene.cut_to(picture) or still:
+            self._stream.cut()
+            self._age = 0
+        self.recent = self._stream.add(self._embed(picture, self._stream.next_crops(still=still)))
+        self._age += 1
+
+    def answer(self, classifier: Classifier, name: str = "") -> Prediction:
+        """For the last frame seen. Each `name` is steadied by itself."""
+        # Taking the first full average as it is makes a still scene end on the answer that its picture would get.
+        afresh = self._age <= FREE_ANSWERS or self._age == self._frames_to_fill
+        return self._steady[name].answer(classifier.predict(self.recent), classifier, afresh=afresh)
