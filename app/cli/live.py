@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 
 from .console import progress_display, say
-from .options import PATH, method_options, output_option
+from .options import PATH, chosen_strictness, method_options, output_option
 
 
 @click.command(short_help="Open the window: teach and recognise from a camera.")
@@ -23,6 +23,8 @@ def live(
     model: str | None,
     head: str | None,
     crops: int | None,
+    strictness: float | None,
+    no_unknown: bool,
     device: str,
 ) -> int:
     """Open the window on PROJECT, which is created if it is missing, or else on the last project.
@@ -41,6 +43,7 @@ def live(
     from ..live.sources import parse_source
     from .qt_needs import obstacle
 
+    strictness = chosen_strictness(strictness, no_unknown)
     outputs = tuple(map(parse_output, outputs))
     if head:
         load_head(head)
@@ -54,7 +57,7 @@ def live(
     if reason := obstacle():
         raise FewcamError(reason)
 
-    flags, preferences = Flags(model, head, crops, source, Outputs(outputs)), read_preferences()
+    flags, preferences = Flags(model, head, crops, source, Outputs(outputs), strictness), read_preferences()
     project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
     # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
     with project, threadpool_limits(1, "blas"):

@@ -8,6 +8,7 @@ import click
 
 from ...core.backbones.catalogue import parse_model
 from ...core.backbones.crops import MOST_CROPS
+from ...core.errors import UsageError
 from ...core.heads.catalogue import is_head_file, parse_head
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -40,8 +41,23 @@ def head_option(*, multiple: bool = False) -> Callable[[Function], Function]:
     return _checked_option("--head", lambda text: is_head_file(text) or parse_head(text), meaning, multiple)
 
 
+def strictness_options(command: Function) -> Function:
+    """The command gets both, and `chosen_strictness` makes one of them."""
+    meaning = 'How readily the answer is "none of these", from 0 (never) to 1. It starts at 0.5.'
+    strictness = click.option("--strictness", type=float, metavar="S", help=meaning)
+    return strictness(click.option("--no-unknown", is_flag=True, help="The same as --strictness 0.")(command))
+
+
+def chosen_strictness(strictness: float | None, no_unknown: bool) -> float | None:
+    if strictness is not None and not 0 <= strictness <= 1:
+        raise UsageError(f"--strictness must be from 0 to 1, not {strictness}.")
+    if no_unknown and strictness:
+        raise UsageError("--no-unknown means --strictness 0. Give one or the other.")
+    return 0.0 if no_unknown else strictness
+
+
 def method_options(command: Function) -> Function:
-    return model_option()(head_option()(crops_option(device_option(command))))
+    return model_option()(head_option()(crops_option(strictness_options(device_option(command)))))
 
 
 def _checked_option(

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from .console import Skipped, one_line, progress_display, say
-from .options import PATH, method_options, output_option
+from .options import PATH, chosen_strictness, method_options, output_option
 
 
 @click.command(short_help="Name what pictures, videos or a camera show.")
@@ -24,6 +24,8 @@ def predict(
     model: str | None,
     head: str | None,
     crops: int | None,
+    strictness: float | None,
+    no_unknown: bool,
     device: str,
 ) -> int:
     """Name what each INPUT shows, by the classes of PROJECT, which is left unchanged.
@@ -39,10 +41,11 @@ def predict(
     from ..live.outputs import Outputs, parse_output
 
     skip = Skipped()
+    strictness = chosen_strictness(strictness, no_unknown)
     outputs = tuple(map(parse_output, outputs))
     batch = Batch(inputs, skip)
     with Project(path) as project, progress_display() as report:
-        settings = project.settings.overridden(model=model, head=head, crops=crops)
+        settings = project.settings.overridden(model=model, head=head, crops=crops, strictness=strictness)
         chosen_head = load_head(head) if head else parse_head(settings.head)
         receivers = Outputs(outputs or _agreed(settings.outputs))
         loaded = load_model(settings.model, device, report)
@@ -52,7 +55,7 @@ def predict(
     for remark in filter(None, remarks):
         say(remark)
 
-    classifier = Classifier(chosen_head, features.support())
+    classifier = Classifier(chosen_head, features.support(), settings.strictness)
     for frame, prediction in batch.judged(loaded, features.crops, classifier, settings.region, frames):
         if as_json:
             click.echo(prediction.json_line(frame.source, frame.index))

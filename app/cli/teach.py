@@ -7,27 +7,31 @@ from pathlib import Path
 import click
 
 from .console import Skipped, one_line, progress_display, say
-from .options import PATH, method_options
+from .options import PATH, chosen_strictness, method_options
 
 
 @click.command(short_help="Add pictures and videos to a project.")
 @click.argument("path", metavar="PROJECT", type=PATH)
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option("--label", metavar="NAME", help="The class that every input shows.")
+@click.option("--background", is_flag=True, help='Mark that class as background: its label is "none of these".')
 @method_options
 def teach(
     path: Path,
     inputs: tuple[Path, ...],
     label: str | None,
+    background: bool,
     model: str | None,
     head: str | None,
     crops: int | None,
+    strictness: float | None,
+    no_unknown: bool,
     device: str,
 ) -> int:
     """Add pictures and videos to PROJECT, which is created if it is missing.
 
     Each INPUT is a folder of class folders. With --label, each is a picture, a video or a folder of them.
-    The project keeps --model, --head and --crops.
+    The project keeps --model, --head, --crops and the strictness.
     """
     from ...core.backbones.model import load_first_model, load_model
     from ...core.errors import ProjectError, UsageError
@@ -41,6 +45,9 @@ def teach(
     from ...core.project.settings import Settings
 
     skip = Skipped()
+    strictness = chosen_strictness(strictness, no_unknown)
+    if background and label is None:
+        raise UsageError("--background marks one class. Name it with --label.")
     if head:
         parse_head(head)  # It is to be stored, which a head file cannot be.
     if path.suffix.lower() in PICTURE_SUFFIXES | VIDEO_SUFFIXES:
@@ -61,16 +68,18 @@ def teach(
         # A project that is there is opened first, to fail early. A new one is made last, to leave nothing on failure.
         project = stack.enter_context(Project(path, write=True)) if path.exists() else None
         stored = project.settings if project else Settings()
-        settings = stored.overridden(model=model, head=head, crops=crops)
+        settings = stored.overridden(model=model, head=head, crops=crops, strictness=strictness)
         load = partial(load_model, device=device, report=report)
         loaded = load_first_model(load, say) if stored.awaits_model and not model else load(settings.model)
         if loaded.device.advice:
             say(loaded.device.advice)
         project = project or stack.enter_context(Project(path, write=True))
         crops = settings.crops or loaded.usual_crops
-        project.change_settings(model=loaded.name, head=settings.head, crops=crops)
+        project.change_settings(model=loaded.name, head=settings.head, crops=crops, strictness=settings.strictness)
         for progress in work.steps(project, lessons, skip):
             report(progress)
+        if background and label and (work.added or work.repeated):
+            project.mark_background(label, True)
         ShotFeatures(project, loaded, crops, skip).complete(report)
         contents = project.contents()
 

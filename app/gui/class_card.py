@@ -48,7 +48,12 @@ class ClassCard(QFrame):
         self.capture = button("Capture")
         self.more = button("…", lambda: self.menu_wanted.emit(self.more.mapToGlobal(self.more.rect().bottomLeft())))
         self.score = _ScoreBar(taught.number)
-        self.shots = ShotStrip()
+        self.shots, self.adopted = ShotStrip(), ShotStrip()
+        self.adopted_count = Label(role="muted")
+        self.adopted.setSelectionMode(ShotStrip.SelectionMode.NoSelection)
+        self.adopted_count.setToolTip("One waits until every other class has as many, so that no class gets ahead.")
+        self.adopted.setDragEnabled(False)
+        self.adopted.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         key = key_of(taught.number)
         self._empty = Label(f"Press {key or 'Enter'}, or drop pictures here.", "muted", wrap=True)
         self.capture.setToolTip(f"Tap for one shot, hold for several ({key or 'Enter'})")
@@ -62,7 +67,10 @@ class ClassCard(QFrame):
     def show_class(self, taught: TaughtClass) -> None:
         self.taught = taught
         self.name.setText(taught.name)
-        self.count.setText(counted(len(taught.shots), "shot"))
+        self.count.setText(("background · " if taught.background else "") + counted(len(taught.shots), "shot"))
+        self.adopted.show_shots(taught.adopted)
+        for widget in (self.adopted_count, self.adopted):
+            widget.setVisible(bool(taught.adopted))
         self.shots.show_shots(taught.shots)
         self.shots.setVisible(bool(taught.shots))
         self._empty.setVisible(not taught.shots)
@@ -72,9 +80,15 @@ class ClassCard(QFrame):
             (self.more, "More actions for"),
             (self.score, "Score of"),
             (self.shots, "Shots of"),
+            (self.adopted, "Adopted shots of"),
             (self.editor, "New name for"),
         ):
             widget.setAccessibleName(f"{name} {taught.name}")
+
+    def show_adopted_rounds(self, rounds: int) -> None:
+        adopted = len(self.taught.adopted)
+        waiting = f", {adopted - rounds} waiting" if adopted > rounds else ""
+        self.adopted_count.setText(f"Learned by watching: {adopted}{waiting}")
 
     def edit_name(self) -> None:
         self.editor.setText(self.taught.name)
@@ -142,8 +156,8 @@ class ClassCard(QFrame):
         whole.setSpacing(em(self, 0.35))
         whole.addLayout(top)
         whole.addLayout(middle)
-        whole.addWidget(self.shots)
-        whole.addWidget(self._empty)
+        for widget in (self.shots, self._empty, self.adopted_count, self.adopted):
+            whole.addWidget(widget)
         self._empty.setContentsMargins(0, 0, 0, em(self, 0.6))
         self.editor.hide()
 

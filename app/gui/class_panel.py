@@ -9,6 +9,7 @@ from ..live.pipeline import Pipeline
 from .class_card import ClassCard
 from .parts import Label, button, set_flag
 from .shutter import Shutter
+from .strictness import Strictness
 from .theme import em
 
 _WELCOME = (
@@ -30,6 +31,7 @@ class ClassPanel(QWidget):
         self.cards: dict[int, ClassCard] = {}
         self.selected: ClassCard | None = None
         self.add_button = button("Add Class", self.add_class)
+        self.strictness = Strictness(pipeline.choose_strictness)
         self._pipeline, self._shutter = pipeline, shutter
         self._expected: set[int] = set()
         """Classes that are shown ahead of the project's word, so that the very next key can act on them."""
@@ -46,6 +48,7 @@ class ClassPanel(QWidget):
         return self.selected.taught.number if self.selected else 1
 
     def handle(self, event: events.Event) -> None:
+        self.strictness.handle(event)
         match event:
             case events.ProjectOpened():
                 self._expected.clear()
@@ -99,18 +102,25 @@ class ClassPanel(QWidget):
             self.selected.shots.setFocus()
             self.selected.shots.setCurrentRow(0)
 
+    def reveal_shot(self, shot: int) -> None:
+        """Select it, so that Delete or Move Shots To acts on it."""
+        any(card.shots.select(shot) for card in self.cards.values())
+
     def _show_contents(self, contents: Contents) -> None:
         classes = {entry.number: entry for entry in contents.classes}
+        rounds = contents.adopted_rounds
         self._expected -= classes.keys()
         for number, taught in classes.items():
             if number not in self.cards:
                 self._add(taught)
             elif taught != self.cards[number].taught:
                 self.cards[number].show_class(taught)
+            self.cards[number].show_adopted_rounds(rounds)
         for number in self.cards.keys() - classes.keys() - self._expected:
             self._remove(number)
         if self.selected is None and self.cards:
             self.select(self.cards[min(self.cards)])
+        self.selection_changed.emit()
 
     def _add(self, taught: TaughtClass) -> None:
         number, pipeline = taught.number, self._pipeline
@@ -163,6 +173,7 @@ class ClassPanel(QWidget):
         whole.setSpacing(gap)
         whole.addLayout(heading)
         whole.addWidget(self._scroll)
+        whole.addWidget(self.strictness)
         self.setFixedWidth(em(self, 20))
         self.setAccessibleName("Classes")
         self._reveal = QTimer(self)

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
 from ...core.recognition.prediction import Prediction
 from ..live import events
+from .overlay import in_words
 from .parts import RIGHT, draw_badge, draw_bar, draw_box, draw_text, sized_font
 from .theme import class_colour, em
 
@@ -31,10 +32,10 @@ class HeadTile(QAbstractButton):
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
     def show_answer(self, prediction: Prediction, number: int, detail: str) -> None:
-        shown = (self._number, self.prediction.label, round(100 * self.prediction.score), self.detail)
+        shown = (self._number, in_words(self.prediction), round(100 * self.prediction.score), self.detail)
         self._number, self.prediction, self.detail = number, prediction, detail or self._usual_detail
-        if shown != (number, prediction.label, round(100 * prediction.score), self.detail):
-            self.setAccessibleDescription(prediction.label or "No answer")
+        if shown != (number, in_words(prediction), round(100 * prediction.score), self.detail):
+            self.setAccessibleDescription(in_words(prediction))
             self.update()
 
     def paintEvent(self, e: QPaintEvent | None) -> None:
@@ -60,7 +61,7 @@ class HeadTile(QAbstractButton):
                 sized_font(painter, 1.3 * unit, bold=True)
                 draw_text(painter, row(2.15, 2).adjusted(2.1 * unit, 0, 0, 0), self.prediction.label, text)
             else:
-                draw_text(painter, row(2.15, 2), "No answer yet", muted)
+                draw_text(painter, row(2.15, 2), in_words(self.prediction), muted)
             share = self.prediction.score if self._number else 0
             draw_bar(painter, row(4.6, 0.4), share, class_colour(self._number), palette.mid().color())
             wanted = sized_font(painter, 0.8 * unit).horizontalAdvance(self.detail)

@@ -4,9 +4,12 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from ...core.project.contents import Contents, free_number
+from ...core.recognition.prediction import Prediction
 from .parts import CENTRE, RIGHT, draw_badge, draw_box, draw_text, key_of, sized_font
 
 WHITE = QColor("white")
+UNKNOWN = "None of these"
+_PALE = QColor("#c9d0da")
 _SHADE = QColor(13, 15, 19, 232)
 
 
@@ -51,8 +54,22 @@ def draw_answer(painter: QPainter, area: QRectF, number: int, name: str, score: 
     draw_box(painter, box, _SHADE, 0.9 * unit)
     draw_text(painter, box.adjusted(height, 0, height - fixed, 0), name, WHITE)
     sized_font(painter, 1.5 * unit)
-    draw_text(painter, box.adjusted(0, 0, -1.3 * gap, 0), f"{score:.0%}", QColor("#c9d0da"), RIGHT)
+    draw_text(painter, box.adjusted(0, 0, -1.3 * gap, 0), f"{score:.0%}", _PALE, RIGHT)
     draw_badge(painter, QRectF(box.x() + gap, box.y() + gap, height - 2 * gap, height - 2 * gap), number)
+
+
+def draw_unknown(painter: QPainter, area: QRectF, unit: float) -> None:
+    """Where the answer would be."""
+    height = 3.6 * unit
+    width = min(sized_font(painter, 2 * unit).horizontalAdvance(UNKNOWN) + 2.4 * unit, area.width() - 2 * unit)
+    box = QRectF(area.center().x() - width / 2, area.bottom() - height - 0.8 * unit, width, height)
+    draw_box(painter, box, _SHADE, 0.9 * unit)
+    draw_text(painter, box, UNKNOWN, _PALE, CENTRE)
+
+
+def in_words(prediction: Prediction) -> str:
+    """For a screen reader, or a tile."""
+    return prediction.label or (UNKNOWN if prediction.best else "No answer yet")
 
 
 def draw_caption(painter: QPainter, area: QRectF, text: str, unit: float) -> None:

@@ -60,8 +60,8 @@ class Preview(QWidget):
             case events.ContentsChanged(contents):
                 self._contents = contents
             case events.Answer():
-                if event.prediction.label != self.prediction.label:
-                    self.setAccessibleDescription(event.prediction.label or "No answer")
+                if (words := overlay.in_words(event.prediction)) != self.accessibleDescription():
+                    self.setAccessibleDescription(words)
                 self.prediction = event.prediction
                 if self.frame and not (self._paused or self.frame.still):
                     return  # The next frame is about to repaint it.
@@ -129,9 +129,11 @@ class Preview(QWidget):
                 painter.fillRect(box, self._flash_colour)
             if not self.frame.still:
                 overlay.draw_region(painter, picture, box, class_colour(number) if number else overlay.WHITE, unit)
+            size = unit * (1.9 if self._presenting else 1)
             if number and self.prediction.label:
-                size = unit * (1.9 if self._presenting else 1)
                 overlay.draw_answer(painter, area, number, self.prediction.label, self.prediction.score, size)
+            elif self.prediction.best and not self.prediction.label:
+                overlay.draw_unknown(painter, area, size)
             if self.caption:
                 overlay.draw_caption(painter, area, self.caption, unit)
             if self._countdown:

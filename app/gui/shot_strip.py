@@ -40,16 +40,24 @@ class ShotStrip(QListWidget):
         for at, shot in enumerate(shots[self.count() :], self.count() + 1):
             item = QListWidgetItem()
             item.setData(_SHOT, shot)
-            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"Shot {at}")
+            item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{'Adopted shot' if shot.adopted else 'Shot'} {at}")
             self.insertItem(0, item)
         self._shots = shots
+
+    def select(self, shot: int) -> bool:
+        """Returns False if it is not here."""
+        rows = [len(self._shots) - 1 - at for at, each in enumerate(self._shots) if each.id == shot]
+        for row in rows:
+            self.clearSelection()
+            self.setCurrentRow(row)
+        return bool(rows)
 
     def startDrag(self, supportedActions: Qt.DropAction) -> None:
         if items := self.selectedItems():
             data, drag = QMimeData(), QDrag(self)
             data.setData(SHOTS_MIME_TYPE, b"")  # What is dragged is the source's selection.
             drag.setMimeData(data)
-            drag.setPixmap(_pixmap(items[0].data(_SHOT)).scaled(self._side, self._side))
+            drag.setPixmap(thumbnail(items[0].data(_SHOT)).scaled(self._side, self._side))
             drag.exec(Qt.DropAction.MoveAction)
 
 
@@ -64,7 +72,7 @@ class _Thumbnails(QStyledItemDelegate):
     def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         if painter is None:
             return
-        box, pixmap = QRectF(option.rect.x(), option.rect.y(), self._side, self._side), _pixmap(index.data(_SHOT))
+        box, pixmap = QRectF(option.rect.x(), option.rect.y(), self._side, self._side), thumbnail(index.data(_SHOT))
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawPixmap(box, pixmap, QRectF(pixmap.rect()))
@@ -78,7 +86,7 @@ class _Thumbnails(QStyledItemDelegate):
         painter.restore()
 
 
-def _pixmap(shot: Shot) -> QPixmap:
+def thumbnail(shot: Shot) -> QPixmap:
     key = f"shot {hash(shot)}"
     pixmap = QPixmapCache.find(key)
     if pixmap is None or pixmap.isNull():

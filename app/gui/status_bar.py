@@ -2,7 +2,9 @@
 
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
@@ -41,9 +43,9 @@ class JobBar(QWidget):
 class StatusBar(QStatusBar):
     def __init__(self, cancel: Callable[[events.Job], None]) -> None:
         super().__init__()
-        self.jobs = {"model": JobBar(lambda: cancel("model")), "import": JobBar(lambda: cancel("import"))}
+        self.jobs = {job: JobBar(partial(cancel, job)) for job in get_args(events.Job)}
         self.activity, self.model = ShrinkingLabel(role="muted"), ShrinkingLabel(role="muted")
-        self._source = self._outputs = self._backlog = self._model = ""
+        self._source = self._outputs = self._watching = self._backlog = self._model = ""
         self._timings: list[float] = []
         self._timed_at = 0.0
         self.setSizeGripEnabled(False)
@@ -64,6 +66,8 @@ class StatusBar(QStatusBar):
             case events.OutputsChosen(targets):
                 names = ", ".join(Path(target).name for target in targets)
                 self._outputs = f"writing to {names}" if names else ""
+            case events.Watching(enabled):
+                self._watching = "learning by watching" if enabled else ""
             case events.Backlog(shots):
                 self._backlog = f"refining {counted(shots, 'shot')}" if shots else ""
             case events.ProjectOpened():
@@ -77,7 +81,7 @@ class StatusBar(QStatusBar):
                 self._show_timing(milliseconds)
             case _:
                 return
-        self.activity.setText(" · ".join(filter(None, (self._source, self._outputs, self._backlog))))
+        self.activity.setText(" · ".join(filter(None, (self._source, self._outputs, self._watching, self._backlog))))
 
     def _show_timing(self, milliseconds: float) -> None:
         """As an average, or it would change too fast to read."""

@@ -14,6 +14,7 @@ from .bridge import Bridge
 from .capture_keys import CaptureKeys
 from .class_panel import ClassPanel
 from .head_strip import HeadStrip
+from .insight.pane import InsightPane
 from .menus.editing import ClassMenu, EditMenu
 from .menus.file import FileMenu
 from .menus.model import ModelMenu
@@ -34,16 +35,17 @@ class Window(QMainWindow):
         self.preview = Preview(lambda: pipeline.frame)
         self.shutter = Shutter(lambda: self.preview.frame, self)
         self.panel = ClassPanel(pipeline, self.shutter)
+        self.insight = InsightPane(pipeline)
         self.heads, self.banner, self.status = HeadStrip(), Banner(), StatusBar(pipeline.cancel)
         self._bar = QMenuBar()
         self._class_menu = ClassMenu(self, pipeline, self.panel, self.shutter, self._mention)
-        self._view_menu = ViewMenu(self, pipeline, self.preview, self._present, self._escape)
+        self._view_menu = ViewMenu(self, pipeline, self.preview, self.insight, self._present, self._escape)
         self._menus = [
             FileMenu(self, pipeline),
             EditMenu(self, pipeline, self._mention),
             self._class_menu,
             SourceMenu(self, pipeline, self.preview),
-            ModelMenu(self, pipeline),
+            ModelMenu(self, pipeline, self.panel.strictness),
             self._view_menu,
             HelpMenu(self),
         ]
@@ -133,16 +135,19 @@ class Window(QMainWindow):
             self.panel.selected.shots.clearSelection()
         elif self.banner.rows:
             self.banner.clear()
+        elif self.insight.isVisible():
+            self.insight.dismiss()
         else:
             self._view_menu.presenting.setChecked(False)
         self.preview.setFocus()
 
     def _connect(self) -> None:
-        parts = (self.preview, self.panel, self.heads, self.banner, self.status, *self._menus)
+        parts = (self.preview, self.panel, self.insight, self.heads, self.banner, self.status, *self._menus)
         self.bridge.listen(self._handle, *(part.handle for part in parts))
         self.preview.region_changed.connect(lambda region, done: self.pipeline.look_at(region, store=done))
         self.heads.chosen.connect(self.pipeline.choose_head)
         self.panel.menu_wanted.connect(self._class_menu.popup)
+        self.insight.shot_picked.connect(self.panel.reveal_shot)
         self.panel.finished.connect(self.preview.setFocus)
         self.shutter.fired.connect(self._capture)
         self.shutter.counting.connect(self.preview.set_countdown)
@@ -155,12 +160,13 @@ class Window(QMainWindow):
         grid = QGridLayout(centre)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
-        grid.addWidget(self.banner, 0, 0, 1, 2)
-        grid.addWidget(self.preview, 1, 0)
-        grid.addWidget(self.heads, 2, 0)
-        grid.addWidget(self.panel, 1, 1, 2, 1)
+        grid.addWidget(self.banner, 0, 0, 1, 3)
+        grid.addWidget(self.insight, 1, 0, 2, 1)
+        grid.addWidget(self.preview, 1, 1)
+        grid.addWidget(self.heads, 2, 1)
+        grid.addWidget(self.panel, 1, 2, 2, 1)
         grid.setRowStretch(1, 1)
-        grid.setColumnStretch(0, 1)
+        grid.setColumnStretch(1, 1)
         for menu in self._menus:
             self._bar.addMenu(menu)
         self.setMenuBar(self._bar)

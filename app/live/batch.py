@@ -12,7 +12,7 @@ from ...core.pictures.stills import read_picture
 from ...core.pictures.video import Frame, video_frames
 from ...core.recognition.classifier import Classifier
 from ...core.recognition.prediction import Prediction
-from ...core.recognition.stream import Stream
+from ...core.recognition.watcher import Watcher
 from .grabber import freshest
 from .sources import Source, is_path, parse_source
 
@@ -29,11 +29,11 @@ class Batch:
         self, model: Model, crops: int, classifier: Classifier, region: Region, most_frames: int | None = None
     ) -> Iterator[tuple[Frame, Prediction]]:
         for frames in itertools.chain.from_iterable(map(self._runs, self._inputs)):
-            stream = Stream(crops, one_crop_a_frame=model.on_cpu)
+            watcher = Watcher(model.embed, crops, one_crop_a_frame=model.on_cpu)
             try:
                 for frame in itertools.islice(frames, most_frames):
-                    features = model.embed(frame.within(region), stream.next_crops(still=frame.still))
-                    yield frame, classifier.predict(stream.add(features))
+                    watcher.see(frame.within(region), still=frame.still)
+                    yield frame, watcher.answer(classifier)
             except (PictureError, SourceError) as error:
                 self._skip(error)
             finally:

@@ -3,7 +3,7 @@
 import contextlib
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
@@ -11,10 +11,13 @@ from ...core.errors import Cancelled, FewcamError
 from ...core.pictures.region import Region
 from ...core.progress import Progress
 from ...core.project.contents import Contents
+from ...core.recognition.check import Check
+from ...core.recognition.explanation import Evidence, Neighbour
+from ...core.recognition.feature_map import FeatureMap
 from ...core.recognition.prediction import Prediction
 from .cameras import Camera
 
-Job = Literal["model", "import"]
+Job = Literal["model", "import", "insight"]
 
 
 @dataclass(frozen=True)
@@ -94,10 +97,44 @@ class Answer:
     view_weights: tuple[tuple[str, float], ...]
     """Fusion's weight for each backbone."""
     milliseconds: float
+    place: tuple[float, float] | None = None
+    """On the map, while one is shown."""
 
     @property
     def prediction(self) -> Prediction:
         return self.predictions[self.head]
+
+
+@dataclass(frozen=True)
+class StrictnessChosen:
+    strictness: float
+
+
+@dataclass(frozen=True)
+class Watching:
+    """Whether frames may be adopted as shots."""
+
+    enabled: bool
+
+
+@dataclass(frozen=True)
+class MapDrawn:
+    feature_map: FeatureMap | None
+    """None while there are too few shots."""
+
+
+@dataclass(frozen=True)
+class Explained:
+    """Sent at once with the nearest shots, and again when the evidence is found. Empty where there is no answer."""
+
+    prediction: Prediction = field(default_factory=Prediction)
+    nearest: tuple[Neighbour, ...] = ()
+    evidence: Evidence | None = None
+
+
+@dataclass(frozen=True)
+class Checked:
+    check: Check
 
 
 @dataclass(frozen=True)
@@ -130,6 +167,11 @@ Event = (
     | Backlog
     | Working
     | Answer
+    | StrictnessChosen
+    | Watching
+    | MapDrawn
+    | Explained
+    | Checked
     | Notice
 )
 Tell = Callable[[Event], None]

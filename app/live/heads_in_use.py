@@ -3,7 +3,8 @@
 from ...core.errors import FewcamError
 from ...core.heads.catalogue import HEADS, is_head_file, load_head
 from ...core.heads.interface import Head
-from ...core.recognition.classifier import Classifier, Support
+from ...core.recognition.classifier import Classifier
+from ...core.recognition.support import Support
 from .events import HeadChosen, Notice, Tell
 
 
@@ -20,6 +21,10 @@ class HeadsInUse:
         return self._heads[self.chosen][0] if self.chosen in HEADS else None
 
     @property
+    def head(self) -> Head:
+        return self._heads[self.chosen][1]
+
+    @property
     def following(self) -> str:
         names = list(self._heads)
         return names[(names.index(self.chosen) + 1) % len(names)]
@@ -34,18 +39,18 @@ class HeadsInUse:
         self.chosen = text
         self._tell(HeadChosen(self.chosen, tuple(self._heads)))
 
-    def fitted(self, support: Support) -> dict[str, Classifier]:
+    def fitted(self, support: Support, strictness: float) -> dict[str, Classifier]:
         """A head that fails is set aside, so that the others go on answering."""
         classifiers = {}
         for name, (text, head) in list(self._heads.items()):
             try:
-                classifiers[name] = Classifier(head, support)
+                classifiers[name] = Classifier(head, support, strictness)
                 classifiers[name].predict(tuple(view[-1:] for view in support.views))
             except FewcamError as error:
                 if text in HEADS:
                     raise
                 self._set_aside(name, error)
-                return self.fitted(support)
+                return self.fitted(support, strictness)
         return classifiers
 
     def _set_aside(self, name: str, error: FewcamError) -> None:

@@ -22,6 +22,7 @@ class Flags:
     crops: int | None = None
     source: str | None = None
     outputs: Outputs = field(default_factory=Outputs)
+    strictness: float | None = None
 
     @property
     def head_file(self) -> str | None:
@@ -30,7 +31,8 @@ class Flags:
     @property
     def method(self) -> dict[str, Any]:
         """The settings that a project can store."""
-        return {"model": self.model, "head": None if self.head_file else self.head, "crops": self.crops}
+        head = None if self.head_file else self.head
+        return {"model": self.model, "head": head, "crops": self.crops, "strictness": self.strictness}
 
 
 @dataclass(frozen=True)

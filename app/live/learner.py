@@ -5,15 +5,17 @@ from collections.abc import Callable
 
 from ...core.backbones.catalogue import full_name
 from ...core.backbones.model import Model
+from ...core.heads.interface import Head
 from ...core.progress import Progress
 from ...core.project.contents import Contents
 from ...core.project.features import ShotFeatures
 from ...core.project.project import Project
-from .events import Backlog, ModelInUse, Notice, Offer, Tell, Working, telling_errors
+from ...core.recognition.feature_map import FeatureMap
+from .events import Backlog, MapDrawn, ModelInUse, Notice, Offer, StrictnessChosen, Tell, Working, telling_errors
 from .heads_in_use import HeadsInUse
-from .inference import Recogniser
 from .keeper import Command
 from .loader import Loading
+from .recogniser import Lens, Recogniser, Switches
 
 REFIT_SECONDS = 0.5
 """While many shots are waiting, the heads are refitted this often rather than after each."""
@@ -37,6 +39,14 @@ class Learner:
         self._incoming: ShotFeatures | None = None
         self._active: ShotFeatures | None = None
         self._fitted_at = 0.0
+        self._switches: Switches | None = None
+        self._map: FeatureMap | None = None
+        self.recogniser: Recogniser | None = None
+        """The last that was published."""
+
+    @property
+    def head(self) -> Head:
+        return self._heads.head
 
     @property
     def model(self) -> Model | None:
@@ -50,6 +60,16 @@ class Learner:
 
     def next_head(self) -> None:
         self.choose_head(self._heads.following)
+
+    def choose_strictness(self, strictness: float) -> None:
+        self._project.change_settings(strictness=strictness)
+        self._tell(StrictnessChosen(strictness))
+        self._fit()
+
+    def show_map(self, switches: Switches | None) -> None:
+        """The switches hold for as long as the map is shown. None ends both."""
+        self._switches = switches
+        self._fit()
 
     def choose_model(self, name: str, crops: int | None, at_hand: Model | None = None, *, first: bool = False) -> None:
         """`at_hand` is a loaded model, which is used if it is the one named. A `first` one may fall back on `easy`."""
@@ -139,7 +159,13 @@ class Learner:
     def _fit(self, *, soon: bool = False) -> None:
         if self._active is None or (soon and time.monotonic() < self._fitted_at + REFIT_SECONDS):
             return
-        classifiers = self._heads.fitted(self._active.support())
-        self._publish(Recogniser(self._active.model, self._active.crops, classifiers, self._heads.chosen))
+        lens = Lens.of(self._active.model, self._active.crops, self._switches or Switches())
+        support = lens.narrowed(self._active.support())
+        classifiers = self._heads.fitted(support, self._project.settings.strictness)
+        self._map = FeatureMap(support, self._map) if self._switches and len(support.ids) > 1 else None
+        if self._switches:
+            self._tell(MapDrawn(self._map))
+        self.recogniser = Recogniser(lens, classifiers, self._heads.chosen, self._map)
+        self._publish(self.recogniser)
         self._fitted_at = time.monotonic()
         self._tell(Backlog(len(self._active.lacking(self._active.crops))))

@@ -10,33 +10,40 @@ from ...core.errors import ProjectError
 from ...core.pictures.region import Region
 from ...core.pictures.video import Frame
 from ...core.project.project import Burst, Project
+from ...core.recognition.check import Check
+from .adopter import Adopter
 from .cameras import list_cameras
 from .connections import Connections
 from .events import (
     CamerasFound,
+    Checked,
     ContentsChanged,
     Job,
     Notice,
     ProjectOpened,
     ShotStored,
     Tell,
+    Watching,
     telling_errors,
 )
 from .importer import Importer
 from .inference import Inference
+from .insights import Insights
 from .keeper import Keeper
 from .launch import Flags, Launch, open_for_window
 from .learner import Learner
 from .preferences import Preferences, write_preferences
+from .recogniser import Sighting, Switches
 
 
 class Pipeline:
     def __init__(self, launch: Launch, tell: Tell) -> None:
         self.preferences = launch.preferences
         self._device, self._tell = launch.device, tell
-        self._inference = Inference(tell)
         self._keeper = Keeper(self._chore, tell)
         self._submit = self._keeper.submit
+        self._adopter, self._insights = Adopter(self._adopt, self._submit), Insights(tell)
+        self._inference = Inference(self._adopter.watch, tell)
         self._connections = Connections(self._inference, self._agree, self._submit, tell)
         self._take(launch.project)
         self._submit(lambda: self._start(launch.flags, None, launch.remark))
@@ -87,6 +94,12 @@ class Pipeline:
     def remove_class(self, number: int) -> None:
         self._edit(lambda project: project.remove_class(number))
 
+    def mark_background(self, number: int, background: bool) -> None:
+        self._edit(lambda project: project.mark_background(number, background))
+
+    def remove_adopted(self) -> None:
+        self._edit(Project.remove_adopted)
+
     def move_shots(self, shots: Collection[int], number: int) -> None:
         self._edit(lambda project: project.move_shots(shots, number))
 
@@ -121,8 +134,29 @@ class Pipeline:
     def choose_crops(self, crops: int) -> None:
         self._submit(lambda: self._learner.choose_model(self._project.settings.model, crops, self._learner.model))
 
+    def choose_strictness(self, strictness: float) -> None:
+        self._submit(lambda: self._learner.choose_strictness(strictness))
+
+    def learn_by_watching(self, enabled: bool) -> None:
+        self._adopter.enabled = enabled
+        self._tell(Watching(enabled))
+
     def cancel(self, job: Job) -> None:
-        self._submit(lambda: (self._learner if job == "model" else self._importer).cancel())
+        self._submit(
+            lambda: {"model": self._learner, "import": self._importer, "insight": self._insights}[job].cancel()
+        )
+
+    # Insights
+
+    def explain(self) -> None:
+        sighting = self._inference.sighting
+        self._submit(lambda: self._insights.explain(sighting))
+
+    def check(self) -> None:
+        self._submit(self._check)
+
+    def show_map(self, switches: Switches | None) -> None:
+        self._submit(lambda: self._learner.show_map(switches))
 
     # Projects and preferences
 
@@ -153,6 +187,7 @@ class Pipeline:
         self._learner.choose_model(settings.model, settings.crops, at_hand, first=first)
         self._connections.restore(project, flags, self.preferences.agreed)
         self._learner.choose_head(settings.head)
+        self._learner.choose_strictness(settings.strictness)
         if flags.head_file:
             self._learner.choose_head(flags.head_file)
 
@@ -170,6 +205,8 @@ class Pipeline:
                 project.change_settings(source=kept.source, region=kept.region, model=kept.model)
         self._learner.close()
         self._importer.cancel()
+        self._insights.cancel()
+        self._adopter.enabled = False
         self._inference.use(None)
         old.close()
         self._take(project)
@@ -189,8 +226,19 @@ class Pipeline:
             self._tell(receipt)
         self._learner.follow(contents)
 
+    def _adopt(self, sighting: Sighting, name: str) -> None:
+        if sighting.recogniser is self._learner.recogniser:  # Otherwise an edit may have made its label wrong.
+            self._project.adopt(name, sighting.picture)
+            self._changed()
+
+    def _check(self) -> None:
+        if recogniser := self._learner.recogniser:
+            self._insights.check(self._learner.head, recogniser.support, self._project.contents())
+        else:
+            self._tell(Checked(Check((), ())))
+
     def _chore(self) -> bool:
-        learned = self._learner.step()
+        learned = self._learner.step() | self._insights.step()
         imported = True
         with telling_errors(self._tell):  # An import that fails part of the way has still changed the project.
             imported = self._importer.step()

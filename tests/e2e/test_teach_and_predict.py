@@ -113,7 +113,7 @@ def test_zero_classes_and_one_class_each_answer_and_say_what_is_lacking(project)
     for number, label, remark in [(2, "Banana", "Teach a second class"), (1, None, "Nothing has been taught")]:
         with Project(project, write=True) as opened:
             opened.remove_class(number)
-        done = fewcam("predict", project, lime, "--json")
+        done = fewcam("predict", project, lime, "--json", "--no-unknown")
         assert (done.returncode, json_lines(done.stdout)[0]["label"]) == (0, label)
         assert remark in done.stderr
 
@@ -157,6 +157,9 @@ def test_a_strangers_project_writes_nowhere_unasked(project, tmp_path):
         ("predict p.fewcam lime.jpg --head knn", 2, "There is no head called 'knn'"),
         ("predict p.fewcam lime.jpg --output notes.txt", 2, "ends in .jsonl"),
         ("predict p.fewcam lime.jpg --output absent/out.jsonl", 1, "Cannot write answers to"),
+        ("predict p.fewcam lime.jpg --strictness nan", 2, "--strictness must be from 0 to 1"),
+        ("teach new.fewcam lime.jpg --label a --strictness 0.7 --no-unknown", 2, "Give one or the other"),
+        ("teach new.fewcam . --background", 2, "Name it with --label"),
         ("predict p.fewcam camera:77", 1, "There is no camera 77"),
         ("notes.txt", 1, "notes.txt is not a fewcam project"),
         ("new.fewcam --source absent.mp4", 1, "There is no video or folder at absent.mp4"),

@@ -29,6 +29,7 @@ class EditMenu(Menu):
         self._redo = self.command("&Redo", pipeline.redo, *redo_keys, repeats=True)
         self.addSeparator()
         self._clear = self.command("&Clear All Shots", self._clear_shots)
+        self._forget = self.command("Remove &Adopted Shots", self._remove_adopted)
         self.addSeparator()
         self._cancel = self.command("Cancel &Long Work", lambda: [pipeline.cancel(job) for job in self._jobs], "Ctrl+.")
         self._jobs: set[events.Job] = set()
@@ -39,9 +40,14 @@ class EditMenu(Menu):
                 self._undo.setText(f"&Undo {(contents.undo or '').title()}".strip())
                 self._redo.setText(f"&Redo {(contents.redo or '').title()}".strip())
                 self._clear.setEnabled(bool(contents.shot_ids))
+                self._forget.setEnabled(bool(contents.adopted_ids))
             case events.Working(job, progress):
                 (self._jobs.add if progress else self._jobs.discard)(job)
                 self._cancel.setEnabled(bool(self._jobs))
+
+    def _remove_adopted(self) -> None:
+        self._pipeline.remove_adopted()
+        self._mention(f"Removed the shots learned by watching. {_REGRET.format('them')}")
 
     def _clear_shots(self) -> None:
         self._pipeline.clear_shots()
@@ -68,9 +74,12 @@ class ClassMenu(Menu):
             self.command("Add &Pictures…", self._add_pictures, "Ctrl+I"),
             self.command("Add &Folder…", self._add_folder),
         ]
+        self._background = self.command("Is &Background", self._toggle_background, "B")
+        self._background.setCheckable(True)
         self._remove = self.command("R&emove", self._remove_selection, "Delete", "Ctrl+Backspace")
         self.addSeparator()
         self._of_a_class += [
+            self._background,
             self._remove,
             self.command("Select Ne&xt Class", lambda: panel.select_neighbour(1), "Down", repeats=True),
             self.command("Select Pre&vious Class", lambda: panel.select_neighbour(-1), "Up", repeats=True),
@@ -89,6 +98,10 @@ class ClassMenu(Menu):
             action.setEnabled(self._panel.selected is not None)
         self._remove.setText(f"R&emove {counted(len(shots), 'Shot')}" if shots else "R&emove Class")
         self._move.setEnabled(bool(shots))
+        self._background.setChecked(bool(self._panel.selected and self._panel.selected.taught.background))
+
+    def _toggle_background(self) -> None:
+        self._pipeline.mark_background(self._panel.capture_target, self._background.isChecked())
 
     def _list_destinations(self) -> None:
         self._move.clear()

@@ -6,6 +6,7 @@ from ...live import events
 from ...live.pipeline import Pipeline
 from .. import dialogs
 from ..head_strip import HEAD_TITLES
+from ..strictness import Strictness
 from .menu import Choice, Menu
 
 _MODELS = {
@@ -18,7 +19,7 @@ _OTHER_QUESTION = "A timm model, as in timm:resnet50.a1_in1k, a checkpoint's pat
 
 
 class ModelMenu(Menu):
-    def __init__(self, owner: QWidget, pipeline: Pipeline) -> None:
+    def __init__(self, owner: QWidget, pipeline: Pipeline, strictness: Strictness) -> None:
         super().__init__("&Model", owner)
         self._pipeline = pipeline
         self._model = Choice(self, _MODELS, pipeline.choose_model)
@@ -29,6 +30,10 @@ class ModelMenu(Menu):
         self._head = Choice(self, HEAD_TITLES, pipeline.choose_head)
         self.command("Head from &File…", self._ask_head)
         self.command("Next &Head", pipeline.next_head, "H")
+        self.addSeparator()
+        self.command("More &Strict", lambda: strictness.nudge(1), "]", repeats=True)
+        self.command("L&ess Strict", lambda: strictness.nudge(-1), "[", repeats=True)
+        self._watching = self.switch("&Learn by Watching", pipeline.learn_by_watching, "L")
 
     def handle(self, event: events.Event) -> None:
         match event:
@@ -37,6 +42,8 @@ class ModelMenu(Menu):
                 self._crops.mark(crops)
             case events.HeadChosen(name):
                 self._head.mark(name)
+            case events.ProjectOpened():
+                self._watching.setChecked(False)
 
     def _ask_head(self) -> None:
         if file := dialogs.ask_head_file(self.owner):

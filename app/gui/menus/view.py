@@ -7,6 +7,7 @@ from PyQt6.QtWidgets import QWidget
 
 from ...live.pipeline import Pipeline
 from .. import dialogs
+from ..insight.pane import InsightPane
 from ..preview import Preview
 from ..theme import THEMES, apply_theme
 from .menu import Choice, Menu
@@ -18,11 +19,16 @@ class ViewMenu(Menu):
         owner: QWidget,
         pipeline: Pipeline,
         preview: Preview,
+        insight: InsightPane,
         present: Callable[[bool], None],
         escape: Callable[[], None],
     ) -> None:
         super().__init__("&View", owner)
-        self._pipeline, self._preview = pipeline, preview
+        self._pipeline, self._preview, self._heat = pipeline, preview, insight.why.heat
+        self.command("&Explain This Frame", lambda: insight.open(insight.why), "E")
+        self.command("M&ap of the Shots", lambda: insight.open(insight.map), "A")
+        self.command("&Check the Shots", lambda: insight.open(insight.check), "C")
+        self.addSeparator()
         self.presenting = self.switch("&Present", present, "F11")
         self.switch("&Mirror", self._mirror, "M").setChecked(pipeline.preferences.mirror)
         self._themes = Choice(self.submenu("&Theme"), {theme: theme.title() for theme in THEMES}, self._choose_theme)
@@ -34,6 +40,7 @@ class ViewMenu(Menu):
 
     def _mirror(self, mirrored: bool) -> None:
         self._preview.set_mirrored(mirrored)
+        self._heat.set_mirrored(mirrored)
         self._pipeline.prefer(mirror=mirrored)
 
     def _choose_theme(self, theme: str) -> None:

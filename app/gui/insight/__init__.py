@@ -1,0 +1,1 @@
+"""The pane that shows why fewcam answers as it does."""

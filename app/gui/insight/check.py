@@ -1,0 +1,61 @@
+"""How well the shots agree with each other."""
+
+from collections.abc import Callable
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtWidgets import QListWidget, QVBoxLayout, QWidget
+
+from ....core.project.importing import counted
+from ....core.recognition.check import Check
+from ...live import events
+from ..parts import Label, button
+from .shots import ShotList
+
+MOST_CONFUSIONS = 3
+
+
+class CheckPage(QWidget):
+    def __init__(self, check: Callable[[], None]) -> None:
+        super().__init__()
+        self.summary, self.confusions = Label(wrap=True), Label(wrap=True)
+        self.classes, self.suspects = QListWidget(), ShotList("Shots that look mislabelled")
+        self._suspects_title = Label(role="strong")
+        self.classes.setObjectName("shots")
+        self.classes.setAccessibleName("Accuracy of each class")
+        self.classes.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.classes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.classes.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.summary)
+        layout.addWidget(self.classes, 1)
+        for widget in (Label("Confused", "strong"), self.confusions, self._suspects_title):
+            layout.addWidget(widget)
+        layout.addWidget(self.suspects, 1)
+        layout.addWidget(button("Check Again", check))
+
+    def handle(self, event: events.Event) -> None:
+        self.suspects.handle(event)
+        match event:
+            case events.Checked(check):
+                self._show(check)
+            case events.ContentsChanged():
+                self.summary.setText("The shots have changed since this check.")
+
+    def _show(self, check: Check) -> None:
+        tallies = check.tallies
+        right, judged = sum(right for right, _ in tallies.values()), len(check.verdicts)
+        self.summary.setText(
+            f"Judged by the other shots, {right} of {judged} are right. A held key's shots are left out together."
+            if judged
+            else "A check needs two classes, and a class with shots from two separate presses or files."
+        )
+        self.classes.clear()
+        for name, (right, judged) in tallies.items():
+            self.classes.addItem(f"{name}: {right / judged:.0%} of {judged}" if judged else f"{name}: too few to check")
+        lines = [
+            f"“{truth}” was taken for “{answer}” {counted(times, 'time')}."
+            for (truth, answer), times in check.confusions[:MOST_CONFUSIONS]
+        ]
+        self.confusions.setText("\n".join(lines) or "No class was taken for another.")
+        self._suspects_title.setText("May be mislabelled" if check.suspects else "No shot looks mislabelled")
+        self.suspects.show_shots((v.shot, f"In {v.truth}\n{v.score:.0%} {v.answer}") for v in check.suspects)
