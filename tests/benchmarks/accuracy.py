@@ -20,7 +20,7 @@ from fewcam.core.heads.geometry import joined
 from fewcam.core.progress import silent
 from helpers.data import data
 
-EPISODES, CIFAR_PICTURES = 300, 60
+EPISODES, CIFAR_PICTURES = 100, 60
 OBJECTS = ("grocery", "eth80-cups", "eth80-dogs", "sign-digits")
 INDUCTIVE = ("PrototypicalNetworks", "SimpleShot", "Finetune")
 TRANSDUCTIVE = ("BDCSPN", "LaplacianShot", "PTMAP", "TIM", "TransductiveFinetuning")
@@ -44,7 +44,7 @@ class EasyFsl:
             return self._method(torch.from_numpy(joined(queries))).detach().numpy()
 
 
-def accuracies(classes):
+def accuracies(classes, crops):
     """For each row of the table, the accuracy at 1 and at 5 shots."""
 
     def run(model, cropping, heads):
@@ -56,24 +56,26 @@ def accuracies(classes):
     ours = {head: head for head in ("fusion", "ncm", "soft-kmeans")}
     theirs = {name: EasyFsl(name, feature_normalization=2) for name in INDUCTIVE + TRANSDUCTIVE}
     stock = {"SimpleShot on ResNet-18 at 224 px": EasyFsl("SimpleShot")}
-    return run("default", Cropping(8), ours | theirs) | run(
+    return run("default", Cropping(crops), ours | theirs) | run(
         "timm:resnet18.a1_in1k", Cropping(1, centre=224 / 256), stock
     )
 
 
 def main(cifar):
+    """A line for each set as it ends, since the whole takes a quarter of an hour."""
     torch.set_num_threads(1)
-    sets = {name: (data("objects", name), Selection()) for name in OBJECTS}
-    sets |= {name: (cifar, Selection(load_split(name), per_class=CIFAR_PICTURES)) for name in ("cifar-fs", "fc100")}
-    with contextlib.ExitStack() as keep:
-        columns = {name: accuracies(open_data(*where, keep, sys.exit, silent).content) for name, where in sets.items()}
-    columns["mean of four"] = {
-        row: np.mean([columns[name][row] for name in OBJECTS], axis=0) for row in columns["fc100"]
-    }
-    order = [*OBJECTS, "mean of four", "cifar-fs", "fc100"]
-    print(f"| | {' | '.join(order)} |")
-    for row in columns["fc100"]:
-        print(f"| {row} | {' | '.join('{:.1f}/{:.1f}'.format(*columns[name][row]) for name in order)} |")
+    sets = {name: (data("objects", name), Selection(), 8) for name in OBJECTS}
+    sets |= {name: (cifar, Selection(load_split(name), per_class=CIFAR_PICTURES), 1) for name in ("cifar-fs", "fc100")}
+    results = {}
+    for name, (path, selection, crops) in sets.items():
+        with contextlib.ExitStack() as keep:
+            results[name] = accuracies(open_data(path, selection, keep, sys.exit, silent).content, crops)
+        show(name, results[name])
+    show("mean of four", {row: np.mean([results[name][row] for name in OBJECTS], axis=0) for row in results["fc100"]})
+
+
+def show(name, rows):
+    print(f"{name}:", ", ".join(f"{row} {one:.1f}/{five:.1f}" for row, (one, five) in rows.items()), flush=True)
 
 
 if __name__ == "__main__":
