@@ -24,7 +24,10 @@ MOST_PULL = 3.0
 """All the frames together pull a centre no harder than so many shots."""
 
 LOOSE, FIRM = 3.0, 60.0
-"""β for the scores, and for the step. With a loose step, every centre creeps to a class that fills the frames."""
+"""β for the first guess, and for the step. With a loose step, every centre creeps to a class that fills the frames."""
+
+SHOWN = 9.0
+"""β for the scores. It never changes which class wins."""
 
 
 def for_streams(head: Head) -> Head:
@@ -47,7 +50,7 @@ class FittedStreamKMeans:
         mix = np.concatenate([np.broadcast_to(np.diag(self.shots), (*pull.shape[:-1], classes)), pull], axis=-1)
         mix /= mix.sum(axis=-1, keepdims=True)
         centres = mix @ gram  # One step of EASY's eq. 5.
-        return softmax(LOOSE * _nearness(centres, np.vecdot(centres, mix), gram)).mT
+        return softmax(SHOWN * _nearness(centres, np.vecdot(centres, mix), gram)).mT
 
 
 @dataclass(frozen=True)
