@@ -104,7 +104,8 @@ class ClassPanel(QWidget):
 
     def reveal_shot(self, shot: int) -> None:
         """Select it, so that Delete or Move Shots To acts on it."""
-        any(card.shots.select(shot) for card in self.cards.values())
+        for card in self.cards.values():
+            card.shots.select(shot)
 
     def _show_contents(self, contents: Contents) -> None:
         classes = {entry.number: entry for entry in contents.classes}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PyQt6.QtCore import QMimeData, QModelIndex, QRectF, QSize, Qt
+from PyQt6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, QRectF, QSize, Qt
 from PyQt6.QtGui import QDrag, QPainter, QPen, QPixmap, QPixmapCache
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -44,13 +44,12 @@ class ShotStrip(QListWidget):
             self.insertItem(0, item)
         self._shots = shots
 
-    def select(self, shot: int) -> bool:
-        """Returns False if it is not here."""
-        rows = [len(self._shots) - 1 - at for at, each in enumerate(self._shots) if each.id == shot]
-        for row in rows:
-            self.clearSelection()
-            self.setCurrentRow(row)
-        return bool(rows)
+    def select(self, shot: int) -> None:
+        """That shot alone, or none if it is not here."""
+        self.clearSelection()
+        for row, each in enumerate(reversed(self._shots)):
+            if each.id == shot:
+                self.setCurrentRow(row, QItemSelectionModel.SelectionFlag.ClearAndSelect)
 
     def startDrag(self, supportedActions: Qt.DropAction) -> None:
         if items := self.selectedItems():

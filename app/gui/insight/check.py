@@ -3,13 +3,13 @@
 from collections.abc import Callable
 
 from PyQt6.QtCore import Qt
-from PyQt6.QtWidgets import QListWidget, QVBoxLayout, QWidget
+from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from ....core.project.importing import counted
 from ....core.recognition.check import Check
 from ...live import events
 from ..parts import Label, button
-from .shots import ShotList
+from .lists import PaneList, ShotList
 
 MOST_CONFUSIONS = 3
 
@@ -18,12 +18,9 @@ class CheckPage(QWidget):
     def __init__(self, check: Callable[[], None]) -> None:
         super().__init__()
         self.summary, self.confusions = Label(wrap=True), Label(wrap=True)
-        self.classes, self.suspects = QListWidget(), ShotList("Shots that look mislabelled")
+        self.classes, self.suspects = PaneList("Accuracy of each class"), ShotList("Shots that look mislabelled")
         self._suspects_title = Label(role="strong")
-        self.classes.setObjectName("shots")
-        self.classes.setAccessibleName("Accuracy of each class")
-        self.classes.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self.classes.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.classes.setSelectionMode(PaneList.SelectionMode.NoSelection)
         self.classes.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         layout = QVBoxLayout(self)
         layout.addWidget(self.summary)

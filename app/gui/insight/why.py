@@ -12,7 +12,7 @@ from ....core.recognition.explanation import Evidence
 from ...live import events
 from ..parts import Label, button
 from ..theme import STAGE, em
-from .shots import ShotList
+from .lists import ShotList
 
 _GLOW = np.array([255, 176, 0])
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PyQt6.QtGui import QKeySequence
-from PyQt6.QtWidgets import QWidget
+from PyQt6.QtWidgets import QListWidget, QWidget
 
 from ....core.project.importing import counted
 from ...live import events
@@ -128,7 +128,8 @@ class ClassMenu(Menu):
         if shots := self._panel.selected_shots:
             self._pipeline.remove_shots(shots)
             self._mention(f"Removed {counted(len(shots), 'shot')}. {_REGRET.format('them' if shots[1:] else 'it')}")
-        elif card and not card.shots.hasFocus():  # A second Delete among the thumbnails must not take the class.
+        # A second Delete in a list of shots must not take the class.
+        elif card and not isinstance(self.owner.focusWidget(), QListWidget):
             self._pipeline.remove_class(card.taught.number)
             self._mention(f"Removed “{card.taught.name}”. {_REGRET.format('it')}")
 

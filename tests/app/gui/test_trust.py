@@ -50,7 +50,8 @@ def test_a_key_shows_the_nearest_shots_and_a_heat_map(shop):
     ui.press("E")
     ui.wait(lambda: not why.heat.image.isNull())
     assert "speak for “Banana”" in why.verdict.text()
-    why.nearest.setCurrentRow(0)
+    why.nearest.setFocus()
+    ui.press("Down", "Up")
     assert ui.window.panel.selected_shots == [7]
     ui.press("Esc", "Esc")
     assert not why.isVisible()
@@ -63,9 +64,10 @@ def test_the_check_finds_a_misplaced_shot_and_delete_removes_it(shop):
     ui.wait(page.suspects.count)
     assert page.classes.item(1).text() == "Banana: 80% of 5"
     assert "“Banana” was taken for “Lime” 1 time." in page.confusions.text()
+    page.suspects.setFocus()
     page.suspects.setCurrentRow(0)
     assert ui.window.panel.selected_shots == [9]
-    ui.press("Delete")
+    ui.press("Delete", "Delete")
     assert ui.classes == {"Lime": 4, "Banana": 4}
     assert "changed" in page.summary.text()
 
