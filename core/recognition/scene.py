@@ -4,7 +4,6 @@ import statistics
 from collections import deque
 
 import numpy as np
-from PIL import Image
 
 from ..arrays import Picture
 
@@ -27,9 +26,7 @@ class Scene:
 
     def cut_to(self, picture: Picture) -> bool:
         """Whether this frame begins a new scene."""
-        step = max(min(picture.shape[:2]) // (8 * GLIMPSE), 1)
-        small = Image.fromarray(picture[::step, ::step]).resize((GLIMPSE, GLIMPSE), Image.Resampling.BOX)
-        last, self._last = self._last, np.asarray(small, np.float32)
+        last, self._last = self._last, _glimpse(picture)
         if last is None:
             return True
         difference = self._last - last
@@ -38,3 +35,10 @@ class Scene:
         usual = statistics.median_low(self._changes or [ALWAYS_A_CUT])
         self._changes.append(change)
         return change > min(max(SUDDEN * usual, NEVER_A_CUT), ALWAYS_A_CUT)
+
+
+def _glimpse(picture: Picture) -> np.ndarray:
+    """Each of its pixels is the mean of 8 × 8 samples, however large the picture is."""
+    rows, columns = (np.arange(8 * GLIMPSE) * side // (8 * GLIMPSE) for side in picture.shape[:2])
+    samples = picture[rows][:, columns].reshape(GLIMPSE, 8, GLIMPSE, 8, 3)
+    return samples.mean(axis=1, dtype=np.float32).mean(axis=2)
