@@ -43,6 +43,10 @@ def _download(backbone: Backbone, repository: str, file: str, revision: str | No
         def display(self, *_: Any, **__: Any) -> None:
             report(Progress(f"Downloading {backbone.title}", int(self.n), int(self.total or 0)))
 
+        def update(self, n: float | None = 1) -> None:
+            super().update(n)
+            self.display()  # tqdm skips quick updates, and the last before a stall would never be shown.
+
     try:
         return Path(hf_hub_download(repository, file, revision=revision, tqdm_class=Bar))
     except Exception as error:  # The hub's client, its HTTP library and the disk share no narrower base.
