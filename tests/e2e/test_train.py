@@ -18,7 +18,7 @@ from helpers.training import same_weights, write_recipe
 
 def labels(done):
     assert done.returncode == 0, done.stderr
-    return [line["label"] for line in json_lines(done.stdout)]
+    return [line["best"] for line in json_lines(done.stdout)]
 
 
 def test_smoke_makes_a_model_that_every_command_takes_from_any_folder(tmp_path):

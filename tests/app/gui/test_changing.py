@@ -35,10 +35,10 @@ def test_a_new_project_starts_empty_and_the_old_one_is_among_the_recent(ui, pick
     pick(tmp_path / "second")
     ui.choose("File", "New Project")
     assert (ui.window.windowTitle(), ui.window.panel.cards) == ("second – fewcam", {})
-    assert ui.next(events.Answer).prediction.label is None
+    assert ui.next(events.Answer).prediction.best is None
     ui.choose("File", "Open Recent", str(ui.path))
     assert ui.classes == {"Class 1": 1}
-    ui.next(events.Answer, lambda answer: answer.prediction.label == "Class 1")
+    ui.next(events.Answer, lambda answer: answer.prediction.best == "Class 1")
 
 
 @pytest.mark.parametrize(("entry", "message"), [("Open Project", "not a fewcam project"), ("New", "is there already")])
@@ -87,7 +87,7 @@ def test_with_no_network_a_new_project_starts_on_easy_and_can_change_later(open_
         showing(ui, "demo")
         ui.press("1")
         ui.notice("This project starts on it")
-        ui.wait(lambda: ui.window.preview.prediction.label == "Class 1" and ui.settings.model == "easy")
+        ui.wait(lambda: ui.window.preview.prediction.best == "Class 1" and ui.settings.model == "easy")
     ui.click("Try Again")
     ui.wait(lambda: ui.settings.model == "default")
 
@@ -102,7 +102,7 @@ def test_a_project_whose_trained_model_has_moved_opens_whole_and_takes_it_again(
     moved = str(shutil.copytree(BUNDLED_FOLDER, tmp_path / "moved"))
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: moved)
     ui.choose("Model", "Trained Model")
-    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1" and ui.settings.model == moved)
+    ui.wait(lambda: ui.window.preview.prediction.best == "Class 1" and ui.settings.model == moved)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,7 @@ def test_a_first_download_that_fails_or_is_cancelled_keeps_the_shots_and_can_be_
             ui.click("Cancel")
         ui.notice(message)
     ui.click("Try Again")
-    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")
+    ui.wait(lambda: ui.window.preview.prediction.best == "Class 1")
 
 
 def test_with_no_camera_it_opens_on_the_demo_says_so_and_takes_a_camera_next_time(open_window, monkeypatch):
@@ -198,7 +198,7 @@ def test_an_output_that_fails_says_so_and_recognition_goes_on(ui, pick, tmp_path
     shutil.move(tmp_path / "stick", tmp_path / "pulled")
     ui.notice("Writing has stopped")
     ui.press("1")
-    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")
+    ui.wait(lambda: ui.window.preview.prediction.best == "Class 1")
 
 
 def test_a_head_file_answers_beside_the_others_and_is_never_stored(open_window, tmp_path):
@@ -207,7 +207,7 @@ def test_a_head_file_answers_beside_the_others_and_is_never_stored(open_window, 
     ui.press("1", "2")
     answer = ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
     assert (answer.head, ui.settings.head) == ("my_head.py", "fusion")
-    assert ui.window.heads.tiles["my_head.py"].prediction.label
+    assert ui.window.heads.tiles["my_head.py"].prediction.best
     ui.press("H")
     assert list(ui.next(events.Answer, lambda answer: answer.head == "ncm").predictions)[-1] == "my_head.py"
 
@@ -218,5 +218,5 @@ def test_a_head_that_fails_is_set_aside_and_the_answers_go_on(ui, pick, tmp_path
     ui.choose("Model", "Head from File")
     ui.press("1")
     ui.notice("failed at line 4")
-    ui.wait(lambda: ui.window.preview.prediction.label == "Class 1")
+    ui.wait(lambda: ui.window.preview.prediction.best == "Class 1")
     assert list(ui.window.heads.tiles) == ["ncm", "soft-kmeans", "fusion"]

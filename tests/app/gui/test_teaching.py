@@ -51,13 +51,13 @@ def test_a_shot_is_the_region_on_screen_and_is_never_mirrored(ui):
 
 def test_a_shot_taken_while_the_model_loads_is_kept_and_counts(open_window, monkeypatch):
     ready, load = threading.Event(), loader.load_model
-    monkeypatch.setattr(loader, "load_model", lambda *arguments: ready.wait(60) and load(*arguments))
+    monkeypatch.setattr(loader, "load_model", lambda *given, **named: ready.wait(60) and load(*given, **named))
     ui = open_window(source="demo")
     ui.wait(lambda: ui.window.preview.frame)
     ui.press("4")
     assert ui.classes == {"Class 4": 1}
     ready.set()
-    assert ui.next(events.Answer).prediction.label == "Class 4"
+    assert ui.next(events.Answer).prediction.best == "Class 4"
 
 
 def test_closing_straight_after_many_keys_loses_none(ui):
@@ -109,7 +109,7 @@ def test_undo_and_redo_cover_clearing_all_shots(ui):
     ui.press("1", "2")
     ui.choose("Edit", "Clear All Shots")
     assert ui.classes == {"Class 1": 0, "Class 2": 0}
-    ui.next(events.Answer, lambda answer: answer.prediction.label is None)
+    ui.next(events.Answer, lambda answer: answer.prediction.best is None)
     ui.press("Ctrl+Z")
     assert ui.classes == {"Class 1": 1, "Class 2": 1}
     ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
