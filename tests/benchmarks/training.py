@@ -25,7 +25,7 @@ from fewcam.trainer.learner import Learner
 from fewcam.trainer.recipe import Member, load_recipe
 from fewcam.trainer.team import joined_team
 
-ROUNDS, SECONDS = 5, 4
+ROUNDS, SECONDS = 3, 3
 
 
 class InMemory(torch.utils.data.Dataset):

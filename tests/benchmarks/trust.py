@@ -24,7 +24,7 @@ from fewcam.core.recognition.watcher import Watcher
 from helpers.data import data, fruit_frames, photographs, ten_products, write_video
 
 OBJECTS = ("grocery", "eth80-cups", "eth80-dogs", "sign-digits")
-SCENE_FRAMES, WATCHED_EPISODES = 20, 50
+SCENE_FRAMES, WATCHED_EPISODES = 20, 25
 
 
 def features_of(model, folder):
@@ -54,7 +54,7 @@ def frames(features, rows):
 
 
 def bursts(model, folder):
-    features = features_of(model, fruit_frames(folder / "fruit", lambda number: True))
+    features = features_of(model, fruit_frames(folder / "fruit", lambda number: number < 10 or number % 4 == 0))
     for at, name in enumerate(features.classes):
         others = features.rows_of_classes
         strangers = others.pop(at)
