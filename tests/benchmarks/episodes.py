@@ -1,6 +1,7 @@
 """Episodes a second at 1,920 dimensions, beside easyfsl and plain PyTorch loops, all on the same episodes."""
 
 import statistics
+import sys
 import time
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from fewcam.core.evaluation.evaluator import evaluate
 from fewcam.core.evaluation.feature_set import FeatureSet
 from fewcam.core.evaluation.plan import Plan
 
-ROUNDS = 5
+ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 5
 SIMPLE_SHOT = SimpleShot()
 
 
@@ -75,10 +76,10 @@ def main():
     one = three.concatenated()
     print("| Head | Shots | fewcam | Rival | Ratio | Accuracies |")
     for head, rival, features, episodes in (
-        ("ncm", simple_shot, one, 4000),
-        ("soft-kmeans", plain_soft_kmeans, one, 600),
-        ("fusion", plain_fusion, three, 2000),
-        ("fusion", plain_fusion, one, 2000),
+        ("ncm", simple_shot, one, 2000),
+        ("soft-kmeans", plain_soft_kmeans, one, 200),
+        ("fusion", plain_fusion, three, 1000),
+        ("fusion", plain_fusion, one, 1000),
     ):
         for plan in (replace(Plan(episodes=episodes), shots=shots) for shots in (1, 5)):
             blocks, ours, theirs = list(sample_episodes(features, plan)), [], []

@@ -1,4 +1,7 @@
-"""Pictures a second of Y-shaped training, beside a plain torchvision loop. Usage: training.py CIFAR100 RECIPE DEVICE"""
+"""Pictures a second of Y-shaped training, beside a plain torchvision loop.
+
+Usage: training.py CIFAR100 RECIPE DEVICE [--compile]
+"""
 
 import contextlib
 import itertools
@@ -75,15 +78,14 @@ def steps_a_second(losses):
             return steps / (time.perf_counter() - began)
 
 
-def main(cifar, recipe, device):
+def main(cifar, recipe, device, compiled):
     with contextlib.ExitStack() as keep, joined_team(device) as team:
         found, _ = find_pictures(cifar, keep, sys.exit, silent)
         base = read_corpus(divide(found, load_split("cifar-fs"), ""), recipe, team.device, sys.exit, silent).base
         loops = {"plain torchvision loop": plain_losses(base, recipe, team.device)}
-        for name, compiled in (("fewcam", False), ("fewcam --compile", True)):
-            loops[name] = Learner(recipe, Member("y", 0), base, team, compiled=compiled).losses(range(10**9))
+        loops["fewcam"] = Learner(recipe, Member("y", 0), base, team, compiled=compiled).losses(range(10**9))
         for losses in loops.values():
-            list(itertools.islice(losses, 20))  # Warming up, and compiling.
+            list(itertools.islice(losses, 20 if compiled else 5))  # Warming up, and compiling.
         rounds = [[steps_a_second(losses) for losses in loops.values()] for _ in range(ROUNDS)]
         print(team.hardware)
         for name, paces in zip(loops, zip(*rounds, strict=True), strict=True):
@@ -91,4 +93,4 @@ def main(cifar, recipe, device):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), load_recipe(sys.argv[2]), sys.argv[3])
+    main(Path(sys.argv[1]), load_recipe(sys.argv[2]), sys.argv[3], "--compile" in sys.argv)
