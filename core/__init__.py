@@ -1,27 +1,12 @@
-"""The method, free of Qt. The names exported here are public; everything else is internal."""
+"""The method, free of Qt. The names in `public` are exported here; everything else is internal."""
 
-from .errors import FewcamError
-from .evaluation.episodes import Episodes, sample_episodes
-from .evaluation.evaluator import Estimate, Result, evaluate
-from .evaluation.feature_set import FeatureSet
-from .evaluation.plan import Plan
-from .evaluation.selection import load_features
-from .heads.catalogue import load_head
-from .heads.interface import FittedHead, Head
-from .recognition.prediction import Prediction
+import importlib
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "Episodes",
-    "Estimate",
-    "FeatureSet",
-    "FewcamError",
-    "FittedHead",
-    "Head",
-    "Plan",
-    "Prediction",
-    "Result",
-    "evaluate",
-    "load_features",
-    "load_head",
-    "sample_episodes",
-]
+if TYPE_CHECKING:
+    from .public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> Any:
+        """They load at their first use, so that `fewcam --help` need not wait for NumPy."""
+        return getattr(importlib.import_module(".public", __name__), name)

@@ -14,7 +14,7 @@ from ...core.errors import FewcamError, UsageError
 from ...core.evaluation.plan import BELONGS_TO, PROTOCOLS
 from ...core.files import replacing
 from .console import Skipped, progress_display
-from .options import PATH, crops_option, device_option, head_option, model_option, split_option
+from .options import PATH, crops_option, device_option, head_option, model_option, precision_option, split_option
 
 if TYPE_CHECKING:
     from ...core.evaluation.request import Request
@@ -37,6 +37,7 @@ _SUFFIXES = {"csv": (".csv",), "per_episode": (".csv",), "report": (".html", ".h
 @head_option(multiple=True)
 @crops_option
 @device_option
+@precision_option
 @click.option("--ways", type=int, metavar="N", help="Taught classes in an episode: 5, or 3 for open-set.")
 @click.option("--shots", type=int, multiple=True, metavar="K", help="Shots a class: 1 and 5. May be repeated.")
 @click.option("--queries", type=int, metavar="Q", help="Queries a class: 15.")
@@ -122,6 +123,7 @@ def _request(flags: dict[str, Any]) -> "Request":
         models=list(dict.fromkeys(flags["model"])),
         crops=flags["crops"],
         device=flags["device"],
+        precision=flags["precision"] or ("float32" if flags["preset"] else "auto"),
         preset=flags["preset"],
         ablation=flags["ablation"],
         find_mistakes=flags["report"] is not None,

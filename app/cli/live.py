@@ -79,6 +79,8 @@ def _check_project(path: Path) -> None:
 
 def _load_runtimes(device: str) -> None:
     """On Windows, either runtime fails to load its DLLs if it is imported after Qt."""
-    importlib.import_module("onnxruntime")
+    from ...core.backbones.engines import import_onnxruntime
+
+    import_onnxruntime()
     if sys.platform == "win32" and device != "cpu" and shutil.which("nvidia-smi"):
         importlib.import_module("torch")

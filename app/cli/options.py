@@ -6,10 +6,8 @@ from typing import Any, TypeVar
 
 import click
 
-from ...core.backbones.catalogue import parse_model
 from ...core.backbones.crops import MOST_CROPS
 from ...core.errors import UsageError
-from ...core.heads.catalogue import is_head_file, parse_head
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -29,16 +27,21 @@ device_option = click.option(
     default="auto",
     help="Where the model runs. auto takes the best there is.",
 )
+precision_option = click.option(
+    "--precision",
+    type=click.Choice(["auto", "float32"]),
+    help="auto takes int8 on a CPU where that is faster, and float16 on CUDA.",
+)
 
 
 def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
     meaning = "default, accurate, fast, easy, timm:NAME or a trained model's path. Commas join several."
-    return _checked_option("--model", parse_model, meaning, multiple)
+    return _checked_option("--model", _check_model, meaning, multiple)
 
 
 def head_option(*, multiple: bool = False) -> Callable[[Function], Function]:
     meaning = "ncm, soft-kmeans, fusion or FILE.py, with any options, as in fusion:mu=0.03."
-    return _checked_option("--head", lambda text: is_head_file(text) or parse_head(text), meaning, multiple)
+    return _checked_option("--head", _check_head, meaning, multiple)
 
 
 def strictness_options(command: Function) -> Function:
@@ -58,6 +61,19 @@ def chosen_strictness(strictness: float | None, no_unknown: bool) -> float | Non
 
 def method_options(command: Function) -> Function:
     return model_option()(head_option()(crops_option(strictness_options(device_option(command)))))
+
+
+def _check_model(text: str) -> None:
+    from ...core.backbones.catalogue import parse_model
+
+    parse_model(text)
+
+
+def _check_head(text: str) -> None:
+    from ...core.heads.catalogue import is_head_file, parse_head
+
+    if not is_head_file(text):
+        parse_head(text)
 
 
 def _checked_option(

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from .console import Skipped, one_line, progress_display, say
-from .options import PATH, chosen_strictness, method_options, output_option
+from .options import PATH, chosen_strictness, method_options, output_option, precision_option
 
 
 @click.command(short_help="Name what pictures, videos or a camera show.")
@@ -15,6 +15,7 @@ from .options import PATH, chosen_strictness, method_options, output_option
 @output_option
 @click.option("--frames", type=click.IntRange(min=1), metavar="N", help="Stop each video or camera after N answers.")
 @method_options
+@precision_option
 def predict(
     path: Path,
     inputs: tuple[str, ...],
@@ -27,6 +28,7 @@ def predict(
     strictness: float | None,
     no_unknown: bool,
     device: str,
+    precision: str | None,
 ) -> int:
     """Name what each INPUT shows, by the classes of PROJECT, which is left unchanged.
 
@@ -48,7 +50,7 @@ def predict(
         settings = project.settings.overridden(model=model, head=head, crops=crops, strictness=strictness)
         chosen_head = load_head(head) if head else parse_head(settings.head)
         receivers = Outputs(outputs or _agreed(settings.outputs))
-        loaded = load_model(settings.model, device, report)
+        loaded = load_model(settings.model, device, report, precision or "auto")
         features = ShotFeatures(project, loaded, settings.crops or loaded.usual_crops, skip)
         features.complete(report)
         remarks = loaded.device.advice, project.contents().shortcoming

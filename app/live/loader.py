@@ -1,6 +1,7 @@
 """Loading a model in the background, for use by several threads."""
 
 import os
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +10,13 @@ from functools import partial
 
 from ...core.arrays import Views
 from ...core.backbones.crops import Cuts
+from ...core.backbones.engines import Engine
 from ...core.backbones.model import Model, Runtime, load_first_model, load_model
 from ...core.errors import Cancelled
 from ...core.progress import Progress
 from .events import Notice, Offer, Tell, Working, telling_errors
 
-THREADS = min(max((os.cpu_count() or 1) // 2, 1), 4)
-"""Half the cores stay free for the preview. One small crop cannot keep more than four busy."""
+NICENESS = 5
 
 Finished = Callable[["Loading", Model | None], None]
 
@@ -23,12 +24,28 @@ Finished = Callable[["Loading", Model | None], None]
 class TakingTurns:
     """First come, first served: a live frame never waits for more than one step of the work on shots."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._thread = ThreadPoolExecutor(1, "model")
+    def __init__(self, runtime: Runtime, thread: ThreadPoolExecutor) -> None:
+        self._runtime, self._thread, self.cut = runtime, thread, runtime.cut
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        return self._runtime.engines
 
     def embed(self, cuts: Cuts) -> Views:
         return self._thread.submit(self._runtime.embed, cuts).result()
+
+
+def on_its_own_thread(load: Callable[[], Model]) -> Model:
+    """The model may use every core, because its threads give way to the preview's and the keeper's."""
+    thread = ThreadPoolExecutor(1, "model", _give_way)
+    model = thread.submit(load).result()
+    return replace(model, runtime=TakingTurns(model.runtime, thread))
+
+
+def _give_way() -> None:
+    """On Linux this holds for one thread and those that it starts. Other systems favour the window by themselves."""
+    if sys.platform == "linux":
+        os.nice(NICENESS)
 
 
 class Loading:
@@ -50,10 +67,12 @@ class Loading:
             self._cancelled.set()
 
     def _run(self, name: str | None, device: str, finished: Finished, retry: Offer) -> None:
-        model, load = None, partial(load_model, device=device, report=self._report, threads=THREADS)
+        def load(name: str) -> Model:
+            return on_its_own_thread(partial(load_model, name, device, self._report))
+
+        model = None
         with telling_errors(self._tell, retry):
-            loaded = load(name) if name else load_first_model(load, lambda text: self._tell(Notice(text, offer=retry)))
-            model = replace(loaded, runtime=TakingTurns(loaded.runtime))
+            model = load(name) if name else load_first_model(load, lambda text: self._tell(Notice(text, offer=retry)))
         if not self._cancelled.is_set():
             finished(self, model)
 

@@ -38,6 +38,10 @@ def onnx_path(backbone: Backbone) -> Path:
     return _folder(backbone) / "network.onnx"
 
 
+def int8_path(backbone: Backbone) -> Path:
+    return _folder(backbone) / "network-int8.onnx"
+
+
 def read_fetched(backbone: Backbone) -> Fetched | None:
     if not backbone.from_hub:
         assert backbone.revision and backbone.size
@@ -57,4 +61,4 @@ def write_fetched(backbone: Backbone, fetched: Fetched) -> None:
 def _folder(backbone: Backbone) -> Path:
     name = backbone.name.replace("/", "--") if backbone.from_hub else f"resnet12-{backbone.normalisation}"
     parts = [name, backbone.size, backbone.revision and backbone.revision[:12]]
-    return cache_folder() / "backbones-v1" / "-".join(str(part) for part in parts if part)
+    return cache_folder() / "backbones-v2" / "-".join(str(part) for part in parts if part)

@@ -6,8 +6,10 @@ fewer crops are always the start of more crops, so that stored features outlive 
 
 import math
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from ..arrays import Picture
+if TYPE_CHECKING:  # `fewcam --help` reads the limits here, and does not wait for NumPy.
+    from ..arrays import Picture
 
 VERSION = 1
 """Part of the key of stored features. Raise it when the boxes or their resizing change."""
@@ -20,7 +22,7 @@ KEPT_CROPS = 8
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in pixels."""
 
-Cuts = Sequence[tuple[Picture, Sequence[Box]]]
+Cuts = Sequence[tuple["Picture", Sequence[Box]]]
 """Pictures, each with the boxes to cut from it."""
 
 

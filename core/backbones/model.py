@@ -15,12 +15,23 @@ from .backbone import Backbone
 from .cache import Fetched, onnx_path, read_fetched
 from .catalogue import BUNDLED, full_name, parse_model
 from .child import run_in_child
+from .cpu_runtime import CpuRuntime
 from .crops import Cuts, crop_box
 from .devices import Device, choose_device, forget_hardware
-from .onnx_runtime import OnnxRuntime
+from .engines import PLAIN, Engine
+from .trial import chosen_engine
 
 
 class Runtime(Protocol):
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        """One for each backbone."""
+        ...
+
+    def cut(self, cuts: Cuts) -> None:
+        """Do what `embed` does before the networks, so that it can be timed."""
+        ...
+
     def embed(self, cuts: Cuts) -> Views:
         """One row for each box, in order."""
         ...
@@ -67,19 +78,21 @@ class Model:
         return tuple(view - mean for view, mean in zip(views, self.base_means, strict=True))
 
 
-def load_model(name: str, device: str = "auto", report: Report = silent, threads: int = 0) -> Model:
-    """Download and convert whatever is missing, then load. `threads` limits the CPU runtime; 0 takes every core."""
+def load_model(name: str, device: str = "auto", report: Report = silent, precision: str = "auto") -> Model:
+    """Download and convert whatever is missing, then load. `precision` is `float32`, or `auto` for the fastest."""
     backbones = parse_model(name)
     chosen = choose_device(device, report)
-    fetched = prepare(backbones, onnx=chosen.name == "cpu", report=report)
+    on_cpu, exact = chosen.name == "cpu", precision == "float32"
+    fetched = prepare(backbones, onnx=on_cpu, trial=on_cpu and not exact, report=report)
     report(Progress("Loading the model"))
-    if chosen.name == "cpu":
-        runtime = OnnxRuntime(backbones, fetched, threads)
+    if on_cpu:
+        runtime = CpuRuntime(backbones, fetched, [PLAIN if exact else chosen_engine(b) or PLAIN for b in backbones])
     else:
         from .torch_runtime import TorchRuntime
 
         try:
-            runtime = TorchRuntime(backbones, fetched, chosen.name)
+            half = chosen.name == "cuda" and not exact
+            runtime = TorchRuntime(backbones, fetched, chosen.name, "float16" if half else "float32")
         except ModelError:
             forget_hardware()  # The GPU may have gone since it was found.
             raise
@@ -96,8 +109,10 @@ def load_first_model(load: Callable[[str], Model], explain: Callable[[str], None
         return model
 
 
-def prepare(backbones: Sequence[Backbone], *, onnx: bool, report: Report = silent) -> list[Fetched]:
-    """Have each backbone's ONNX file, or else its PyTorch weights, on disk."""
+def prepare(
+    backbones: Sequence[Backbone], *, onnx: bool, trial: bool = False, report: Report = silent
+) -> list[Fetched]:
+    """Have each backbone's ONNX file, or else its PyTorch weights, on disk, and perhaps its engine chosen."""
 
     def ready() -> list[Fetched]:
         return [
@@ -105,11 +120,12 @@ def prepare(backbones: Sequence[Backbone], *, onnx: bool, report: Report = silen
             for backbone in backbones
             if (fetched := read_fetched(backbone))
             and (onnx_path(backbone) if onnx else Path(fetched.weights)).is_file()
+            and (not trial or chosen_engine(backbone))
         ]
 
     if len(ready()) < len(backbones):
         # A command line has no room for what the child does not need.
         brief = [asdict(replace(backbone, base_classes=(), base_mean=())) for backbone in backbones]
-        arguments = {"backbones": brief, "onnx": onnx}
+        arguments = {"backbones": brief, "onnx": onnx, "trial": trial}
         run_in_child("prepare", arguments, Progress("Preparing the model"), report)
     return ready()

@@ -9,6 +9,7 @@ from ..errors import ModelError
 from ..files import replacing
 from .backbone import Backbone
 from .cache import Fetched
+from .dinov2 import Dinov2
 from .resnet12 import ResNet12
 
 
@@ -29,15 +30,6 @@ class Network(torch.nn.Module):
         return self.body((pixels - self.mean) / self.std)
 
 
-class _ClassToken(torch.nn.Module):
-    def __init__(self, transformer: torch.nn.Module) -> None:
-        super().__init__()
-        self.transformer = transformer
-
-    def forward(self, pictures: torch.Tensor) -> torch.Tensor:
-        return self.transformer(pixel_values=pictures).last_hidden_state[:, 0]
-
-
 def build_network(backbone: Backbone, fetched: Fetched) -> Network:
     body = _hub_network(backbone, fetched) if backbone.from_hub else _resnet12(Path(fetched.weights))
     return Network(body, fetched).eval().requires_grad_(False)
@@ -56,7 +48,9 @@ def _resnet12(path: Path) -> ResNet12:
 
 def _hub_network(backbone: Backbone, fetched: Fetched) -> torch.nn.Module:
     try:
-        return _dinov2(fetched) if backbone.library == "dinov2" else _timm(backbone, fetched)
+        if backbone.library == "dinov2":
+            return Dinov2(load_file(fetched.weights), fetched.size)
+        return _timm(backbone, fetched)
     except Exception as error:  # Each library has its own errors for a damaged file.
         folder = Path(fetched.weights).parents[2]
         raise ModelError(
@@ -76,15 +70,10 @@ def export_onnx(backbone: Backbone, fetched: Fetched, path: Path) -> None:
             f"{backbone.title} cannot be converted for the CPU ({_first_line(error)}). Choose another model."
         ) from error
     assert program is not None
+    for node in program.model.graph:
+        node.metadata_props.clear()  # They hold this computer's paths, and an exported file is passed on.
     with replacing(path) as scratch:
         program.save(scratch, external_data=False)
-
-
-def _dinov2(fetched: Fetched) -> torch.nn.Module:
-    import transformers
-
-    transformers.logging.disable_progress_bar()
-    return _ClassToken(transformers.Dinov2Model.from_pretrained(Path(fetched.weights).parent, local_files_only=True))
 
 
 def _timm(backbone: Backbone, fetched: Fetched) -> torch.nn.Module:

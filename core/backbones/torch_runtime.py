@@ -1,55 +1,89 @@
 """The GPU runtime. It also runs on the CPU, where the tests hold it against ONNX Runtime."""
 
-from collections.abc import Sequence
+import contextlib
+import itertools
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import torch
-from torch.nn.functional import interpolate
+from torch import Tensor
 
-from ..arrays import Picture, Views
+from ..arrays import Views
 from ..errors import ModelError
 from .backbone import Backbone
 from .cache import Fetched
-from .crops import Box, Cuts
+from .crops import Cuts
+from .cuda_graphs import Replayed
+from .engines import Engine
 from .networks import build_network
+from .torch_crops import cut_crops
 
 
 class TorchRuntime:
-    def __init__(self, backbones: Sequence[Backbone], fetched: Sequence[Fetched], device: str) -> None:
-        networks = [build_network(backbone, entry) for backbone, entry in zip(backbones, fetched, strict=True)]
-        try:
-            self._networks = [network.to(device) for network in networks]
-        except (RuntimeError, AssertionError) as error:  # A build without CUDA asserts.
-            raise _failure(device, error) from error
+    """Each picture is uploaded once, and nothing waits for the device until the features of every view come back."""
+
+    def __init__(
+        self, backbones: Sequence[Backbone], fetched: Sequence[Fetched], device: str, precision: str = "float32"
+    ) -> None:
+        self._parts, self._device = list(zip(backbones, fetched, strict=True)), device
         self._sizes = [entry.size for entry in fetched]
-        self._device = device
+        self._load(precision)
 
     @torch.inference_mode()
     def embed(self, cuts: Cuts) -> Views:
-        """Each picture is uploaded once, and each backbone takes all the crops in one batch."""
+        with self._plain_errors():
+            batches = list(_stacked(cuts))
+            if self._device == "cuda" and len(batches) == 1:
+                joined = self._replayed(*batches[0])
+            else:
+                joined = self._features([(part.to(self._device), boxes.to(self._device)) for part, boxes in batches])
+            features = joined.cpu().numpy()
+        if self._dtype != torch.float32 and not np.isfinite(features).all():  # Some networks outgrow half precision.
+            self._load("float32")
+            return self.embed(cuts)
+        return tuple(np.split(features, np.cumsum(self._dims)[:-1], axis=1))
+
+    @torch.inference_mode()
+    def cut(self, cuts: Cuts) -> None:
+        for pictures, boxes in _stacked(cuts):
+            uploaded = pictures.to(self._device), boxes.to(self._device)
+            for size in set(self._sizes):
+                cut_crops(*uploaded, size)[0, 0, 0, 0].item()
+
+    def _load(self, precision: str) -> None:
+        self.engines = (Engine("torch", precision),) * len(self._parts)
+        self._dtype = getattr(torch, precision)
+        self._networks = [build_network(*part) for part in self._parts]
+        self._replayed = Replayed(lambda pictures, boxes: self._features([(pictures, boxes)]))
+        with self._plain_errors():
+            for network in self._networks:
+                network.to(self._device, self._dtype, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
+
+    def _features(self, batches: Sequence[tuple[Tensor, Tensor]]) -> Tensor:
+        """Every view side by side: (crops, all the dims)."""
+        crops = {
+            size: torch.cat([cut_crops(*batch, size) for batch in batches]).to(
+                self._dtype, memory_format=torch.channels_last
+            )
+            for size in set(self._sizes)
+        }
+        views = [network(crops[size]) for network, size in zip(self._networks, self._sizes, strict=True)]
+        self._dims = [view.shape[1] for view in views]
+        return torch.cat(views, dim=1).float()
+
+    @contextlib.contextmanager
+    def _plain_errors(self) -> Iterator[None]:
         try:
-            images = [(self._uploaded(picture), boxes) for picture, boxes in cuts]
-            views = [
-                network(torch.cat([_crops(image, boxes, size) for image, boxes in images]))
-                for network, size in zip(self._networks, self._sizes, strict=True)
-            ]
-            return tuple(view.cpu().numpy() for view in views)
-        except RuntimeError as error:
-            raise _failure(self._device, error) from error
-
-    def _uploaded(self, picture: Picture) -> torch.Tensor:
-        return torch.tensor(picture, device=self._device).permute(2, 0, 1)[None].float().contiguous()
+            yield
+        except (RuntimeError, AssertionError) as error:  # A build without CUDA asserts.
+            cause = str(error).strip().partition("\n")[0].partition(". ")[0]
+            raise ModelError(
+                f"The model cannot run on {self._device} ({cause}). Try fewer crops, or --device cpu."
+            ) from error
 
 
-def _crops(image: torch.Tensor, boxes: Sequence[Box], size: int) -> torch.Tensor:
-    """Pillow, which the CPU runtime uses, resizes across and then down, and rounds after each. DINOv2 notices."""
-    across = [_resized(image[..., top:bottom, left:right], bottom - top, size) for left, top, right, bottom in boxes]
-    return torch.cat([_resized(crop, size, size) for crop in across])
-
-
-def _resized(image: torch.Tensor, height: int, width: int) -> torch.Tensor:
-    return interpolate(image, (height, width), mode="bicubic", antialias=True).round().clamp(0, 255)
-
-
-def _failure(device: str, error: Exception) -> ModelError:
-    cause = str(error).strip().partition("\n")[0].partition(". ")[0]
-    return ModelError(f"The model cannot run on {device} ({cause}). Try fewer crops, or --device cpu.")
+def _stacked(cuts: Cuts) -> Iterator[tuple[Tensor, Tensor]]:
+    """Neighbours of one shape go together."""
+    for _, alike in itertools.groupby(cuts, lambda cut: (cut[0].shape, len(cut[1]))):
+        pictures, boxes = zip(*alike, strict=True)
+        yield torch.from_numpy(np.stack(pictures)), torch.tensor(boxes, dtype=torch.float32)

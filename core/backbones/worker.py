@@ -12,27 +12,46 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
+
 from ..errors import DownloadError, FewcamError
 from ..progress import Progress, Report
 from . import cache
 from .backbone import Backbone
+from .trial import chosen_engine, hold_trial
 
 HEARTBEAT_SECONDS = 0.1
 
 
-def prepare(report: Report, backbones: list[dict[str, Any]], onnx: bool) -> None:
-    from .download import fetch
-
+def prepare(report: Report, backbones: list[dict[str, Any]], onnx: bool, trial: bool) -> None:
     for backbone in (Backbone(**fields) for fields in backbones):
-        fetched = cache.read_fetched(backbone)
-        if fetched is None or not Path(fetched.weights).is_file():
-            fetched = fetch(backbone, report, fetched.revision if fetched else backbone.revision)
-            cache.write_fetched(backbone, fetched)
-        if onnx and not cache.onnx_path(backbone).is_file():
-            report(Progress(f"Converting {backbone.title} for this computer (once only)"))
-            from .networks import export_onnx
+        converted = cache.onnx_path(backbone)
+        with FileLock(converted.with_name("lock")):  # A second fewcam waits, and then finds the work done.
+            if not onnx:
+                _fetched(backbone, report)
+            elif not (converted.is_file() and cache.read_fetched(backbone)):
+                _convert(backbone, report)
+            if trial and not chosen_engine(backbone) and (fetched := cache.read_fetched(backbone)):
+                report(Progress(f"Finding the fastest way to run {backbone.title} (once only)"))
+                hold_trial(backbone, fetched.size)
 
-            export_onnx(backbone, fetched, cache.onnx_path(backbone))
+
+def _fetched(backbone: Backbone, report: Report) -> cache.Fetched:
+    fetched = cache.read_fetched(backbone)
+    if fetched is None or not Path(fetched.weights).is_file():
+        from .download import fetch
+
+        fetched = fetch(backbone, report, fetched.revision if fetched else backbone.revision)
+        cache.write_fetched(backbone, fetched)
+    return fetched
+
+
+def _convert(backbone: Backbone, report: Report) -> None:
+    fetched = _fetched(backbone, report)
+    report(Progress(f"Converting {backbone.title} for this computer (once only)"))
+    from .networks import export_onnx
+
+    export_onnx(backbone, fetched, cache.onnx_path(backbone))
 
 
 def probe(report: Report) -> dict[str, Any]:

@@ -35,7 +35,7 @@ EpisodeLog = Callable[[Row, Sequence[str], int, Outcome], None]
 
 
 def run_benchmark(request: Request, skip: Skip, report: Report, log: EpisodeLog | None = None) -> Results:
-    load = functools.cache(lambda name: load_model(name, request.device, report))
+    load = functools.cache(lambda name: load_model(name, request.device, report, request.precision))
     results = Results(_settings(request))
     with contextlib.ExitStack() as keep:
         if request.as_views:
@@ -173,7 +173,7 @@ def _settings(request: Request) -> dict[str, Any]:
         "part": selection.part,
         "per_class": selection.per_class,
         "ablation": request.ablation,
-        "precision": "float32",
+        "precision": request.precision,
         "versions": {name: version(name) for name in ("fewcam", "numpy", "onnxruntime", "torch", "pillow")},
         "heads": {},
         "data": [],

@@ -79,9 +79,15 @@ def _digested(classes: Mapping[str, Sequence[Sample]], data: str, skip: Skip, re
                 skip(error)
 
 
+def _keys(model: Model) -> list[str]:
+    """A figure must come from the precision that it is said to."""
+    pairs = zip(model.keys, model.runtime.engines, strict=True)
+    return [key if engine.precision == "float32" else f"{key} {engine.precision}" for key, engine in pairs]
+
+
 def _cached(cache: FeatureCache, entry: _Entry, model: Model, cropping: Cropping) -> Views | None:
     """For each view, the average and then the kept crops."""
-    found = [cache.get(feature_key(entry.digest, backbone, cropping)) for backbone in model.keys]
+    found = [cache.get(feature_key(entry.digest, backbone, cropping)) for backbone in _keys(model)]
     views = tuple(view.reshape(1 + cropping.kept, -1) for view in found if view is not None)
     return views if len(views) == len(found) else None
 
@@ -100,7 +106,7 @@ def _embedded(
         digests.append(entry.digest)
     if not cuts:
         return
-    for backbone, view in zip(model.keys, model.runtime.embed(cuts), strict=True):
+    for backbone, view in zip(_keys(model), model.runtime.embed(cuts), strict=True):
         for digest, crops in zip(digests, view.reshape(len(cuts), cropping.count, -1), strict=True):
             yield feature_key(digest, backbone, cropping), np.vstack([crops.mean(axis=0), crops[: cropping.kept]])
             if cropping == Cropping(cropping.count):  # The first fixed square is what one crop would be.

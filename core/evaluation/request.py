@@ -47,6 +47,7 @@ class Request:
     models: Sequence[str] = ()
     crops: int | None = None
     device: str = "auto"
+    precision: str = "auto"
     preset: str | None = None
     ablation: bool = False
     find_mistakes: bool = False

@@ -15,7 +15,7 @@ from helpers.data import data, photographs
 
 @pytest.mark.parametrize("name", ["default", "accurate"])
 def test_pytorch_and_onnx_runtime_agree_on_every_crop(name):
-    backbones, onnx = parse_model(name), load_model(name, "cpu")
+    backbones, onnx = parse_model(name), load_model(name, "cpu", precision="float32")
     pytorch = TorchRuntime(backbones, prepare(backbones, onnx=False), "cpu")
     files = [min(folder.glob("*/*")) for folder in sorted(data("objects").iterdir())]
     for file in [*files, min(data("formats", "exif-orientation").glob("*.jpg"))]:
@@ -32,7 +32,7 @@ def test_a_crop_gets_the_same_features_alone_as_in_a_batch(default_model):
     together, alone = default_model.embed(picture, range(10)), default_model.embed(picture, range(9, 10))
     assert [view.shape for view in together] == [(10, 384), (10, 512)]
     for batch, single in zip(together, alone, strict=True):
-        np.testing.assert_allclose(batch[9], single[0], atol=1e-4)
+        np.testing.assert_array_equal(batch[9], single[0])
 
 
 def test_a_timm_model_joins_an_ensemble_at_its_own_size():

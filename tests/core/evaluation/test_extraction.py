@@ -30,7 +30,7 @@ def run(folder, model, cropping, skip=pytest.fail, report=silent):
         batches.append(len(cuts))
         return model.runtime.embed(cuts)
 
-    counting = replace(model, runtime=SimpleNamespace(embed=embed))
+    counting = replace(model, runtime=SimpleNamespace(embed=embed, engines=model.runtime.engines))
     return extract(read_data_set(folder, skip).classes, counting, cropping, "fruit", skip, report).features, batches
 
 

@@ -1,0 +1,107 @@
+"""The quick ways to run a network, held against the plain one."""
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+
+from fewcam.core.backbones.catalogue import parse_model
+from fewcam.core.backbones.cpu_runtime import CpuRuntime
+from fewcam.core.backbones.crops import crop_box
+from fewcam.core.backbones.engines import INT8, OPENVINO, PLAIN
+from fewcam.core.backbones.int8 import rounded
+from fewcam.core.backbones.model import load_model, prepare
+from fewcam.core.backbones.resnet12 import ResNet12
+from fewcam.core.backbones.torch_crops import cut_crops
+from fewcam.core.backbones.torch_runtime import TorchRuntime
+from fewcam.core.backbones.trial import winner
+from fewcam.core.heads.fusion import Fusion
+from fewcam.core.heads.geometry import unit
+from fewcam.core.pictures.stills import read_picture
+from helpers.data import photographs, ten_products
+
+DEFAULT = parse_model("default")
+
+
+def cuts_of(files, crops=1):
+    pictures = map(read_picture, files)
+    return [(each, [crop_box(at, each.shape[1], each.shape[0]) for at in range(crops)]) for each in pictures]
+
+
+def on_cpu(*engines):
+    return CpuRuntime(DEFAULT, prepare(DEFAULT, onnx=True, trial=True), engines)
+
+
+def test_the_folded_networks_give_the_features_of_their_makers_libraries():
+    from fewcam.core.backbones.rivals import EagerRuntime, stock_network
+
+    fetched, cuts = prepare(DEFAULT, onnx=False), cuts_of(photographs("Lime")[:2], 2)
+    theirs = EagerRuntime(list(map(stock_network, DEFAULT, fetched)), fetched, "cpu").embed(cuts)
+    for engine in (PLAIN, OPENVINO):
+        for ours, view in zip(on_cpu(engine, engine).embed(cuts), theirs, strict=True):
+            np.testing.assert_allclose(ours, view, atol=2e-3)
+
+
+def test_shots_from_one_precision_and_queries_from_another_get_the_same_answers():
+    cuts = cuts_of(file for product in ten_products() for file in photographs(product))
+    exact, quick = on_cpu(PLAIN, PLAIN).embed(cuts), on_cpu(INT8, PLAIN).embed(cuts)
+    taught = np.arange(len(cuts)) % 20 < 5
+
+    def best(shots, queries):
+        fitted = Fusion().fit(tuple(view[taught] for view in shots), np.eye(10, dtype=np.float32).repeat(5, axis=0))
+        return fitted.scores(tuple(view[~taught] for view in queries)).argmax(axis=1)
+
+    assert 0.98 < np.vecdot(unit(exact[0]), unit(quick[0])).mean() < 0.9999
+    for shots, queries in ((quick, quick), (exact, quick), (quick, exact)):
+        assert (best(shots, queries) == best(exact, exact)).mean() >= 0.98
+
+
+def test_no_pair_of_int8_weights_can_overflow_16_bits():
+    weights = np.random.default_rng(0).normal(size=(64, 200)).astype(np.float32)
+    integers, scales = rounded(weights)
+    pairs = integers.astype(int).reshape(32, 2, -1)
+    assert 255 * max(pairs.clip(min=0).sum(axis=1).max(), -pairs.clip(max=0).sum(axis=1).min()) < 2**15
+    assert (np.abs(integers * scales - weights) <= 0.501 * scales).all()
+
+
+@pytest.mark.parametrize(
+    ("seconds", "cosine", "expected"),
+    [
+        ((48, 33, 45), 0.993, INT8),
+        ((118, 118, 64), 0.993, OPENVINO),
+        ((48, 46, 45), 0.993, PLAIN),
+        ((48, 9, 48), 0.9, PLAIN),
+    ],
+)
+def test_an_engine_wins_if_it_is_clearly_faster_and_faithful(seconds, cosine, expected):
+    assert winner(dict(zip((PLAIN, INT8, OPENVINO), seconds, strict=True)), {INT8: cosine, OPENVINO: 1}) == expected
+
+
+@pytest.mark.usefixtures("default_model")
+def test_the_trial_is_held_once_and_float32_can_be_insisted_on():
+    stages = []
+    load_model("default", "cpu", lambda progress: stages.append(progress.text))
+    assert stages == ["Loading the model"]
+    assert load_model("default", "cpu", precision="float32").runtime.engines == (PLAIN, PLAIN)
+
+
+@pytest.mark.parametrize("size", [32, 400])
+def test_crops_cut_by_matrix_products_are_pillows(size):
+    picture, boxes = read_picture(photographs("Lime")[0]).copy(), [(0, 0, 99, 99), (13, 40, 150, 121)]
+    ours = cut_crops(torch.from_numpy(picture)[None], torch.tensor([boxes], dtype=torch.float32), size)
+    theirs = [Image.fromarray(picture).crop(box).resize((size, size), Image.Resampling.BICUBIC) for box in boxes]
+    difference = np.abs(ours.permute(0, 2, 3, 1).numpy() - np.stack(theirs))
+    assert difference.max() <= 2
+    assert difference.mean() < 0.01
+
+
+@pytest.mark.parametrize(("gain", "precision"), [(1, "float16"), (1e6, "float32")])
+def test_half_precision_is_kept_unless_a_network_overflows_it(tmp_path, gain, precision):
+    torch.manual_seed(0)
+    network = ResNet12([4, 4, 4, 8])
+    network.layers[0].conv1.weight.data *= gain
+    torch.save(network.state_dict(), tmp_path / "a.pt")
+    backbones, cuts = parse_model(f"{tmp_path / 'a.pt'}@cifar-fs"), cuts_of(photographs("Lime")[:1], 2)
+    half, full = (TorchRuntime(backbones, prepare(backbones, onnx=False), "cpu", p) for p in ("float16", "float32"))
+    assert np.vecdot(unit(half.embed(cuts)[0]), unit(full.embed(cuts)[0])).min() > 0.999
+    assert half.engines[0].precision == precision
