@@ -166,7 +166,6 @@ class ClassPanel(QWidget):
         self._list.addStretch(1)
         inner.setLayout(self._list)
         self._scroll.setWidget(inner)
-        inner.setAutoFillBackground(False)
         self._scroll.setWidgetResizable(True)
         self._scroll.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)

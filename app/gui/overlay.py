@@ -11,6 +11,8 @@ WHITE = QColor("white")
 UNKNOWN = "None of these"
 _PALE = QColor("#c9d0da")
 _SHADE = QColor(13, 15, 19, 232)
+_PLATE = 3.6
+"""The height of the answer's box."""
 
 
 def hint_for(contents: Contents) -> str | None:
@@ -45,13 +47,11 @@ def draw_region(painter: QPainter, picture: QRectF, box: QRectF, colour: QColor,
 
 def draw_answer(painter: QPainter, area: QRectF, number: int, name: str, score: float, unit: float) -> None:
     """At the foot of the area."""
-    height, gap = 3.6 * unit, 0.7 * unit
+    height, gap = _PLATE * unit, 0.7 * unit
     score_width = sized_font(painter, 1.5 * unit).horizontalAdvance("100%")
     fixed = height + 2.8 * gap + score_width
     name_width = sized_font(painter, 2 * unit, bold=True).horizontalAdvance(name)
-    width = min(fixed + name_width, area.width() - 2 * unit)
-    box = QRectF(area.center().x() - width / 2, area.bottom() - height - 0.8 * unit, width, height)
-    draw_box(painter, box, _SHADE, 0.9 * unit)
+    box = _draw_plate(painter, area, fixed + name_width, unit)
     draw_text(painter, box.adjusted(height, 0, height - fixed, 0), name, WHITE)
     sized_font(painter, 1.5 * unit)
     draw_text(painter, box.adjusted(0, 0, -1.3 * gap, 0), f"{score:.0%}", _PALE, RIGHT)
@@ -60,11 +60,15 @@ def draw_answer(painter: QPainter, area: QRectF, number: int, name: str, score: 
 
 def draw_unknown(painter: QPainter, area: QRectF, unit: float) -> None:
     """Where the answer would be."""
-    height = 3.6 * unit
-    width = min(sized_font(painter, 2 * unit).horizontalAdvance(UNKNOWN) + 2.4 * unit, area.width() - 2 * unit)
+    width = sized_font(painter, 2 * unit).horizontalAdvance(UNKNOWN) + 2.4 * unit
+    draw_text(painter, _draw_plate(painter, area, width, unit), UNKNOWN, _PALE, CENTRE)
+
+
+def _draw_plate(painter: QPainter, area: QRectF, wanted_width: float, unit: float) -> QRectF:
+    width, height = min(wanted_width, area.width() - 2 * unit), _PLATE * unit
     box = QRectF(area.center().x() - width / 2, area.bottom() - height - 0.8 * unit, width, height)
     draw_box(painter, box, _SHADE, 0.9 * unit)
-    draw_text(painter, box, UNKNOWN, _PALE, CENTRE)
+    return box
 
 
 def in_words(prediction: Prediction) -> str:

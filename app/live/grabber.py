@@ -52,6 +52,7 @@ class Grabber:
             while not self._stopped.is_set():
                 try:
                     self._play()
+                    self._playing.wait()
                 except FewcamError as error:
                     self._hand_over(None, str(error))
                     self._stopped.wait(RETRY_SECONDS)
@@ -61,13 +62,14 @@ class Grabber:
         for frame in self._source.frames():
             if self._playing.is_set() or not self._live:
                 self._hand_over(frame, None)
-            # A paused camera is still read, or its driver would keep stale frames for afterwards. A file can wait.
             if frame.seconds:
                 due = max(due + frame.seconds, time.monotonic() - frame.seconds)
                 self._stopped.wait(due - time.monotonic())
                 if not self._playing.is_set():
                     self._playing.wait()
                     due = time.monotonic()
+            elif not self._playing.is_set():
+                return  # A paused camera is let go. Reading it costs a core's time, and not reading it makes it lag.
             if self._stopped.is_set():
                 return
 

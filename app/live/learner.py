@@ -2,12 +2,13 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from ...core.backbones.catalogue import full_name
 from ...core.backbones.model import Model
 from ...core.heads.interface import Head
 from ...core.progress import Progress
-from ...core.project.contents import Contents
+from ...core.project.contents import Contents, TaughtClass
 from ...core.project.features import ShotFeatures
 from ...core.project.project import Project
 from ...core.recognition.feature_map import FeatureMap
@@ -18,7 +19,10 @@ from .loader import Loading
 from .recogniser import Lens, Recogniser, Switches
 
 REFIT_SECONDS = 0.5
-"""While many shots are waiting, the heads are refitted this often rather than after each."""
+"""While shots wait for their further crops, the heads are refitted no more often than this."""
+
+REST_FOR_SHOTS, REST_FOR_CROPS = 3, 10
+"""While many shots or crops are waiting, so many times as long as a fit takes goes by before the next."""
 
 
 class Learner:
@@ -38,7 +42,8 @@ class Learner:
         self._retry: Offer | None = None
         self._incoming: ShotFeatures | None = None
         self._active: ShotFeatures | None = None
-        self._fitted_at = 0.0
+        self._fitted_at = self._fit_seconds = 0.0
+        self._taught: list[TaughtClass] | None = None
         self._switches: Switches | None = None
         self._map: FeatureMap | None = None
         self.recogniser: Recogniser | None = None
@@ -52,6 +57,11 @@ class Learner:
     def model(self) -> Model | None:
         return self._active.model if self._active else None
 
+    @property
+    def behind(self) -> bool:
+        """Whether some shot does not count yet."""
+        return bool(self._active and self._active.lacking(1))
+
     def choose_head(self, text: str) -> None:
         self._heads.choose(text)
         self._fit()
@@ -64,12 +74,15 @@ class Learner:
     def choose_strictness(self, strictness: float) -> None:
         self._project.change_settings(strictness=strictness)
         self._tell(StrictnessChosen(strictness))
-        self._fit()
+        if old := self.recogniser:
+            classifiers = {name: each.with_strictness(strictness) for name, each in old.classifiers.items()}
+            self._use(replace(old, classifiers=classifiers))
 
     def show_map(self, switches: Switches | None) -> None:
         """The switches hold for as long as the map is shown. None ends both."""
-        self._switches = switches
-        self._fit()
+        if switches or self._switches:
+            self._switches = switches
+            self._fit()
 
     def choose_model(self, name: str, crops: int | None, at_hand: Model | None = None, *, first: bool = False) -> None:
         """`at_hand` is a loaded model, which is used if it is the one named. A `first` one may fall back on `easy`."""
@@ -98,18 +111,21 @@ class Learner:
     def follow(self, contents: Contents) -> None:
         for features in filter(None, (self._active, self._incoming)):
             features.follow(contents)
-        self._fit()
+        before, self._taught = self._taught, [entry for entry in contents.classes if entry.every_shot]
+        if self._taught != before and not self.behind:  # If it is, the next step fits, with the new shot in.
+            self._fit()
 
     def step(self) -> bool:
         """Do the most urgent piece of embedding. Returns False when there is none."""
         if self._active and (unseen := self._active.lacking(1)):
             self._embed(self._active, unseen[-1])  # The newest is the one that the user is waiting for.
-            self._fit(soon=len(unseen) > 1)
+            self._fit(rest=REST_FOR_SHOTS * self._fit_seconds if len(unseen) > 1 else 0)
         elif self._incoming:
             self._advance(self._incoming)
         elif self._active and (partial := self._active.lacking(self._active.crops)):
             self._embed(self._active, partial[0])
-            self._fit(soon=bool(self._active.lacking(self._active.crops)))
+            more = self._active.lacking(self._active.crops)
+            self._fit(rest=max(REFIT_SECONDS, REST_FOR_CROPS * self._fit_seconds) if more else 0)
         else:
             return False
         return True
@@ -156,8 +172,10 @@ class Learner:
     def _embed(self, features: ShotFeatures, shot: int) -> None:
         features.extend(shot, 1 if features.model.on_cpu else features.crops)
 
-    def _fit(self, *, soon: bool = False) -> None:
-        if self._active is None or (soon and time.monotonic() < self._fitted_at + REFIT_SECONDS):
+    def _fit(self, *, rest: float = 0) -> None:
+        """Unless the last fit ended less than `rest` seconds ago."""
+        started = time.monotonic()
+        if self._active is None or started < self._fitted_at + rest:
             return
         lens = Lens.of(self._active.model, self._active.crops, self._switches or Switches())
         support = lens.narrowed(self._active.support())
@@ -165,7 +183,11 @@ class Learner:
         self._map = FeatureMap(support, self._map) if self._switches and len(support.ids) > 1 else None
         if self._switches:
             self._tell(MapDrawn(self._map))
-        self.recogniser = Recogniser(lens, classifiers, self._heads.chosen, self._map)
-        self._publish(self.recogniser)
+        self._use(Recogniser(lens, classifiers, self._heads.chosen, self._map))
         self._fitted_at = time.monotonic()
+        self._fit_seconds = self._fitted_at - started
         self._tell(Backlog(len(self._active.lacking(self._active.crops))))
+
+    def _use(self, recogniser: Recogniser) -> None:
+        self.recogniser = recogniser
+        self._publish(recogniser)

@@ -182,9 +182,9 @@ class Pipeline:
         self._tell(ProjectOpened(project.path, settings.region))
         if remark:
             self._tell(Notice(remark))
-        self._tell(ContentsChanged(project.contents()))
         first = project.settings.awaits_model and not flags.model
         self._learner.choose_model(settings.model, settings.crops, at_hand, first=first)
+        self._changed()
         self._connections.restore(project, flags, self.preferences.agreed)
         self._learner.choose_head(settings.head)
         self._learner.choose_strictness(settings.strictness)
@@ -238,7 +238,7 @@ class Pipeline:
             self._tell(Checked(Check((), ())))
 
     def _chore(self) -> bool:
-        learned = self._learner.step() | self._insights.step()
+        learned = (not self._learner.behind and self._insights.step()) or self._learner.step()
         imported = True
         with telling_errors(self._tell):  # An import that fails part of the way has still changed the project.
             imported = self._importer.step()

@@ -11,9 +11,9 @@ import numpy as np
 from ..arrays import Features, Views, Weights
 from ..errors import UsageError
 from .geometry import softmax, unit
-from .linear import Linear, logistic, ridge
+from .linear import Linear, Moments, logistic, ridge
 from .self_training import LogisticLearner, RidgeLearner, self_trained
-from .subspace import SUBSPACES, Subspace
+from .subspace import SUBSPACES, Subspace, Whole
 
 
 def view_weights(losses: Features, eta: float) -> Weights:
@@ -118,6 +118,13 @@ class Fusion:
     def fit_in(self, subspaces: Sequence[Subspace], rows: int, membership: Weights) -> FittedFusion:
         """On the first `rows` points of each subspace: the shots, then any unlabelled pictures."""
         classifiers = [self._classifier(subspace.points[..., :rows, :], membership) for subspace in subspaces]
+        return self._weighed(subspaces, classifiers)
+
+    def fit_moments(self, moments: Sequence[Moments]) -> FittedFusion:
+        """The same as `fit` on the crops that they sum up, for a head that `takes_crops`."""
+        return self._weighed([Whole(view.sums, 0) for view in moments], [view.ridge(self.mu) for view in moments])
+
+    def _weighed(self, subspaces: Sequence[Subspace], classifiers: Sequence[Linear]) -> FittedFusion:
         losses = np.stack([classifier.loss for classifier in classifiers], axis=-1)
         return FittedFusion(subspaces, classifiers, self._view_weights(losses), self.beta)
 

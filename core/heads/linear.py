@@ -28,6 +28,23 @@ class Linear:
         return raw if self.bias is None else softmax(raw + self.bias)
 
 
+@dataclass(frozen=True)
+class Moments:
+    """All that ridge regression needs to know of its rows, which are at unit length."""
+
+    gram: Features
+    """(..., dim, dim)."""
+    sums: Features
+    """(..., classes, dim)."""
+    rows: Features | int
+
+    def ridge(self, mu: float) -> Linear:
+        penalty = mu * np.eye(self.gram.shape[-1], dtype=self.gram.dtype)
+        weights = np.linalg.solve(self.gram + penalty, self.sums.mT).mT
+        explained = (weights * self.sums).sum(axis=(-2, -1), dtype=np.float64)
+        return Linear(weights, None, (self.rows - explained).astype(weights.dtype))
+
+
 def ridge(support: Features, membership: Weights, mu: float) -> Linear:
     """Minimise ‖Y − WX‖² + μ‖W‖² (MDFM, eq. 1 and 2), in whichever of the dual and the primal is smaller.
 
@@ -35,13 +52,12 @@ def ridge(support: Features, membership: Weights, mu: float) -> Linear:
     """
     shots, dim = support.shape[-2:]
     scale = membership.sum(axis=-1, keepdims=True) / lengths(support)
-    penalty = mu * np.eye(min(shots, dim), dtype=support.dtype)
     if shots < dim:
+        penalty = mu * np.eye(shots, dtype=support.dtype)
         dual = np.linalg.solve(support @ support.mT * scale * scale.mT + penalty, membership)
         return Linear((dual * scale).mT @ support, None, mu * (dual * membership).sum(axis=(-2, -1)))
     rows = support * scale
-    weights = np.linalg.solve(rows.mT @ rows + penalty, rows.mT @ membership)
-    return Linear(weights.mT, None, ((membership - rows @ weights) * membership).sum(axis=(-2, -1)))
+    return Moments(rows.mT @ rows, membership.mT @ rows, membership.sum(axis=(-2, -1))).ridge(mu)
 
 
 def logistic(support: Features, membership: Weights, mu: float) -> Linear:

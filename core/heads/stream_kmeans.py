@@ -45,7 +45,7 @@ class FittedStreamKMeans:
         classes = len(self.shots)
         points = np.concatenate([self.means, on_one_sphere(queries)], axis=-2)
         gram = _whitened(points @ points.mT, classes)
-        pull = softmax(FIRM * _nearness(gram[..., :classes, :], _diagonal(gram, classes), gram))
+        pull = softmax(FIRM * _nearness_to_means(gram, classes))
         pull *= MOST_PULL / np.maximum(pull.sum(axis=-1, keepdims=True), MOST_PULL)
         mix = np.concatenate([np.broadcast_to(np.diag(self.shots), (*pull.shape[:-1], classes)), pull], axis=-1)
         mix /= mix.sum(axis=-1, keepdims=True)
@@ -64,7 +64,7 @@ class StreamKMeans:
 
 def _whitened(gram: Features, classes: int) -> Features:
     """Shrink the directions in which neighbouring frames differ, as far as the two seem to show one class."""
-    guess = softmax(LOOSE * _nearness(gram[..., :classes, :], _diagonal(gram, classes), gram))
+    guess = softmax(LOOSE * _nearness_to_means(gram, classes))
     alike = np.sqrt((guess[..., 1:] * guess[..., :-1]).sum(axis=-2, keepdims=True))
     to_steps = np.diff(gram[..., classes:], axis=-1) * alike
     among = np.diff(to_steps[..., classes:, :], axis=-2) * alike.mT
@@ -79,6 +79,10 @@ def _nearness(centres: Features, squares: Features, gram: Features) -> Features:
     """
     classes = squares.shape[-1]
     return (2 * centres[..., classes:] - squares[..., None]) / _spread(gram, classes)
+
+
+def _nearness_to_means(gram: Features, classes: int) -> Features:
+    return _nearness(gram[..., :classes, :], _diagonal(gram, classes), gram)
 
 
 def _diagonal(gram: Features, classes: int) -> Features:

@@ -31,6 +31,10 @@ class TaughtClass:
     background: bool = False
     """It stands for "none of these"."""
 
+    @property
+    def every_shot(self) -> tuple[Shot, ...]:
+        return self.shots + self.adopted
+
 
 @dataclass(frozen=True)
 class Contents:
@@ -41,7 +45,7 @@ class Contents:
 
     @property
     def shot_ids(self) -> list[int]:
-        return [shot.id for taught in self.classes for shot in taught.shots + taught.adopted]
+        return [shot.id for taught in self.classes for shot in taught.every_shot]
 
     @property
     def adopted_ids(self) -> list[int]:

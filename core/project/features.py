@@ -1,5 +1,9 @@
 """The features of a project's shots under one model: read from the file's cache, or made from the stored pictures."""
 
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
 import numpy as np
 
 from ..arrays import Views
@@ -8,11 +12,29 @@ from ..backbones.model import Model
 from ..errors import PictureError
 from ..pictures.folders import Skip
 from ..progress import Progress, Report
+from ..recognition.familiarity import Memo
+from ..recognition.listed_crops import ListedCrops
+from ..recognition.moments import LEAST_ROWS, RunningMoments
 from ..recognition.support import Support
 from .contents import Contents
 from .project import Project
 
 _STORED = np.dtype("<f4")
+
+
+@dataclass(frozen=True, slots=True)
+class _Digest:
+    """What a support set takes of one shot's crops, for each view."""
+
+    of: Views
+    means: Views
+    kept: Views
+
+    @staticmethod
+    def made(views: Views, kept: int) -> "_Digest":
+        # A shot that is still waiting for some crops repeats those that it has.
+        first = tuple(view[:kept] if len(view) >= kept else np.resize(view, (kept, view.shape[1])) for view in views)
+        return _Digest(views, tuple(np.add.reduce(view) / len(view) for view in views), first)
 
 
 class ShotFeatures:
@@ -27,6 +49,9 @@ class ShotFeatures:
         self._views: dict[int, Views] = {}
         self._damaged: set[int] = set()
         self._dims = [view.shape[-1] for view in model.embed(np.zeros((8, 8, 3), np.uint8), range(1))]
+        self._digests: dict[int, _Digest] = {}
+        self._memo: Memo = {}
+        self._moments = [RunningMoments(dim) for dim in self._dims]
         self.follow(project.contents())
 
     @property
@@ -37,7 +62,8 @@ class ShotFeatures:
         """Catch up with an edit."""
         self._contents = contents
         shots = sorted(set(contents.shot_ids) - self._damaged)
-        self._views = {shot: self._views.get(shot) or self._read(shot) for shot in shots}
+        stored = self._read([shot for shot in shots if shot not in self._views])
+        self._views = {shot: self._views.get(shot) or stored[shot] for shot in shots}
 
     def lacking(self, crops: int) -> list[int]:
         """Shots with fewer crops than this, oldest first."""
@@ -50,7 +76,7 @@ class ShotFeatures:
         except PictureError as error:
             self._damaged.add(shot)
             del self._views[shot]
-            name = next(e.name for e in self._contents.classes if any(s.id == shot for s in e.shots + e.adopted))
+            name = next(e.name for e in self._contents.classes if any(s.id == shot for s in e.every_shot))
             self._skip(PictureError(f"A shot of “{name}” is left out: {error}. Remove it in the window."))
             return
         known = len(self._views[shot][0])
@@ -80,34 +106,51 @@ class ShotFeatures:
             )
         )
         labels, kept = own | adopted | waiting, min(self.crops, KEPT_CROPS)
-        means, crops = [], []
-        for view, dim in enumerate(self._dims):
-            shots = [counting[shot][view] for shot in labels]
-            means.append(np.array([shot.mean(axis=0) for shot in shots], np.float32).reshape(-1, dim))
-            # A shot that is still waiting for some crops repeats those that it has.
-            crops.append(np.array([np.resize(shot, (kept, dim)) for shot in shots], np.float32).reshape(-1, kept, dim))
+        self._digests = digests = {shot: self._digest(shot, kept) for shot in labels}
+        membership = np.eye(len(classes), dtype=np.float32)[list(labels.values())]
+        means, crops, moments = [], [], []
+        with ThreadPoolExecutor(len(self._dims), "moments") as threads:  # It shortens the opening of a large project.
+            for view, dim in enumerate(self._dims):
+                if len(labels) * kept >= LEAST_ROWS:
+                    rows = {shot: digests[shot].kept[view] for shot in own | adopted}
+                    moments.append(threads.submit(self._moments[view].of, rows, membership[: len(rows)]))
+                means.append(np.array([each.means[view] for each in digests.values()], np.float32).reshape(-1, dim))
+                crops.append(ListedCrops([each.kept[view] for each in digests.values()]))
         return Support(
             names=tuple(entry.name for entry in classes),
             views=tuple(means),
-            membership=np.eye(len(classes), dtype=np.float32)[list(labels.values())],
+            membership=membership,
             alike=self.model.alike,
-            crops=tuple(crops) if kept > 1 else None,
+            crops=tuple(crops) if kept > 1 and labels else None,
             backgrounds=frozenset(entry.name for entry in classes if entry.background),
             adopted=len(adopted) + len(waiting),
             waiting=len(waiting),
             ids=tuple(labels),
+            numbers={entry.name: entry.number for entry in classes},
+            moments=tuple(view.result() for view in moments),
+            memo=self._memo,
         )
 
-    def _read(self, shot: int) -> Views:
-        """As many crops as every backbone has stored, which may be none."""
-        views = []
+    def _digest(self, shot: int, kept: int) -> _Digest:
+        known, views = self._digests.get(shot), self._views[shot]
+        return known if known and known.of is views else _Digest.made(views, kept)
+
+    def _read(self, shots: list[int]) -> dict[int, Views]:
+        """Of each, as many crops as every backbone has stored, which may be none."""
+        places = {key: at for at, key in enumerate(self.model.keys)}
+        blobs = {shot: dict.fromkeys(places, b"") for shot in shots}
+        query = f"""SELECT shot, backbone, crops, data FROM features
+            WHERE shot IN (SELECT value FROM json_each(?)) AND +backbone IN ({", ".join("?" * len(places))})"""
         with self._project.database.reading() as sql:
-            for key, dim in zip(self.model.keys, self._dims, strict=True):
-                query = "SELECT data FROM features WHERE shot = ? AND backbone = ? AND length(data) = crops * ?"
-                row = sql.execute(query, (shot, key, dim * _STORED.itemsize)).fetchone()
-                views.append(np.frombuffer(row[0] if row else b"", _STORED).reshape(-1, dim))
-        crops = min(self.crops, *map(len, views))
-        return tuple(view[:crops] for view in views)
+            for shot, key, crops, data in sql.execute(query, (json.dumps(shots), *places)):
+                if len(data) == crops * self._dims[places[key]] * _STORED.itemsize:
+                    blobs[shot][key] = data
+        return {shot: self._unpacked(found) for shot, found in blobs.items()}
+
+    def _unpacked(self, blobs: dict[str, bytes]) -> Views:
+        pairs = [(blobs[key], dim) for key, dim in zip(self.model.keys, self._dims, strict=True)]
+        crops = min(self.crops, *(len(data) // (dim * _STORED.itemsize) for data, dim in pairs))
+        return tuple(np.ndarray((crops, dim), _STORED, data) for data, dim in pairs)
 
     def _write(self, shot: int) -> None:
         rows = [

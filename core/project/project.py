@@ -35,6 +35,8 @@ class Project:
         self.writable = write
         self.database = Database(path, write=write)
         self._history = History()
+        self._shots: dict[int, Shot] = {}
+        """As far as they have been read. Only a shot's class ever changes, and its id is never used again."""
         try:
             self.settings = self._read_settings()
             self._erase_removed_shots()
@@ -57,9 +59,11 @@ class Project:
         shots = defaultdict(list)
         with self.database.reading() as sql:
             names, backgrounds = _names(sql), _backgrounds(sql)
-            query = "SELECT id, class, thumbnail, burst, origin = 'adopted' FROM shots ORDER BY id"
-            for shot, number, thumbnail, burst, adopted in sql.execute(query):
-                shots[number, bool(adopted)].append(Shot(shot, thumbnail, burst, bool(adopted)))
+            query = "SELECT id, thumbnail, burst, origin = 'adopted' FROM shots WHERE id > ? ORDER BY id"
+            for shot, thumbnail, burst, adopted in sql.execute(query, (next(reversed(self._shots), -1),)):
+                self._shots[shot] = Shot(shot, thumbnail, burst, bool(adopted))
+            for shot, number in sorted(_places(sql).items()):
+                shots[number, self._shots[shot].adopted].append(self._shots[shot])
         undo, redo = (stack[-1].title if stack else None for stack in (self._history.done, self._history.undone))
         classes = (
             TaughtClass(number, name, tuple(shots[number, False]), tuple(shots[number, True]), number in backgrounds)

@@ -19,6 +19,9 @@ MOST_ADOPTED = 3
 
 LEAST_SCORE = 0.9
 
+MOST_SHOTS = 500
+"""That self-training starts from. Its cost grows with their cube."""
+
 LEAST_NOVELTY = 0.02
 """1 − the cosine to the nearest shot. A frame that is closer has nothing to teach."""
 
@@ -39,10 +42,11 @@ def frame_to_adopt(classifier: Classifier, frames: Sequence[Views]) -> tuple[int
     scores = np.array([answers[at].score for at in known])
     novelty = 1 - (on_one_sphere(pool) @ on_one_sphere(support.views).T).max(axis=1)
     fit = (scores >= LEAST_SCORE) & (novelty >= LEAST_NOVELTY) & (adopted[labels] < MOST_ADOPTED)
-    for shots, view in zip(support.views, pool, strict=True):
+    some = support.thinned(max(MOST_SHOTS // len(support.names), 1))
+    for shots, view in zip(some.views, pool, strict=True):
         if fit.any():
             rows, learner = np.concatenate([shots, view]), partial(RidgeLearner, mu=fusion.mu)
-            taken = self_trained(rows, support.membership, learner, fusion.patience, each_class=True)
+            taken = self_trained(rows, some.membership, learner, fusion.patience, each_class=True)
             fit &= taken[np.arange(len(shots), len(rows)), labels] > 0
     best = int(np.where(fit, scores, 0).argmax())
     return (known[best], support.names[labels[best]]) if fit[best] else None

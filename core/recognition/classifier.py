@@ -1,5 +1,8 @@
 """A head fitted on named classes."""
 
+import copy
+from typing import Self
+
 import numpy as np
 
 from ..arrays import Views, Weights
@@ -25,6 +28,11 @@ class Classifier:
         """Fusion's weight for each view. Empty for other heads."""
         return tuple(self._fitted.view_weights.tolist()) if isinstance(self._fitted, FittedFusion) else ()
 
+    def with_strictness(self, strictness: float) -> Self:
+        other = copy.copy(self)
+        other.strictness = strictness
+        return other
+
     def scores(self, recent: Views) -> Weights:
         """Judge the last of the recent frames. Only a transductive head reads the others.
 
@@ -33,12 +41,14 @@ class Classifier:
         assert self._fitted is not None, "there must be shots"
         return self._fitted.scores(recent if self._transductive else newest(recent))[..., -1, :]
 
-    def predict(self, recent: Views) -> Prediction:
-        """The same for a single stream, with names."""
+    def predict(self, recent: Views, familiarity: float | None = None) -> Prediction:
+        """The same for a single stream, with names. `familiarity` may be given, if another head has found it."""
         if self._fitted is None:
             return Prediction()
         names, scores = self.support.names, self.scores(recent).astype(np.float64)
-        best, familiarity = names[int(scores.argmax())], self.support.familiarity.of(newest(recent)).item()
+        best = names[int(scores.argmax())]
+        if familiarity is None:
+            familiarity = self.support.familiarity.of(newest(recent)).item()
         return Prediction(
             label=best if familiarity >= self.strictness and best not in self.support.backgrounds else None,
             best=best,

@@ -40,5 +40,5 @@ class Scene:
 def _glimpse(picture: Picture) -> np.ndarray:
     """Each of its pixels is the mean of 8 × 8 samples, however large the picture is."""
     rows, columns = (np.arange(8 * GLIMPSE) * side // (8 * GLIMPSE) for side in picture.shape[:2])
-    samples = picture[rows][:, columns].reshape(GLIMPSE, 8, GLIMPSE, 8, 3)
+    samples = picture[rows].take(columns, axis=1).reshape(GLIMPSE, 8, GLIMPSE, 8, 3)
     return samples.mean(axis=1, dtype=np.float32).mean(axis=2)

@@ -9,6 +9,7 @@ from .prediction import Prediction
 from .scene import Scene
 from .steadiness import Steady
 from .stream import Stream
+from .support import Support
 
 FREE_ANSWERS = 3
 """So many answers after a cut are not steadied."""
@@ -25,6 +26,8 @@ class Watcher:
         self._steady: defaultdict[str, Steady] = defaultdict(Steady)
         self._frames_to_fill = crops if one_crop_a_frame else 1
         self._age = 0
+        self._familiarity: dict[Support, float | None] = {}
+        """Of the last frame. It is the same for every head, and the dearest part of a large project's answer."""
 
     @property
     def settled(self) -> bool:
@@ -36,10 +39,12 @@ class Watcher:
             self._stream.cut()
             self._age = 0
         self.recent = self._stream.add(self._embed(picture, self._stream.next_crops(still=still)))
-        self._age += 1
+        self._age, self._familiarity = self._age + 1, {}
 
     def answer(self, classifier: Classifier, name: str = "") -> Prediction:
         """For the last frame seen. Each `name` is steadied by itself."""
         # Taking the first full average as it is makes a still scene end on the answer that its picture would get.
         afresh = self._age <= FREE_ANSWERS or self._age == self._frames_to_fill
-        return self._steady[name].answer(classifier.predict(self.recent), classifier, afresh=afresh)
+        new = classifier.predict(self.recent, self._familiarity.get(classifier.support))
+        self._familiarity = {classifier.support: new.familiarity}
+        return self._steady[name].answer(new, classifier, afresh=afresh)

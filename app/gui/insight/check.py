@@ -20,6 +20,7 @@ class CheckPage(QWidget):
         self.summary, self.confusions = Label(wrap=True), Label(wrap=True)
         self.classes, self.suspects = PaneList("Accuracy of each class"), ShotList("Shots that look mislabelled")
         self._suspects_title = Label(role="strong")
+        self._taught: object = None
         self.classes.setSelectionMode(PaneList.SelectionMode.NoSelection)
         self.classes.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         layout = QVBoxLayout(self)
@@ -35,8 +36,10 @@ class CheckPage(QWidget):
         match event:
             case events.Checked(check):
                 self._show(check)
-            case events.ContentsChanged():
-                self.summary.setText("The shots have changed since this check.")
+            case events.ContentsChanged(contents):
+                before, self._taught = self._taught, [(entry.name, entry.shots) for entry in contents.classes]
+                if before != self._taught:  # Adopted shots have no part in a check.
+                    self.summary.setText("The shots have changed since this check.")
 
     def _show(self, check: Check) -> None:
         tallies = check.tallies

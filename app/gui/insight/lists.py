@@ -47,7 +47,7 @@ class ShotList(PaneList):
 
     def handle(self, event: events.Event) -> None:
         if isinstance(event, events.ContentsChanged):
-            self._shots = {shot.id: shot for entry in event.contents.classes for shot in entry.shots + entry.adopted}
+            self._shots = {shot.id: shot for entry in event.contents.classes for shot in entry.every_shot}
             self.show_shots(self._entries)
 
     def show_shots(self, entries: Iterable[tuple[int, str]]) -> None:

@@ -75,3 +75,33 @@ def test_adopted_shots_change_no_answer_until_every_class_has_one(project, fast_
     assert answer().familiarity == before.familiarity
     project.remove_adopted()
     assert answer() == before
+
+
+def test_a_large_projects_running_sums_give_what_a_fresh_fit_does(project, fast_model, monkeypatch):
+    monkeypatch.setattr("fewcam.core.project.features.LEAST_ROWS", 0)
+    features = ShotFeatures(project, fast_model, 2, pytest.fail)
+    queries = fast_model.embed(read_picture(photographs("Lime")[9]), range(4))
+    edits = [
+        *(
+            lambda name=name, at=at: project.add_shot(name, read_picture(photographs(name)[at]), Burst("file"))
+            for name in ("Banana", "Lime", "Vine-Tomato")
+            for at in (1, 2)
+        ),
+        lambda: project.adopt("Lime", read_picture(photographs("Lime")[3])),
+        lambda: project.move_shots([1], 2),
+        lambda: project.remove_shots([4]),
+        lambda: project.remove_class(2),
+        project.undo,
+        lambda: project.remove_shots([1, 2, 3, 5, 7]),
+    ]
+    for edit in edits:
+        edit()
+        features.follow(project.contents())
+        for _ in range(2):  # First with one crop of each new shot, and then with both.
+            for shot in features.lacking(2):
+                features.extend(shot, 1)
+            support = features.support()
+            assert support.moments
+            running, fresh = (each.fitted(Fusion()) for each in (support, replace(support, moments=())))
+            np.testing.assert_allclose(running.scores(queries), fresh.scores(queries), atol=1e-3)
+            np.testing.assert_allclose(running.classifiers[0].loss, fresh.classifiers[0].loss, atol=1e-3)

@@ -39,5 +39,19 @@ def test_a_class_of_one_shot_keeps_its_reach_beside_a_class_of_many(grid):
 
 def test_leaving_a_shot_out_needs_no_refit(grid):
     rows = unit(grid[:4, :3].astype(float))
-    refitted = [_Span(np.delete(rows, at, axis=0)).residuals(unit(rows[at].sum(axis=0))[None]) for at in range(4)]
-    assert _Span(rows).left_out() == pytest.approx(np.mean(refitted))
+
+    def span(rows):
+        return _Span((rows.mean(axis=1),), (rows,))
+
+    refitted = [span(np.delete(rows, at, axis=0)).residuals(unit(rows[at].sum(axis=0))[None]) for at in range(4)]
+    assert span(rows).left_out == pytest.approx(np.mean(refitted))
+
+
+def test_classes_remembered_from_an_earlier_fit_change_nothing():
+    features, memo = cifar_features(), {}
+    queries = (features.views[0][::7],)
+    for first in (0, 0, 2):
+        rows = np.concatenate([features.rows_of_classes[0][first : first + 4], features.rows_of_classes[1][:4]])
+        given = (features.views[0][rows],), np.eye(2, dtype=np.float32).repeat(4, axis=0)
+        np.testing.assert_array_equal(Familiarity(*given, memo=memo).of(queries), Familiarity(*given).of(queries))
+        assert len(memo) == 2
