@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint measure weights gpu-weights libraries
+.PHONY: run test lint measure gpu-check weights gpu-weights libraries
 
 # Arguments go in ARGS, as in: make run ARGS="--source demo"
 run: libraries $(INSTALLED)
@@ -19,6 +19,10 @@ lint: $(INSTALLED)
 
 measure: libraries $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/live.py
+
+# Compares CUDA's features with the CPU's, trains for a few steps, and times both. It needs no network.
+gpu-check: $(INSTALLED)
+	PYTHONPATH=tests $(BIN)/python tests/benchmarks/gpu_check.py $(ARGS)
 
 # DATA may be CIFAR-100's archive or its class folders. If it is stopped, the same command resumes.
 DATA ?= cifar100

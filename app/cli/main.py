@@ -11,6 +11,7 @@ from .benchmark import benchmark
 from .console import say
 from .live import live
 from .predict import predict
+from .speed import speed
 from .teach import teach
 from .train import train
 
@@ -18,7 +19,7 @@ _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[live, teach, predict, benchmark, train], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[live, teach, predict, benchmark, speed, train], context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")
 def fewcam() -> None:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -19,10 +19,11 @@ _CANVAS = 1000
 """Objects are drawn this large and then shrunk, which smooths their edges."""
 
 
-def demo_frames() -> Iterator[Frame]:
+def demo_frames(indexes: Iterable[int] | None = None) -> Iterator[Frame]:
+    """Those chosen, or all of them for ever."""
     table = _table()
     objects = [_sprite(draw) for draw in (_mug, _ball, _key, _apple, _die)]
-    for index in itertools.count():
+    for index in itertools.count() if indexes is None else indexes:
         # The first object is already in place when the scene opens.
         seconds = index / RATE + _SLIDE_SECONDS
         turn, elapsed = divmod(seconds, TURN_SECONDS)

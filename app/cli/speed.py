@@ -1,0 +1,62 @@
+"""`fewcam speed`."""
+
+import json
+from typing import Any
+
+import click
+
+from .console import one_line, progress_display, say
+from .options import crops_option, device_option, head_option, model_option, precision_option
+
+
+@click.command(short_help="Time a frame's way to its answer, beside other runtimes.")
+@model_option()
+@head_option()
+@crops_option
+@device_option
+@precision_option
+@click.option("--frames", type=click.IntRange(min=1), default=100, metavar="N", help="For each contender: 100.")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
+def speed(
+    model: str | None,
+    head: str | None,
+    crops: int | None,
+    device: str,
+    precision: str | None,
+    frames: int,
+    as_json: bool,
+) -> int:
+    """Time the window's whole step, from a 1280x720 frame to the answers, with 5 classes of 5 shots.
+
+    Plain PyTorch, and OpenVINO if it is installed, take turns with it on the same frames.
+    """
+    from ...core.backbones.model import load_model
+    from ..live.loader import on_its_own_thread
+    from ..live.race import race
+
+    with progress_display() as report:
+        loaded = on_its_own_thread(lambda: load_model(model or "default", device, report, precision or "auto"))
+        outcome = race(loaded, crops or loaded.usual_crops, head or "fusion", frames, report)
+    for remark in filter(None, [loaded.device.advice, *outcome["notes"]]):
+        say(remark)
+    click.echo(json.dumps(outcome, indent=1) if as_json else as_text(outcome))
+    return 0
+
+
+def as_text(outcome: dict[str, Any]) -> str:
+    from ...core.project.importing import counted
+
+    about, rows = outcome["settings"], outcome["results"]
+    backbones = ", ".join(map("{} by {}".format, about["backbones"], rows[0]["engines"]))
+    lines = [
+        one_line(f"{about['device'].upper()}, {counted(about['crops_a_frame'], 'crop')} a frame: {backbones}"),
+        "",
+        f"{'':12}{'median ms':>10}{'95% ms':>9}{'× fewcam':>10}{'crops':>8}{'networks':>10}{'heads':>8}",
+    ]
+    for row in rows:
+        times = f"{row['median_ms']:10.1f}{row['p95_ms']:9.1f}{row['median_ms'] / rows[0]['median_ms']:10.2f}"
+        lines.append(f"{row['name']:12}{times}" + "{crops:8.0%}{networks:10.0%}{heads:8.0%}".format(**row["stages"]))
+    if about["floor_ms"]:
+        arithmetic = f"{about['gflop']:.1f} GFLOP at {about['gflop_a_second']:.0f} GFLOP/s"
+        lines += ["", f"Arithmetic floor in {about['floor_precision']}: {about['floor_ms']:.1f} ms ({arithmetic})"]
+    return "\n".join(lines)

@@ -1,0 +1,100 @@
+"""Checks and times the CUDA path, with no network. `make gpu-check` runs it. Usage: gpu_check.py [DEVICE]
+
+The weights are random, but for the bundled model's. With the device `cpu` it rehearses the same steps at a small size.
+"""
+
+import json
+import os
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import timm
+import torch
+import transformers
+from PIL import Image
+from safetensors.torch import save_file
+
+from fewcam.app.cli.speed import as_text
+from fewcam.app.live import race
+from fewcam.core.backbones.backbone import NORMALISATIONS
+from fewcam.core.backbones.cache import Fetched, write_fetched
+from fewcam.core.backbones.catalogue import MODELS
+from fewcam.core.backbones.crops import crop_box
+from fewcam.core.backbones.model import load_model, prepare
+from fewcam.core.backbones.resnet12 import ResNet12
+from fewcam.core.backbones.torch_runtime import TorchRuntime
+from fewcam.core.heads.geometry import unit
+from fewcam.core.progress import silent
+from helpers.command import fewcam
+
+LEAST_COSINE = 0.999
+
+
+def random_accurate(folder):
+    """Put random weights where the downloaded ones would be, in a cache of this run's own."""
+    dinov2, resnet = MODELS["accurate"]
+    shape = {"hidden_size": 384, "num_attention_heads": 6, "image_size": 518}
+    transformers.Dinov2Model(transformers.Dinov2Config(**shape)).save_pretrained(folder / "dinov2")
+    (folder / "resnet").mkdir()
+    save_file(timm.create_model("resnet50").state_dict(), folder / "resnet" / "model.safetensors")
+    for backbone, name in ((dinov2, "dinov2"), (resnet, "resnet")):
+        weights = str(folder / name / "model.safetensors")
+        write_fetched(backbone, Fetched(name, "random", weights, backbone.size, *NORMALISATIONS["imagenet"]))
+    return "accurate"
+
+
+def random_ensemble(folder):
+    """The paper's full setting: three ResNet12s at 84 px."""
+    files = [folder / f"{at}.pt" for at in range(3)]
+    for file in files:
+        torch.save(ResNet12([64, 160, 320, 640]).state_dict(), file)
+    return ",".join(map(str, files))
+
+
+def worst_cosine(model, frames, crops):
+    """Against float32 on the CPU. Several frames of one size, so that the later ones replay a recorded graph."""
+    reference, worst = TorchRuntime(model.backbones, prepare(model.backbones, onnx=False), "cpu"), 1.0
+    for at, frame in enumerate(frames):
+        cuts = [(frame.pixels, [crop_box(at + index, 1280, 720) for index in range(crops)])]
+        for ours, theirs in zip(model.runtime.embed(cuts), reference.embed(cuts), strict=True):
+            worst = np.minimum(worst, np.vecdot(unit(ours), unit(theirs)).min())
+    return worst
+
+
+def trains(folder, scenes, device):
+    for at, scene in enumerate(scenes):
+        (folder / "pictures" / str(at)).mkdir(parents=True)
+        for frame in scene:
+            Image.fromarray(frame.pixels).resize((128, 72)).save(folder / "pictures" / str(at) / f"{frame.index}.png")
+    (folder / "few.toml").write_text('extends = "smoke"\nepochs = 2\nepoch_pictures = 256\n')
+    options = "--recipe", folder / "few.toml", "--out", folder / "trained", "--device", device, "--json"
+    done = fewcam("train", folder / "pictures", *options)
+    print("Training:", json.loads(done.stdout)["validation"] if done.returncode == 0 else done.stderr)
+    return done.returncode == 0
+
+
+def main(folder, device="cuda"):
+    if device == "cuda" and not torch.cuda.is_available():
+        sys.exit("PyTorch finds no CUDA device here.")
+    print(torch.cuda.get_device_name() if device == "cuda" else device)
+    crops, frames = (2, 3) if device == "cpu" else (30, 100)
+    scenes = race.demo_scenes()
+    passed = trains(folder, scenes, device)
+    for name in ("easy", random_ensemble(folder), random_accurate(folder)):
+        model = load_model(name, device, precision="float32" if device == "cpu" else "auto")
+        if device == "cpu":
+            model = replace(model, runtime=TorchRuntime(model.backbones, prepare(model.backbones, onnx=False), "cpu"))
+        cosine = worst_cosine(model, [scene[0] for scene in scenes], 2)
+        passed &= bool(cosine >= LEAST_COSINE)
+        print(f"\nLeast cosine to the CPU's features: {cosine:.5f}")
+        print(as_text(race.race(model, crops, "fusion", frames, silent)), flush=True)
+    sys.exit(0 if passed else "The check failed.")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        os.environ["FEWCAM_CACHE"] = scratch
+        main(Path(scratch), *sys.argv[1:])
