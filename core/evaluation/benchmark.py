@@ -6,10 +6,10 @@ import functools
 import hashlib
 import itertools
 from collections.abc import Callable, Mapping, Sequence
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from ..backbones.libraries import installed
 from ..backbones.model import load_model
 from ..errors import FewcamError, UsageError
 from ..heads.foreign import ForeignHead
@@ -174,7 +174,7 @@ def _settings(request: Request) -> dict[str, Any]:
         "per_class": selection.per_class,
         "ablation": request.ablation,
         "precision": request.precision,
-        "versions": {name: version(name) for name in ("fewcam", "numpy", "onnxruntime", "torch", "pillow")},
+        "versions": {name: installed(name) for name in ("fewcam", "numpy", "onnxruntime", "torch", "pillow")},
         "heads": {},
         "data": [],
     }

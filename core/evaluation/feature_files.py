@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Features, Indexes, Views
+from ..backbones.libraries import require_pytorch
 from ..errors import DataError
 from ..files import replacing
 from ..pictures.names import class_name
@@ -100,6 +101,7 @@ def _npz_arrays(path: Path) -> dict[str, Any]:
 
 
 def _tensor(path: Path) -> Features:
+    require_pytorch(f"Reading {path.name}, which is no .npz,")
     import torch
 
     with path.open("rb") as file:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import DataError, PictureError
+from ..text import from_file_name
 from .folders import PICTURE_SUFFIXES, Skip, entries, walk
 from .lessons import class_folders
 from .names import PART_NAMES, class_name
@@ -50,7 +51,7 @@ def _foldered_pictures(folder: Path, skip: Skip) -> Classes:
         skip(PictureError(f"The pictures that lie in {folder} itself are in no class folder, and are left out."))
     classes: dict[str, list[Sample]] = defaultdict(list)
     for path in class_folders(folder):
-        classes[class_name(path.name)] += map(PictureFile, walk(path, PICTURE_SUFFIXES, skip))
+        classes[class_name(from_file_name(path.name))] += map(PictureFile, walk(path, PICTURE_SUFFIXES, skip))
     return classes
 
 

@@ -1,65 +1,106 @@
 """Turning the files and folders that a user hands over into labelled pictures."""
 
+import contextlib
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..arrays import Picture
 from ..errors import PictureError, UsageError
-from .folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Skip, entries, is_video, walk
+from ..text import from_file_name
+from .archives import Member, members_by_class
+from .folders import ARCHIVE_SUFFIXES, LESSON_SUFFIXES, VIDEO_SUFFIXES, Skip, entries, is_archive, walk
 from .region import Region
-from .stills import read_picture
+from .stills import check_file_size, read_picture
 from .video import video_frames
 
 SECONDS_BETWEEN_VIDEO_SHOTS = 0.5
-_SUFFIXES = PICTURE_SUFFIXES | VIDEO_SUFFIXES
+_LARGEST_SHOT_BYTES = 4 * 10**6
 
 
 @dataclass(frozen=True)
 class Lesson:
-    """One file, and the class that it shows."""
+    """One file or picture, and the class that it shows."""
 
     label: int | str
     """The class's number, or its name."""
-    path: Path
+    path: Path | Member | Picture
 
     def pictures(self, region: Region) -> Iterator[Picture]:
         """A still whole, or a video's region twice a second: nearer frames only repeat each other."""
-        if not is_video(self.path):
-            yield read_picture(self.path)
+        if not isinstance(self.path, Path | Member):
+            yield self.path
             return
-        for index, frame in enumerate(video_frames(self.path)):
-            if index % max(1, round(SECONDS_BETWEEN_VIDEO_SHOTS / frame.seconds)) == 0:
-                yield frame.within(region)
+        name, video = str(self.path), self.path.suffix.lower() in VIDEO_SUFFIXES
+        if isinstance(self.path, Member) and not video:
+            check_file_size(self.path.entry.file_size, name)
+        with self.path.unpacked() if isinstance(self.path, Member) else contextlib.nullcontext(self.path) as file:
+            if not video:
+                yield read_picture(file, name)
+                return
+            with contextlib.closing(video_frames(file, name)) as frames:
+                for index, frame in enumerate(frames):
+                    if index % max(1, round(SECONDS_BETWEEN_VIDEO_SHOTS / frame.seconds)) == 0:
+                        yield frame.within(region)
+
+    def digest(self) -> bytes | None:
+        """Of a file that may be an exported shot, which would otherwise come back as a slightly different copy."""
+        if isinstance(self.path, Path) and self.path.suffix == ".jpg":
+            with contextlib.suppress(OSError), self.path.open("rb") as file:
+                return hashlib.sha256(file.read(_LARGEST_SHOT_BYTES)).digest()
+        return None
 
 
 def lessons_of_class(label: int | str, inputs: Sequence[Path], skip: Skip) -> list[Lesson]:
-    """Every file among the inputs, and every picture or video in the folders among them."""
+    """Every file among the inputs, and every picture or video in the folders and archives among them."""
     lessons = []
     for path in inputs:
         if not path.exists():
             skip(PictureError(f"Cannot read {path}: No such file or directory."))
-            continue
-        files = walk(path, _SUFFIXES, skip) if path.is_dir() else [path]
-        if not files:
+        elif is_archive(path):
+            lessons += lessons_of_archive(path, skip, label)
+        elif files := walk(path, LESSON_SUFFIXES, skip) if path.is_dir() else [path]:
+            lessons += [Lesson(label, file) for file in files]
+        else:
             skip(PictureError(f"The folder {path} holds no pictures or videos."))
-        lessons += [Lesson(label, file) for file in files]
     return lessons
+
+
+def lessons_of_archive(path: Path, skip: Skip, label: int | str | None = None) -> list[Lesson]:
+    """Without a label, the archive names its classes."""
+    try:
+        members = members_by_class(path, skip, one_class=label is not None)
+    except PictureError as error:
+        skip(error)
+        return []
+    return [Lesson(name if label is None else label, member) for name, member in members]
 
 
 def class_folders(folder: Path) -> list[Path]:
     return [path for path in entries(folder) if path.is_dir()] if folder.is_dir() else []
 
 
+def names_its_classes(path: Path) -> bool:
+    """A folder of pictures does not, whatever zip has been left in it."""
+    if not path.is_dir() or class_folders(path):
+        return path.is_dir() or is_archive(path)
+    suffixes = {each.suffix.lower() for each in entries(path)}
+    return bool(suffixes & ARCHIVE_SUFFIXES and not suffixes & LESSON_SUFFIXES)
+
+
 def lessons_of_class_folders(folder: Path, skip: Skip) -> list[Lesson]:
-    """Each subfolder is a class of that name."""
+    """Of a folder or an archive. Each subfolder is a class of that name. With none, the archives in it are read."""
     if not folder.exists():
-        skip(PictureError(f"Cannot read {folder}: there is no such folder."))
+        skip(PictureError(f"Cannot read {folder}: there is no such file or folder."))
         return []
-    classes = class_folders(folder)
-    if not classes:
+    if not names_its_classes(folder):
         raise UsageError(f"{folder} is not a folder of class folders. Name its class with --label.")
+    if is_archive(folder):
+        return lessons_of_archive(folder, skip)
     for path in entries(folder):
-        if path.is_file() and path.suffix.lower() in _SUFFIXES:
+        if path.is_file() and path.suffix.lower() in LESSON_SUFFIXES:
             skip(PictureError(f"{path} is in no class folder. Move it into one."))
-    return [lesson for path in classes for lesson in lessons_of_class(path.name, [path], skip)]
+    if classes := class_folders(folder):
+        return [lesson for path in classes for lesson in lessons_of_class(from_file_name(path.name), [path], skip)]
+    return [lesson for path in filter(is_archive, entries(folder)) for lesson in lessons_of_archive(path, skip)]

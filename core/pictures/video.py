@@ -1,7 +1,8 @@
 """Frames from video files, and from anything else that OpenCV has opened."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+import time
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..arrays import Picture
@@ -19,6 +20,8 @@ class Frame:
     """The source's own count, from 0. None for a still."""
     seconds: float = 0.0
     """How long to show it. 0 where the source keeps its own pace, as a camera does."""
+    taken: float = field(default_factory=time.monotonic)
+    """When it arrived."""
 
     @property
     def still(self) -> bool:
@@ -29,14 +32,16 @@ class Frame:
         return self.pixels if self.still else region.cut(self.pixels)
 
 
+def next_picture(capture: cv2.VideoCapture) -> Picture | None:
+    succeeded, bgr = capture.read()
+    return cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB).astype("uint8", copy=False) if succeeded else None
+
+
 def captured_pictures(capture: cv2.VideoCapture) -> Iterator[Picture]:
     """RGB pictures until the capture gives no more. Releases it afterwards."""
     try:
-        while True:
-            succeeded, bgr = capture.read()
-            if not succeeded:
-                return
-            yield cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB).astype("uint8", copy=False)
+        while (picture := next_picture(capture)) is not None:
+            yield picture
     finally:
         capture.release()
 
@@ -47,15 +52,16 @@ def frame_seconds(capture: cv2.VideoCapture) -> float:
     return 1 / (rate if 0 < rate <= 240 else 30)
 
 
-def video_frames(path: Path) -> Iterator[Frame]:
-    """Every frame of a video file."""
+def video_frames(path: Path, name: str | None = None) -> Generator[Frame, None, None]:
+    """Every frame of a video file. `name` stands for the path in messages."""
     if not path.is_file():
         raise PictureError(f"Cannot read {path}: there is no such file.")
     # FFmpeg would take a relative name with a colon in it for a protocol.
     capture = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
+    capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # A phone's video, upright. Some releases leave this off.
     seconds = frame_seconds(capture)
     index = -1
     for index, pixels in enumerate(captured_pictures(capture)):
         yield Frame(pixels, str(path), index, seconds)
     if index < 0:
-        raise PictureError(f"Cannot read {path}: it is not a video, or it is damaged.")
+        raise PictureError(f"Cannot read {name or path}: it is not a video, or it is damaged.")

@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from ..errors import ProjectError
 
 LONGEST_NAME = 255
+MOST_CLASSES = 1_000
+MOST_SHOTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,14 @@ class Contents:
         if empty:
             return f"Left out of the answers for want of shots: {', '.join(empty)}."
         return None
+
+
+def check_size(*, classes: int = 0, shots: int = 0) -> None:
+    for count, most, noun in ((classes, MOST_CLASSES, "classes"), (shots, MOST_SHOTS, "shots")):
+        if count > most:
+            raise ProjectError(
+                f"That makes {count:,} {noun}, and a project's limit is {most:,}. Use fewer, or split it."
+            )
 
 
 def clean_name(text: str) -> str:

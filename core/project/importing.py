@@ -3,15 +3,21 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ..errors import PictureError
+from ..errors import PictureError, ProjectError
 from ..pictures.folders import Skip
 from ..pictures.lessons import Lesson
 from ..progress import Progress
+from .contents import check_size, clean_name
 from .project import Burst, Project
 
 
 def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+
+
+def check_limits(lessons: Sequence[Lesson]) -> None:
+    """Before any is read. A video's frames, and what the project has already, are counted as they are added."""
+    check_size(classes=len({lesson.label for lesson in lessons}), shots=len(lessons))
 
 
 @dataclass(eq=False)
@@ -22,19 +28,33 @@ class Import:
     repeated: int = 0
 
     def steps(self, project: Project, lessons: Sequence[Lesson], skip: Skip) -> Iterator[Progress]:
+        check_limits(lessons)
         for done, lesson in enumerate(lessons):
-            burst = Burst("file")
+            burst, progress = Burst("file"), Progress("Adding pictures", done + 1, len(lessons))
             try:
+                _check_label(lesson.label)
+                if project.holds(lesson.label, lesson.digest()):
+                    self.repeated += 1
+                    yield progress
+                    continue
                 for picture in lesson.pictures(project.settings.region):
                     if project.add_shot(lesson.label, picture, burst, gesture=self):
                         self.added += 1
                     else:
                         self.repeated += 1
-                    yield Progress("Adding pictures", done + 1, len(lessons))
+                    yield progress
             except PictureError as error:
                 skip(error)
+                yield progress
 
     @property
     def summary(self) -> str:
         repeats = f" Left out {counted(self.repeated, 'picture')} already there." if self.repeated else ""
         return f"Added {counted(self.added, 'shot')}.{repeats}"
+
+
+def _check_label(label: int | str) -> None:
+    try:
+        clean_name(str(label))
+    except ProjectError as error:
+        raise PictureError(f"The class “{str(label)[:40]}” is left out. {error}") from error

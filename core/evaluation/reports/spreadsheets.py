@@ -4,6 +4,7 @@ import csv
 from collections.abc import Mapping, Sequence
 from typing import TextIO
 
+from ...text import as_cell
 from ..protocols import Outcome
 from ..results import Results, Row
 
@@ -42,8 +43,4 @@ class EpisodeWriter:
 
 
 def _as_cells(row: Mapping[str, object]) -> dict[str, object]:
-    """A spreadsheet would run a name such as `=1+1` as a formula."""
-    return {
-        key: f"'{value}" if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")) else value
-        for key, value in row.items()
-    }
+    return {key: as_cell(value) for key, value in row.items()}

@@ -1,8 +1,11 @@
 import shutil
+import struct
+import zlib
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
+from PyQt6.QtGui import QColor, QColorSpace, QImage, QImageReader, QPainter
 
 from fewcam.core.errors import PictureError
 from fewcam.core.pictures.stills import read_picture
@@ -48,3 +51,55 @@ def test_a_damaged_picture_is_named(tmp_path, kept):
     (tmp_path / "bad.jpg").write_bytes(photographs("Banana")[0].read_bytes()[:kept])
     with pytest.raises(PictureError, match=r"Cannot read .*bad\.jpg: \w"):
         read_picture(tmp_path / "bad.jpg")
+
+
+def as_qt_shows_it(path):
+    """None for a format that Qt does not read."""
+    reader = QImageReader(str(path))
+    reader.setAutoTransform(True)
+    if (image := reader.read()).isNull():
+        return None
+    if Image.open(path).info.get("icc_profile"):
+        image = image.convertedToColorSpace(QColorSpace(QColorSpace.NamedColorSpace.SRgb), QImage.Format.Format_ARGB32)
+    canvas = QImage(image.size(), QImage.Format.Format_RGBX8888)
+    canvas.fill(QColor("white"))
+    with QPainter(canvas) as painter:
+        painter.drawImage(0, 0, image)
+    return Image.frombytes("RGBX", (canvas.width(), canvas.height()), canvas.constBits().asstring(canvas.sizeInBytes()))
+
+
+@pytest.mark.usefixtures("qapp")
+def test_every_format_reads_as_qts_own_decoders_show_it():
+    differences = {}
+    for path in data("formats").glob("*/*.*"):
+        if not path.name.endswith(("README", ".txt")):
+            ours = read_picture(path)
+            if theirs := as_qt_shows_it(path):
+                theirs = np.asarray(theirs.convert("RGB").resize(ours.shape[1::-1]), int)
+                differences[path.name] = np.abs(theirs - ours).mean()
+    assert len(differences) > 180
+    assert {name: round(value, 1) for name, value in differences.items() if value > 3} == {}
+
+
+def test_a_colour_profile_is_followed_and_a_damaged_one_passed_over(tmp_path):
+    wide = bytes(QColorSpace(QColorSpace.NamedColorSpace.ProPhotoRgb).iccProfile())
+    for profile, expected in (
+        (wide, False),
+        (b"damaged", True),
+        (ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), True),
+    ):
+        Image.new("RGB", (4, 4), (150, 90, 60)).save(tmp_path / "a.png", icc_profile=profile)
+        assert np.allclose(read_picture(tmp_path / "a.png"), (150, 90, 60), atol=1) == expected
+
+
+def test_two_hundred_megapixels_pass_and_far_more_are_refused_unread(tmp_path):
+    Image.new("L", (16320, 12240), 90).save(tmp_path / "phone.jpg")
+    picture = read_picture(tmp_path / "phone.jpg")
+    assert (picture.shape, picture.mean()) == ((768, 1024, 3), 90)
+    Image.new("1", (1, 1)).save(tmp_path / "vast.png")
+    png = bytearray((tmp_path / "vast.png").read_bytes())
+    png[16:24] = struct.pack(">II", 20_000, 15_001)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    (tmp_path / "vast.png").write_bytes(png)
+    with pytest.raises(PictureError, match=r"vast\.png is too large: the limit is 300 megapixels"):
+        read_picture(tmp_path / "vast.png")
