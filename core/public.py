@@ -8,6 +8,7 @@ from .evaluation.plan import Plan
 from .evaluation.selection import load_features
 from .heads.catalogue import load_head
 from .heads.interface import FittedHead, Head
+from .project.library import OpenProject, open_project
 from .recognition.prediction import Prediction
 
 __all__ = [
@@ -17,11 +18,13 @@ __all__ = [
     "FewcamError",
     "FittedHead",
     "Head",
+    "OpenProject",
     "Plan",
     "Prediction",
     "Result",
     "evaluate",
     "load_features",
     "load_head",
+    "open_project",
     "sample_episodes",
 ]

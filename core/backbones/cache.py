@@ -7,6 +7,7 @@ from pathlib import Path
 
 import platformdirs
 
+from ... import assets
 from ..files import replacing
 from . import crops
 from .backbone import NORMALISATIONS, Backbone
@@ -40,6 +41,11 @@ def onnx_path(backbone: Backbone) -> Path:
 
 def int8_path(backbone: Backbone) -> Path:
     return _folder(backbone) / "network-int8.onnx"
+
+
+def packed_folder(backbone: Backbone) -> Path:
+    """Where the desktop bundle has it. Other installations have no such folder."""
+    return Path(assets.__file__).with_name("packed") / _folder(backbone).name
 
 
 def read_fetched(backbone: Backbone) -> Fetched | None:

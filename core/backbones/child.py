@@ -9,15 +9,23 @@ from typing import Any
 from ..errors import DownloadError, ModelError
 from ..progress import Progress, Report
 
+WORKER_FLAG = "--worker"
+"""The desktop bundle has no Python to start, so it starts itself with this."""
+
+_NO_CONSOLE = getattr(subprocess, "CREATE_NO_WINDOW", 0)
+
 
 def run_in_child(job: str, arguments: dict[str, Any], first: Progress, report: Report) -> Any:
     """The job's result. The child writes one JSON object a line: `progress` again and again, then the outcome."""
     report(first)
     # -P keeps a user's own timm.py or torch.py, in the current folder, from shadowing the libraries.
-    command = [sys.executable, "-P", "-m", f"{__package__}.worker", job, json.dumps(arguments)]
+    worker = [WORKER_FLAG] if getattr(sys, "frozen", False) else ["-P", "-m", f"{__package__}.worker"]
+    command = [sys.executable, *worker, job, json.dumps(arguments)]
     with (
         tempfile.TemporaryFile() as log,
-        subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log) as child,
+        subprocess.Popen(
+            command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=log, creationflags=_NO_CONSOLE
+        ) as child,
     ):
         assert child.stdout is not None
         try:

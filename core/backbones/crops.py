@@ -26,12 +26,14 @@ Cuts = Sequence[tuple["Picture", Sequence[Box]]]
 """Pictures, each with the boxes to cut from it."""
 
 
+def crop_shares(index: int) -> tuple[float, float, float]:
+    """The share of the picture's area, and of the room that is left across and down."""
+    return ((1 + _halton(index, 5)) / 2, _halton(index, 2), _halton(index, 3)) if index else (1.0, 0.5, 0.5)
+
+
 def crop_box(index: int, width: int, height: int) -> Box:
     """Crop 0 is the largest centred square. The rest cover half the picture or more, as far as a square can."""
-    if index == 0:
-        area, x, y = 1.0, 0.5, 0.5
-    else:
-        area, x, y = (1 + _halton(index, 5)) / 2, _halton(index, 2), _halton(index, 3)
+    area, x, y = crop_shares(index)
     side = min(math.ceil(math.sqrt(area * width * height)), width, height)
     left, top = round(x * (width - side)), round(y * (height - side))
     return left, top, left + side, top + side

@@ -6,7 +6,6 @@ import os
 import shutil
 import sys
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from pathlib import Path
 
 from ..errors import ModelError
@@ -14,6 +13,7 @@ from ..files import replacing
 from ..progress import Progress, Report
 from .cache import cache_folder
 from .child import run_in_child
+from .libraries import GET_PYTORCH, has_pytorch, installed, require_pytorch
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,8 @@ class Hardware:
         """Why the NVIDIA card in this computer cannot be used, and the cure."""
         if self.cuda or not self.nvidia_card:
             return None
+        if not has_pytorch():
+            return f"The {self.nvidia_card} is not used, because that needs PyTorch. {GET_PYTORCH}"
         if self.cuda_build:
             return (
                 f"PyTorch cannot use the {self.nvidia_card}. Update the NVIDIA driver, or install the PyTorch build "
@@ -52,9 +54,11 @@ def choose_device(wanted: str, report: Report) -> Device:
     """`auto` takes the best there is. Any other name is given or refused."""
     if wanted == "cpu":
         return Device("cpu")
+    if wanted != "auto":
+        require_pytorch(f"The device {wanted}")
     hardware = _remembered()
     if hardware is None or not (wanted == "auto" or getattr(hardware, wanted)):
-        hardware = _probe(report)
+        hardware = probe(report)
     if wanted == "auto":
         return Device("cuda" if hardware.cuda else "mps" if hardware.mps else "cpu", hardware.unused_card)
     if getattr(hardware, wanted):
@@ -70,7 +74,7 @@ def forget_hardware() -> None:
     _memory().unlink(missing_ok=True)
 
 
-def _probe(report: Report) -> Hardware:
+def probe(report: Report) -> Hardware:
     hardware = Hardware(**run_in_child("probe", {}, Progress("Looking for a GPU"), report))
     # Where the cache cannot be written, the next start merely looks again.
     with contextlib.suppress(OSError), replacing(_memory()) as scratch:
@@ -90,7 +94,7 @@ def _setup() -> list[object]:
     """Changes when PyTorch or the NVIDIA driver does."""
     tool = shutil.which("nvidia-smi")
     driver = tool and Path(tool).stat().st_mtime
-    return [sys.prefix, version("torch"), driver, os.environ.get("CUDA_VISIBLE_DEVICES")]
+    return [sys.prefix, installed("torch"), driver, os.environ.get("CUDA_VISIBLE_DEVICES")]
 
 
 def _memory() -> Path:

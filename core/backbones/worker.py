@@ -16,8 +16,9 @@ from filelock import FileLock
 
 from ..errors import DownloadError, FewcamError
 from ..progress import Progress, Report
-from . import cache
+from . import cache, packed
 from .backbone import Backbone
+from .libraries import has_pytorch, require_pytorch
 from .trial import chosen_engine, hold_trial
 
 HEARTBEAT_SECONDS = 0.1
@@ -39,14 +40,24 @@ def prepare(report: Report, backbones: list[dict[str, Any]], onnx: bool, trial: 
 def _fetched(backbone: Backbone, report: Report) -> cache.Fetched:
     fetched = cache.read_fetched(backbone)
     if fetched is None or not Path(fetched.weights).is_file():
-        from .download import fetch
+        if (bundled := packed.packed_record(backbone)) and Path(bundled.weights).is_file():
+            fetched = bundled
+        else:
+            from .download import fetch
 
-        fetched = fetch(backbone, report, fetched.revision if fetched else backbone.revision)
+            fetched = fetch(backbone, report, fetched.revision if fetched else backbone.revision)
         cache.write_fetched(backbone, fetched)
     return fetched
 
 
 def _convert(backbone: Backbone, report: Report) -> None:
+    if cache.packed_folder(backbone).is_dir():
+        report(Progress(f"Unpacking {backbone.title} (once only)"))
+        packed.unpack(backbone)
+        if bundled := packed.packed_record(backbone):
+            cache.write_fetched(backbone, bundled)
+        return
+    require_pytorch(f"Preparing {backbone.title}")
     fetched = _fetched(backbone, report)
     report(Progress(f"Converting {backbone.title} for this computer (once only)"))
     from .networks import export_onnx
@@ -55,13 +66,14 @@ def _convert(backbone: Backbone, report: Report) -> None:
 
 
 def probe(report: Report) -> dict[str, Any]:
-    import torch
-
     card = None
     if tool := shutil.which("nvidia-smi"):
         query = [tool, "--query-gpu=name", "--format=csv,noheader"]
         listing = subprocess.run(query, capture_output=True, text=True, check=False)
         card = listing.stdout.partition("\n")[0].strip() if listing.returncode == 0 else None
+    if not has_pytorch():
+        return {"cuda": False, "mps": False, "nvidia_card": card, "cuda_build": False}
+    import torch
 
     def works(device: str) -> bool:
         # `is_available` is also true of a card that this build has no kernels for.

@@ -32,23 +32,23 @@ class Whole:
 class PrincipalComponents:
     def __init__(self, features: Features, dimensions: int) -> None:
         rows = unit(features)
-        self._mean = rows.mean(axis=-2, keepdims=True)
-        centred = rows - self._mean
+        self.mean = rows.mean(axis=-2, keepdims=True)
+        centred = rows - self.mean
         variances, vectors = _leading(centred @ centred.mT, dimensions)
         # Copies of one picture span fewer directions than were asked for, and the rest would be rounding noise.
-        self._axes = centred.mT @ (vectors * ((variances > 1e-6) / np.sqrt(np.maximum(variances, 1e-6)))[..., None, :])
-        self.points = centred @ self._axes
+        self.axes = centred.mT @ (vectors * ((variances > 1e-6) / np.sqrt(np.maximum(variances, 1e-6)))[..., None, :])
+        self.points = centred @ self.axes
 
     def place(self, features: Features) -> Features:
-        return (unit(features) - self._mean) @ self._axes
+        return (unit(features) - self.mean) @ self.axes
 
 
 class LaplacianEigenmap:
     """On the graph that links each picture to its nearest tenth of them, itself included, as scikit-learn's does."""
 
     def __init__(self, features: Features, dimensions: int) -> None:
-        self._rows = unit(features)
-        links = self._neighbours(self._rows) * (1 - np.eye(features.shape[-2], dtype=features.dtype))
+        self.rows, self.neighbours = unit(features), max(features.shape[-2] // 10, 1)
+        links = self._nearest(self.rows) * (1 - np.eye(features.shape[-2], dtype=features.dtype))
         links = (links + links.mT) / 2
         degrees = links.sum(axis=-1, keepdims=True)
         roots = np.sqrt(np.where(degrees > 0, degrees, 1))
@@ -59,12 +59,11 @@ class LaplacianEigenmap:
 
     def place(self, features: Features) -> Features:
         """An eigenmap has no formula for a new picture, so that takes the mean place of its neighbours."""
-        neighbours = self._neighbours(unit(features))
+        neighbours = self._nearest(unit(features))
         return neighbours @ self.points / neighbours.sum(axis=-1, keepdims=True)
 
-    def _neighbours(self, rows: Features) -> Features:
-        cosines = rows @ self._rows.mT
-        count = max(cosines.shape[-1] // 10, 1)
+    def _nearest(self, rows: Features) -> Features:
+        cosines, count = rows @ self.rows.mT, self.neighbours
         return (cosines >= np.partition(cosines, -count, axis=-1)[..., -count, None]).astype(rows.dtype)
 
 

@@ -1,6 +1,8 @@
 """The SQLite file under a project: its tables, its lock, and its errors in plain words."""
 
 import contextlib
+import errno
+import os
 import sqlite3
 from collections.abc import Iterator
 from pathlib import Path
@@ -43,6 +45,7 @@ _CAUSES = {
     sqlite3.SQLITE_NOTADB: "{path} is not a fewcam project.",
     sqlite3.SQLITE_CORRUPT: "{path} is damaged or cut short. Restore it from a copy.",
     sqlite3.SQLITE_FULL: "The disk that holds {path} is full, so the last change was not saved. Free some space.",
+    sqlite3.SQLITE_IOERR: "The disk that holds {path} failed, is gone or is over quota. The last change was not saved.",
     sqlite3.SQLITE_READONLY: "{path} is read-only. Allow writing to it, or work on a copy.",
     sqlite3.SQLITE_BUSY: "Another program is holding {path}. Close that program and try again.",
 }
@@ -73,6 +76,8 @@ class Database:
             if write and self._pragma("page_count") == 0 and path.stat().st_size == 0:
                 self._connection.executescript(_SCHEMA)
             self._check_format()
+            if write and not os.access(path, os.W_OK):
+                raise ProjectError(_CAUSES[sqlite3.SQLITE_READONLY].format(path=path))
             self._write = write
             self._resources = resources.pop_all()
 
@@ -100,6 +105,9 @@ class Database:
             raise ProjectError(f"{self.path} is not a fewcam project.")
         if self._pragma("user_version") > FORMAT_VERSION:
             raise ProjectError(f"{self.path} was made by a newer fewcam. Update fewcam to open it.")
+        with self.reading():  # SQLite pads a last page that is cut short, and says nothing.
+            if self._pragma("page_count") * self._pragma("page_size") > self.path.stat().st_size:
+                raise ProjectError(_CAUSES[sqlite3.SQLITE_CORRUPT].format(path=self.path))
         # Triggers and views are programs, and fewcam writes none.
         if self._connection.execute("SELECT 1 FROM sqlite_master WHERE type IN ('trigger', 'view')").fetchone():
             raise ProjectError(f"{self.path} holds SQL code that fewcam did not put there, so it was not opened.")
@@ -115,6 +123,8 @@ class Database:
             cause = _CAUSES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, "Cannot use {path}: {error}.")
             raise ProjectError(cause.format(path=self.path, error=error)) from error
         except OSError as error:
+            if error.errno in (errno.EACCES, errno.EROFS):
+                raise ProjectError(f"The folder of {self.path} is read-only. Work on a copy elsewhere.") from error
             raise ProjectError(f"Cannot write {self.path}: {error.strerror}. Choose another folder.") from error
 
 

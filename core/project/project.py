@@ -12,7 +12,7 @@ from typing import Any, Literal, Self
 from ..arrays import Picture
 from ..errors import ProjectError
 from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail
-from .contents import Contents, Shot, TaughtClass, clean_name, default_name, free_number
+from .contents import Contents, Shot, TaughtClass, check_size, clean_name, default_name, free_number
 from .database import Database
 from .history import Edit, History
 from .settings import Settings
@@ -71,6 +71,17 @@ class Project:
         )
         return Contents(tuple(classes), undo, redo)
 
+    def state(self) -> object:
+        """Equal for as long as the answers would be. It is much cheaper than the contents."""
+        with self.database.reading() as sql:
+            shots = sql.execute("SELECT id, class, digest FROM shots WHERE class IS NOT NULL").fetchall()
+            return self.settings, _names(sql), _backgrounds(sql), shots
+
+    def holds(self, target: int | str, digest: bytes | None) -> bool:
+        """Whether that class has a shot whose JPEG has this SHA-256."""
+        with self.database.reading() as sql:
+            return _holds(sql, _resolve(target, _names(sql))[0], digest)
+
     def picture(self, shot: int) -> Picture:
         return decode_shot(self.jpeg(shot))
 
@@ -106,8 +117,7 @@ class Project:
         def edit(sql: sqlite3.Connection) -> Edit:
             names = _names(sql)
             number, name = _resolve(target, names)
-            twin = "SELECT 1 FROM shots WHERE class = ? AND digest = ?"
-            if burst.origin == "file" and sql.execute(twin, (number, hashlib.sha256(jpeg).digest())).fetchone():
+            if burst.origin == "file" and _holds(sql, number, hashlib.sha256(jpeg).digest()):
                 return Edit("")
             shot = _insert_shot(sql, jpeg, thumbnail, burst)
             return Edit(
@@ -197,6 +207,8 @@ class Project:
         with self.database.writing() as sql:
             edit = make(sql)
             _apply(sql, edit)
+            if edit.names:
+                check_size(classes=len(_names(sql)))
         if not edit.empty:
             self._history.record(edit)
         return edit
@@ -228,11 +240,16 @@ def _apply(sql: sqlite3.Connection, edit: Edit) -> None:
 
 def _insert_shot(sql: sqlite3.Connection, jpeg: bytes, thumbnail: bytes, burst: Burst) -> int:
     """It has no class yet."""
+    check_size(shots=sql.execute("SELECT count(class) FROM shots").fetchone()[0] + 1)
     insert = "INSERT INTO shots (origin, burst, digest, thumbnail) VALUES (?, 0, ?, ?)"
     shot = sql.execute(insert, (burst.origin, hashlib.sha256(jpeg).digest(), thumbnail)).lastrowid or 0
     sql.execute("UPDATE shots SET burst = ? WHERE id = ?", (burst.number or shot, shot))
     sql.execute("INSERT INTO pictures VALUES (?, ?)", (shot, jpeg))
     return shot
+
+
+def _holds(sql: sqlite3.Connection, number: int, digest: bytes | None) -> bool:
+    return bool(sql.execute("SELECT 1 FROM shots WHERE class = ? AND digest = ?", (number, digest)).fetchone())
 
 
 def _backgrounds(sql: sqlite3.Connection) -> set[int]:

@@ -21,12 +21,12 @@ class Classifier:
         head = for_streams(head)
         self.support, self.strictness = support, strictness
         self._transductive = head.transductive
-        self._fitted = support.fitted(head) if support.names else None
+        self.fitted = support.fitted(head) if support.names else None
 
     @property
     def view_weights(self) -> tuple[float, ...]:
         """Fusion's weight for each view. Empty for other heads."""
-        return tuple(self._fitted.view_weights.tolist()) if isinstance(self._fitted, FittedFusion) else ()
+        return tuple(self.fitted.view_weights.tolist()) if isinstance(self.fitted, FittedFusion) else ()
 
     def with_strictness(self, strictness: float) -> Self:
         other = copy.copy(self)
@@ -38,12 +38,12 @@ class Classifier:
 
         recent: (..., frames, dim) for each view. Returns (..., classes).
         """
-        assert self._fitted is not None, "there must be shots"
-        return self._fitted.scores(recent if self._transductive else newest(recent))[..., -1, :]
+        assert self.fitted is not None, "there must be shots"
+        return self.fitted.scores(recent if self._transductive else newest(recent))[..., -1, :]
 
     def predict(self, recent: Views, familiarity: float | None = None) -> Prediction:
         """The same for a single stream, with names. `familiarity` may be given, if another head has found it."""
-        if self._fitted is None:
+        if self.fitted is None:
             return Prediction()
         names, scores = self.support.names, self.scores(recent).astype(np.float64)
         best = names[int(scores.argmax())]

@@ -23,14 +23,15 @@ class Prediction:
         """The score of `best`, or 0."""
         return max(self.scores.values(), default=0.0)
 
+    def as_dict(self, source: str, frame: int | None) -> dict[str, object]:
+        return {
+            "source": source,
+            "frame": frame,
+            "label": self.label,
+            "best": self.best,
+            "scores": dict(self.scores),
+            "familiarity": self.familiarity,
+        }
+
     def json_line(self, source: str, frame: int | None) -> str:
-        return json.dumps(
-            {
-                "source": source,
-                "frame": frame,
-                "label": self.label,
-                "best": self.best,
-                "scores": dict(self.scores),
-                "familiarity": self.familiarity,
-            }
-        )
+        return json.dumps(self.as_dict(source, frame))

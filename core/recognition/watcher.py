@@ -48,3 +48,12 @@ class Watcher:
         new = classifier.predict(self.recent, self._familiarity.get(classifier.support))
         self._familiarity = {classifier.support: new.familiarity}
         return self._steady[name].answer(new, classifier, afresh=afresh)
+
+
+def judged_alone(
+    embed: Callable[[Picture, range], Views], crops: int, picture: Picture, classifier: Classifier
+) -> Prediction:
+    """As a still is: with every crop, and with no memory of other frames."""
+    watcher = Watcher(embed, crops, one_crop_a_frame=False)
+    watcher.see(picture, still=True)
+    return watcher.answer(classifier)

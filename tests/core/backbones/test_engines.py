@@ -45,11 +45,14 @@ def test_the_folded_networks_give_the_features_of_their_makers_libraries():
 def test_shots_from_one_precision_and_queries_from_another_get_the_same_answers():
     cuts = cuts_of(file for product in ten_products() for file in photographs(product))
     exact, quick = on_cpu(PLAIN, PLAIN).embed(cuts), on_cpu(INT8, PLAIN).embed(cuts)
-    taught = np.arange(len(cuts)) % 20 < 5
+    chance, membership = np.random.default_rng(0), np.eye(10, dtype=np.float32).repeat(5, axis=0)
+    orders = chance.permuted(np.broadcast_to(np.arange(200).reshape(10, 20), (50, 10, 20)), axis=-1)
+    taught, asked = orders[..., :5].reshape(50, -1), orders[..., 5:].reshape(50, -1)
 
     def best(shots, queries):
-        fitted = Fusion().fit(tuple(view[taught] for view in shots), np.eye(10, dtype=np.float32).repeat(5, axis=0))
-        return fitted.scores(tuple(view[~taught] for view in queries)).argmax(axis=1)
+        """In fifty projects, on one crop, where the precisions differ most."""
+        fitted = Fusion().fit(tuple(view[taught] for view in shots), membership)
+        return fitted.scores(tuple(view[asked] for view in queries)).argmax(axis=-1)
 
     assert 0.98 < np.vecdot(unit(exact[0]), unit(quick[0])).mean() < 0.9999
     for shots, queries in ((quick, quick), (exact, quick), (quick, exact)):

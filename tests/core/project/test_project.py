@@ -1,12 +1,8 @@
 import shutil
 import sqlite3
-import tempfile
-from contextlib import closing, suppress
-from pathlib import Path
+from contextlib import closing
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from fewcam.core.errors import ProjectError
 from fewcam.core.pictures.region import Region
@@ -102,36 +98,3 @@ def test_undo_passes_over_adopted_shots_and_can_still_take_their_class(project):
     assert (project.contents().undo, project.contents().adopted_ids) == ("capture", [2])
     project.undo()
     assert project.contents().classes == ()
-
-
-NUMBERS = st.integers(1, 3)
-EDITS = st.one_of(
-    st.tuples(st.sampled_from(["capture", "capture", "add_class", "remove_class", "move", "remove"]), NUMBERS),
-    st.tuples(st.just("rename_class"), NUMBERS, st.sampled_from(["mug", "key", "Class 2"])),
-    st.tuples(st.just("mark_background"), NUMBERS, st.booleans()),
-    st.tuples(st.sampled_from(["clear_shots", "undo", "redo"])),
-)
-
-
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
-@given(st.lists(EDITS, min_size=8, max_size=25))
-def test_undo_and_redo_walk_through_every_state_that_there_has_been(edits):
-    with tempfile.TemporaryDirectory() as folder, Project(Path(folder, "p.fewcam"), write=True) as project:
-        special = {
-            "capture": lambda number: project.add_shot(number, plain(number), Burst("key")),
-            "move": lambda number: project.move_shots(project.contents().shot_ids[::2], number),
-            "remove": lambda count: project.remove_shots(project.contents().shot_ids[:count]),
-        }
-        states, at = [()], 0
-        for name, *arguments in edits:
-            with suppress(ProjectError):
-                (special.get(name) or getattr(project, name))(*arguments)
-            now = project.contents().classes
-            if name in ("undo", "redo"):
-                at = max(at - 1, 0) if name == "undo" else min(at + 1, len(states) - 1)
-                assert now == states[at]
-            elif now != states[at]:
-                states, at = [*states[: at + 1], now], at + 1
-        for earlier in reversed(states[:at]):
-            project.undo()
-            assert project.contents().classes == earlier

@@ -1,0 +1,1 @@
+"""A project in the forms that other programs take."""

@@ -1,0 +1,43 @@
+"""A project's pictures as class folders, which `teach` reads back."""
+
+import itertools
+from collections.abc import Collection
+from pathlib import Path
+
+from ...errors import ProjectError
+from ...progress import Progress, Report
+from ...text import as_file_name
+from ..project import Project
+
+LONGEST_FOLDER_NAME = 240
+"""In bytes. File systems allow 255, and a number may be added."""
+
+
+def export_folder(project: Project, folder: Path, report: Report) -> int:
+    """Each is the stored JPEG, byte for byte. Returns how many there were."""
+    contents, done = project.contents(), 0
+    total, taken = len(contents.shot_ids), set[str]()
+    try:
+        if folder.exists() and (not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())):
+            raise ProjectError(f"{folder} is there already, and is not an empty folder. Choose a new name.")
+        for entry in (entry for entry in contents.classes if entry.every_shot):
+            name = _folder_name(entry.name, taken)
+            taken.add(name.casefold())
+            (folder / name).mkdir(parents=True)
+            for at, shot in enumerate(entry.every_shot, 1):
+                report(Progress("Writing the pictures", done, total))
+                (folder / name / f"{at:04}{'-adopted' * shot.adopted}.jpg").write_bytes(project.jpeg(shot.id))
+                done += 1
+    except OSError as error:
+        raise ProjectError(f"Cannot write to {folder}: {error.strerror}. It has {done} of {total} pictures.") from error
+    return done
+
+
+def _folder_name(name: str, taken: Collection[str]) -> str:
+    """Windows and macOS take `Mug` and `mug` for one name."""
+    spellings = (as_file_name(name, again=again) for again in range(len(name) + 1))
+    fitting = itertools.takewhile(lambda text: len(text.encode()) <= LONGEST_FOLDER_NAME, spellings)
+    starts = (as_file_name(name[:length]) for length in range(len(name), 0, -1))
+    start = next(text for text in starts if len(text.encode()) <= LONGEST_FOLDER_NAME)
+    numbered = (f"{start} ({number})" for number in itertools.count(1))
+    return next(text for text in itertools.chain(fitting, numbered) if text.casefold() not in taken)

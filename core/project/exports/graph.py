@@ -1,0 +1,67 @@
+"""Writing an ONNX graph as expressions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import helper, numpy_helper
+
+
+@dataclass(frozen=True)
+class Value:
+    graph: "Graph"
+    name: str
+
+    def op(self, kind: str, /, *others: Any, **attributes: Any) -> "Value":
+        return self.graph.op(kind, self, *others, **attributes)
+
+    def __add__(self, other: Any) -> "Value":
+        return self.op("Add", other)
+
+    def __sub__(self, other: Any) -> "Value":
+        return self.op("Sub", other)
+
+    def __mul__(self, other: Any) -> "Value":
+        return self.op("Mul", other)
+
+    def __truediv__(self, other: Any) -> "Value":
+        return self.op("Div", other)
+
+    def __matmul__(self, other: Any) -> "Value":
+        return self.op("MatMul", other)
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+        self.opsets: dict[str, int] = {}
+
+    def op(self, kind: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Value:
+        """An input is a `Value`, None for one that is left out, or numbers, of which fractions become float32.
+
+        Returns the first of its outputs.
+        """
+        names, output = list(map(self._name, inputs)), f"{kind}.{len(self.nodes)}"
+        self.nodes.append(helper.make_node(kind, names, [output + "'" * at for at in range(outputs)], **attributes))
+        return Value(self, output)
+
+    def name(self, value: Value, name: str) -> None:
+        self.nodes.append(helper.make_node("Identity", [value.name], [name]))
+
+    def call(self, model: onnx.ModelProto, argument: Value) -> Value:
+        """Take in a whole model of one input and one output."""
+        inner = onnx.compose.add_prefix_graph(model.graph, f"network{len(self.nodes)}/", inplace=True)
+        self.name(argument, inner.input[0].name)
+        self.nodes += inner.node
+        self.constants += inner.initializer
+        self.opsets |= {opset.domain: opset.version for opset in model.opset_import}
+        return Value(self, inner.output[0].name)
+
+    def _name(self, value: Any) -> str:
+        if value is None or isinstance(value, Value):
+            return value.name if value else ""
+        array, name = np.asarray(value), f"constant.{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(array.astype("f4" if array.dtype.kind == "f" else "i8"), name))
+        return name

@@ -1,0 +1,44 @@
+"""From a picture of any size to its crops, in ONNX, with Pillow's arithmetic."""
+
+from onnx import TensorProto
+
+from ...backbones.crops import crop_shares
+from ...pictures.stills import LONGEST_SIDE
+from .graph import Value
+
+
+def cropped(image: Value, crops: int) -> list[Value]:
+    """image: uint8 (height, width, 3). Returns (1, 3, side, side) for each crop."""
+    given = image.op("Shape", end=2).op("Cast", to=TensorProto.FLOAT)
+    shrinking = image.graph.op("Div", float(LONGEST_SIDE), given.op("ReduceMax")).op("Min", 1.0)
+    sides = (given * shrinking).op("Round").op("Max", 1.0)
+    planes = image.op("Transpose", perm=[2, 0, 1]).op("Unsqueeze", [0]).op("Cast", to=TensorProto.FLOAT)
+    planes, pixels, shorter = _resized(planes, _whole(sides)), sides.op("ReduceProd"), sides.op("ReduceMin")
+    squares = []
+    for area, x, y in map(crop_shares, range(crops)):
+        side = (pixels * area).op("Sqrt").op("Ceil").op("Min", shorter)
+        corner = ((sides - side) * [y, x]).op("Round")
+        squares.append(planes.op("Slice", _whole(corner), _whole(corner + side), [2, 3]))
+    return squares
+
+
+def batch(squares: list[Value], size: int) -> Value:
+    """Returns (crops, 3, size, size)."""
+    graph = squares[0].graph
+    sides = graph.op("Identity", [size, size])
+    return graph.op("Concat", *(_resized(square, sides) for square in squares), axis=0)
+
+
+def _resized(planes: Value, sides: Value) -> Value:
+    """Across and then down, with whole numbers after each, as Pillow's bicubic filter does it."""
+    halfway = planes.op("Shape", end=3).op("Concat", sides.op("Gather", [1]), axis=0)
+    for shape in (halfway, planes.graph.op("Concat", [1, 3], sides, axis=0)):
+        filtered = planes.op(
+            "Resize", None, None, shape, mode="cubic", cubic_coeff_a=-0.5, antialias=1, exclude_outside=1
+        )
+        planes = filtered.op("Round").op("Clip", 0.0, 255.0)
+    return planes
+
+
+def _whole(value: Value) -> Value:
+    return value.op("Cast", to=TensorProto.INT64)
