@@ -8,18 +8,19 @@ from pathlib import Path
 import click
 
 from .console import progress_display, say
-from .options import PATH, chosen_strictness, method_options, output_option
+from .options import PATH, chosen_strictness, method_options, output_options
 
 
 @click.command(short_help="Open the window: teach and recognise from a camera.")
 @click.argument("path", metavar="[PROJECT]", required=False, type=PATH)
 @click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, demo, a stream's URL, a video or a folder.")
-@output_option
+@output_options
 @method_options
 def live(
     path: Path | None,
     source: str | None,
     outputs: tuple[str, ...],
+    send: str | None,
     model: str | None,
     head: str | None,
     crops: int | None,
@@ -38,13 +39,16 @@ def live(
     from ...core.heads.catalogue import load_head
     from ..live.cameras import ask_permission
     from ..live.launch import Flags, Launch, last_or_new_project, open_for_window
-    from ..live.outputs import Outputs, parse_output
+    from ..live.outputs.hub import check_files
+    from ..live.outputs.targets import parse_target
     from ..live.preferences import read_preferences
     from ..live.sources import parse_source
     from .qt_needs import obstacle
 
     strictness = chosen_strictness(strictness, no_unknown)
-    outputs = tuple(map(parse_output, outputs))
+    if send and not outputs:
+        raise click.UsageError("--send is for the targets of --output. File > Send Answers changes a project's own.")
+    targets = tuple(parse_target(text, send) for text in outputs)
     if head:
         load_head(head)
     if source is not None:
@@ -57,7 +61,8 @@ def live(
     if reason := obstacle():
         raise FewcamError(reason)
 
-    flags, preferences = Flags(model, head, crops, source, Outputs(outputs), strictness), read_preferences()
+    check_files(targets)
+    flags, preferences = Flags(model, head, crops, source, targets, strictness), read_preferences()
     project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
     # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
     with project, threadpool_limits(1, "blas"):
@@ -80,7 +85,8 @@ def _check_project(path: Path) -> None:
 def _load_runtimes(device: str) -> None:
     """On Windows, either runtime fails to load its DLLs if it is imported after Qt."""
     from ...core.backbones.engines import import_onnxruntime
+    from ...core.backbones.libraries import has_pytorch
 
     import_onnxruntime()
-    if sys.platform == "win32" and device != "cpu" and shutil.which("nvidia-smi"):
+    if sys.platform == "win32" and device != "cpu" and shutil.which("nvidia-smi") and has_pytorch():
         importlib.import_module("torch")

@@ -9,6 +9,8 @@ import click
 from ...core.errors import FewcamError, UsageError
 from .benchmark import benchmark
 from .console import say
+from .doctor import doctor
+from .export import export
 from .live import live
 from .predict import predict
 from .speed import speed
@@ -19,7 +21,8 @@ _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[live, teach, predict, benchmark, speed, train], context_settings={"help_option_names": ["-h", "--help"]}
+    commands=[live, teach, predict, export, benchmark, speed, train, doctor],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")
 def fewcam() -> None:

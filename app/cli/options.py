@@ -14,9 +14,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # fewcam's own readers say more about a path that cannot be read than Click's check does.
 PATH = click.Path(path_type=Path, readable=False)
 
-output_option = click.option(
-    "--output", "outputs", multiple=True, metavar="FILE.jsonl", help="Also add each answer to this file, as JSON."
-)
 crops_option = click.option("--crops", type=click.IntRange(1, MOST_CROPS), metavar="N", help="Crops a picture.")
 split_option = click.option(
     "--split", metavar="S", help="cifar-fs, fc100, mini-imagenet, tiered-imagenet, cub-chen, cub-feat or a JSON file."
@@ -42,6 +39,13 @@ def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
 def head_option(*, multiple: bool = False) -> Callable[[Function], Function]:
     meaning = "ncm, soft-kmeans, fusion or FILE.py, with any options, as in fusion:mu=0.03."
     return _checked_option("--head", _check_head, meaning, multiple)
+
+
+def output_options(command: Function) -> Function:
+    forms = "FILE.jsonl, FILE.csv, osc://host:port, mqtt://host/topic or serial:PORT?baud=115200"
+    output = click.option("--output", "outputs", multiple=True, metavar="TARGET", help=f"Send answers to {forms}.")
+    meaning = "Which answers the outputs get. A target can say for itself, as in FILE.csv?send=changes."
+    return output(click.option("--send", type=click.Choice(["every", "changes", "request"]), help=meaning)(command))
 
 
 def strictness_options(command: Function) -> Function:

@@ -1,18 +1,26 @@
 """`fewcam predict`."""
 
+import contextlib
+import os
+import signal
+import threading
+from collections.abc import Callable
 from pathlib import Path
 
 import click
 
 from .console import Skipped, one_line, progress_display, say
-from .options import PATH, chosen_strictness, method_options, output_option, precision_option
+from .options import PATH, chosen_strictness, method_options, output_options, precision_option
+
+READY_SECONDS, PATIENCE_SECONDS = 3, 2
+"""The longest that a receiver can delay the first answer, and the end."""
 
 
 @click.command(short_help="Name what pictures, videos or a camera show.")
 @click.argument("path", metavar="PROJECT", type=PATH)
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each answer.")
-@output_option
+@output_options
 @click.option("--frames", type=click.IntRange(min=1), metavar="N", help="Stop each video or camera after N answers.")
 @method_options
 @precision_option
@@ -21,6 +29,7 @@ def predict(
     inputs: tuple[str, ...],
     as_json: bool,
     outputs: tuple[str, ...],
+    send: str | None,
     frames: int | None,
     model: str | None,
     head: str | None,
@@ -34,38 +43,49 @@ def predict(
 
     An INPUT is a picture, a folder of pictures, a video, camera:INDEX, camera:NAME, a stream's URL, or demo.
     """
-    from ...core.backbones.model import load_model
-    from ...core.heads.catalogue import load_head, parse_head
-    from ...core.project.features import ShotFeatures
+    from ...core.errors import FewcamError
+    from ...core.project.fitting import Method, Work, fit
     from ...core.project.project import Project
-    from ...core.recognition.classifier import Classifier
     from ..live.batch import Batch
-    from ..live.outputs import Outputs, parse_output
+    from ..live.outputs.targets import parse_target
 
     skip = Skipped()
-    strictness = chosen_strictness(strictness, no_unknown)
-    outputs = tuple(map(parse_output, outputs))
-    batch = Batch(inputs, skip)
-    with Project(path) as project, progress_display() as report:
-        settings = project.settings.overridden(model=model, head=head, crops=crops, strictness=strictness)
-        chosen_head = load_head(head) if head else parse_head(settings.head)
-        receivers = Outputs(outputs or _agreed(settings.outputs))
-        loaded = load_model(settings.model, device, report, precision or "auto")
-        features = ShotFeatures(project, loaded, settings.crops or loaded.usual_crops, skip)
-        features.complete(report)
-        remarks = loaded.device.advice, project.contents().shortcoming
-    for remark in filter(None, remarks):
-        say(remark)
+    method = Method(model, head, crops, chosen_strictness(strictness, no_unknown))
+    targets = [parse_target(text, send) for text in outputs]
+    batch = Batch(inputs, skip, say)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the outputs get what is on its way.
+    try:
+        with Project(path) as project, progress_display() as report:
+            settings = project.settings
+            chosen_head = method.head_for(settings)
+            batch.outputs.use(targets or [parse_target(text, send) for text in _agreed(settings.outputs)])
+            if batch.outputs.takes_requests:
+                _request_at_each_enter(batch.outputs.request)
+            fitted = fit(project, method, Work(skip, report, device, precision or "auto"), chosen_head)
+        for remark in filter(None, (fitted.model.device.advice, fitted.shortcoming)):
+            say(remark)
 
-    classifier = Classifier(chosen_head, features.support(), settings.strictness)
-    for frame, prediction in batch.judged(loaded, features.crops, classifier, settings.region, frames):
-        if as_json:
-            click.echo(prediction.json_line(frame.source, frame.index))
-        else:
+        batch.outputs.wait_until_ready(READY_SECONDS)
+        for frame, prediction in batch.judged(fitted, settings.region, frames):
             place = one_line(frame.source) + ("" if frame.still else f" frame {frame.index}")
-            click.echo(f"{place}\t{prediction.label}\t{prediction.score:.0%}" if prediction.label else f"{place}\t-")
-        receivers.send(prediction, frame)
+            answer = f"{prediction.label}\t{prediction.score:.0%}" if prediction.label else "-"
+            click.echo(prediction.json_line(frame.source, frame.index) if as_json else f"{place}\t{answer}")
+    finally:
+        for target in batch.outputs.use((), PATIENCE_SECONDS):
+            skip(FewcamError(f"Some answers did not reach {target.title}."))
     return skip.status
+
+
+def _request_at_each_enter(request: Callable[[], None]) -> None:
+    def listen() -> None:
+        with contextlib.suppress(OSError):  # There may be no standard input.
+            while typed := os.read(0, 1):  # A thread that waited in `sys.stdin` would hold its lock at the exit.
+                if typed == b"\n":
+                    request()
+
+    if hasattr(signal, "SIGTTIN"):  # A job in the background would be stopped for reading the terminal.
+        signal.signal(signal.SIGTTIN, signal.SIG_IGN)
+    threading.Thread(target=listen, name="keyboard", daemon=True).start()
 
 
 def _agreed(stored: tuple[str, ...]) -> list[str]:
@@ -75,7 +95,7 @@ def _agreed(stored: tuple[str, ...]) -> list[str]:
     agreed = read_preferences().agreed
     for target in stored:
         if target in agreed:
-            say(f"Also writing to {target}, as the project is set to.")
+            say(f"Also sending answers to {target}, as the project is set to.")
         else:
-            say(f"The project is set to write to {target}. To allow that, give it with --output.")
+            say(f"The project is set to send answers to {target}. To allow that, give it with --output.")
     return [target for target in stored if target in agreed]

@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from ...core.backbones.libraries import require_pytorch
 from ...core.progress import silent
 from .console import Skipped, one_line, progress_display, say
 from .options import PATH, device_option, split_option
@@ -39,6 +40,7 @@ def train(data: Path, out: Path, **flags: Any) -> int:
     that set. If the run is stopped or killed, the same command resumes it.
     """
     deadline = time.monotonic() + 60 * (flags["max_minutes"] or math.inf)
+    require_pytorch("Training")
     from ...core.evaluation.splits import load_split
     from ...trainer.recipe import load_recipe
 

@@ -23,9 +23,11 @@ class Banner(QWidget):
         match event:
             case events.ProjectOpened():
                 self.clear()
-            case events.Notice(passing=False):
-                for same in [notice for notice in self.rows if notice.text == event.text]:
+            case events.Notice():
+                for same in [each for each in self.rows if (each.about or each.text) == (event.about or event.text)]:
                     self._remove(same)
+                if event.passing:
+                    return
                 if len(self.rows) >= MOST_NOTICES:
                     self._remove(min(self.rows, key=lambda notice: notice.offer is not None))
                 self.rows[event] = self._row(event)

@@ -6,7 +6,7 @@ from pathlib import Path
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QWidget
 
-from ...core.pictures.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from ...core.pictures.folders import ARCHIVE_SUFFIXES, LESSON_SUFFIXES, VIDEO_SUFFIXES
 from .parts import Label
 from .theme import em
 
@@ -14,11 +14,12 @@ _PROJECTS = "fewcam projects (*.fewcam)"
 
 
 def ask_new_project(parent: QWidget, folder: Path) -> Path | None:
-    return _ask_new_file(parent, "New Project", folder, _PROJECTS, ".fewcam")
+    return _ask_new_file(parent, "New Project", folder, {_PROJECTS: ".fewcam"})
 
 
 def ask_answers_file(parent: QWidget, folder: Path) -> Path | None:
-    return _ask_new_file(parent, "Write Answers to File", folder, "JSON lines (*.jsonl)", ".jsonl")
+    kinds = {"Spreadsheet (*.csv)": ".csv", "JSON lines (*.jsonl)": ".jsonl"}
+    return _ask_new_file(parent, "Write Answers to File", folder, kinds)
 
 
 def ask_project(parent: QWidget, folder: Path) -> Path | None:
@@ -26,9 +27,22 @@ def ask_project(parent: QWidget, folder: Path) -> Path | None:
     return Path(name) if name else None
 
 
-def ask_pictures(parent: QWidget) -> list[Path]:
-    kinds = _kinds("Pictures and videos", PICTURE_SUFFIXES | VIDEO_SUFFIXES)
-    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, "Add Pictures", "", kinds)[0]]
+def ask_onnx_file(parent: QWidget, proposal: Path) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, "Export as ONNX", str(proposal), "ONNX files (*.onnx)")
+    if not name or name.lower().endswith(".onnx"):
+        return Path(name) if name else None
+    # The dialog has asked about replacing the name as it was typed, and not this one.
+    return ask_onnx_file(parent, path) if (path := Path(f"{name}.onnx")).exists() else path
+
+
+def ask_new_folder(parent: QWidget, proposal: Path) -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, "Export to a New Folder", f"{proposal} pictures")
+    return Path(name) if name else None
+
+
+def ask_pictures(parent: QWidget, title: str = "Add Pictures") -> list[Path]:
+    kinds = _kinds("Pictures, videos, zips and Teachable Machine projects", LESSON_SUFFIXES | ARCHIVE_SUFFIXES)
+    return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
 
 
 def ask_video(parent: QWidget) -> str:
@@ -74,11 +88,14 @@ def show_about(parent: QWidget) -> None:
     )
 
 
-def _ask_new_file(parent: QWidget, title: str, folder: Path, kind: str, suffix: str) -> Path | None:
-    # fewcam replaces neither kind of file, so the dialog must not offer to.
+def _ask_new_file(parent: QWidget, title: str, folder: Path, suffixes: dict[str, str]) -> Path | None:
+    """`suffixes` has each kind's."""
+    # fewcam replaces neither a project nor a file of answers, so the dialog must not offer to.
     keep = QFileDialog.Option.DontConfirmOverwrite
-    name, _ = QFileDialog.getSaveFileName(parent, title, str(folder), kind, options=keep)
-    return Path(name if name.lower().endswith(suffix) else name + suffix) if name else None
+    name, kind = QFileDialog.getSaveFileName(parent, title, str(folder), ";;".join(suffixes), options=keep)
+    if not name or name.lower().endswith(tuple(suffixes.values())):
+        return Path(name) if name else None
+    return Path(name + (suffixes.get(kind) or next(iter(suffixes.values()))))
 
 
 def _kinds(title: str, suffixes: frozenset[str]) -> str:

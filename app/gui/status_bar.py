@@ -64,8 +64,8 @@ class StatusBar(QStatusBar):
             case events.SourceState(title=title):
                 self._source = title
             case events.OutputsChosen(targets):
-                names = ", ".join(Path(target).name for target in targets)
-                self._outputs = f"writing to {names}" if names else ""
+                names = ", ".join(Path(each.place).name if each.is_file else each.title for each in targets)
+                self._outputs = f"sending to {names}" if names else ""
             case events.Watching(enabled):
                 self._watching = "learning by watching" if enabled else ""
             case events.Backlog(shots):

@@ -16,8 +16,13 @@ def is_remote(text: str) -> bool:
     return is_url(text) or is_network_path(text)
 
 
+def split_login(url: str) -> tuple[str, str]:
+    """The address without its `user:password@`, and the `user:password`."""
+    # People paste passwords unescaped, with @, / or # in them, so a URL parser would cut in the wrong place.
+    match = re.search(r"://([^/:]*:(?!\d+/).*|[^/]*)@", url)
+    return (url[: match.start(1)] + url[match.end() :], match[1]) if match else (url, "")
+
+
 def without_secrets(url: str) -> str:
     """Drop `user:password@`, and the value of any field such as `pwd=` or `token=`."""
-    # People paste passwords unescaped, with @, / or # in them, so a URL parser would cut in the wrong place.
-    url = re.sub(r"://(?:[^/:]*:(?!\d+/).*|[^/]*)@", "://", url, count=1)
-    return re.sub(rf"(?i)({_SECRET_NAME}=)[^&;]*", r"\1", url)
+    return re.sub(rf"(?i)({_SECRET_NAME}=)[^&;]*", r"\1", split_login(url)[0])

@@ -1,47 +1,77 @@
 """Judging inputs one after another, with no window."""
 
 import itertools
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
-from ...core.backbones.model import Model
 from ...core.errors import FewcamError, PictureError, SourceError
 from ...core.pictures.folders import PICTURE_SUFFIXES, is_video, walk
 from ...core.pictures.region import Region
 from ...core.pictures.stills import read_picture
 from ...core.pictures.video import Frame, video_frames
-from ...core.recognition.classifier import Classifier
+from ...core.project.fitting import Fitted
 from ...core.recognition.prediction import Prediction
-from ...core.recognition.watcher import Watcher
-from .grabber import freshest
+from ...core.recognition.watcher import Watcher, judged_alone
+from .grabber import RETRY_SECONDS, freshest
+from .outputs.hub import Outputs
 from .sources import Source, is_path, parse_source
 
 
 class Batch:
     """Each picture is judged alone, and each video or camera as one stream."""
 
-    def __init__(self, inputs: Sequence[str], skip: Callable[[FewcamError], None]) -> None:
+    def __init__(self, inputs: Sequence[str], skip: Callable[[FewcamError], None], say: Callable[[str], None]) -> None:
         """A wrongly written source is refused here, before anything slow has started."""
-        self._skip = skip
+        self.outputs = Outputs(lambda notice: say(notice.text))
+        self._skip, self._say = skip, say
         self._inputs = [Path(text) if is_path(text) else parse_source(text, skip) for text in inputs]
 
-    def judged(
-        self, model: Model, crops: int, classifier: Classifier, region: Region, most_frames: int | None = None
-    ) -> Iterator[tuple[Frame, Prediction]]:
+    def judged(self, fitted: Fitted, region: Region, most_frames: int | None) -> Iterator[tuple[Frame, Prediction]]:
+        model, crops, classifier = fitted.model, fitted.crops, fitted.classifier
         for frames in itertools.chain.from_iterable(map(self._runs, self._inputs)):
-            watcher = Watcher(model.embed, crops, one_crop_a_frame=model.on_cpu)
+            watcher, index = None, -1
             try:
                 for frame in itertools.islice(frames, most_frames):
-                    watcher.see(frame.within(region), still=frame.still)
-                    yield frame, watcher.answer(classifier)
+                    if watcher is None or (frame.index or 0) <= index:  # A source that comes back counts from 0.
+                        watcher = Watcher(model.embed, crops, one_crop_a_frame=model.on_cpu)
+                    picture, index = frame.within(region), frame.index or 0
+                    watcher.see(picture, still=frame.still)
+                    prediction = watcher.answer(classifier)
+                    alone = partial(judged_alone, model.embed, crops, picture, classifier)
+                    self.outputs.send(frame, prediction, classifier, alone)
+                    yield frame, prediction
             except (PictureError, SourceError) as error:
                 self._skip(error)
             finally:
                 frames.close()
 
+    def _lasting(self, source: Source) -> Generator[Frame, None, None]:
+        """A source that never gives a picture is a mistake. One that has given some is waited for."""
+        seen = lost = False
+        while True:
+            try:
+                with closing(freshest(source.frames())) as frames:
+                    for frame in frames:
+                        if lost:
+                            self._say(f"{source.title} is back.")
+                        seen, lost = True, False
+                        yield frame
+                return
+            except SourceError as error:
+                self.outputs.lose(source.address)
+                if not seen:
+                    raise
+                if not lost:
+                    self._say(f"{error} Trying again every second.")
+                lost = True
+            time.sleep(RETRY_SECONDS)
+
     def _runs(self, given: Path | Source) -> Iterator[Generator[Frame, None, None]]:
-        if isinstance(given, Source):
-            yield freshest(given.frames())
+        if not isinstance(given, Path):
+            yield self._lasting(given)
         elif given.is_dir():
             files = walk(given, PICTURE_SUFFIXES, self._skip)
             if not files:

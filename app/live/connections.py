@@ -1,18 +1,18 @@
 """The source and the outputs in use. Runs on the keeper."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from ...core.errors import FewcamError, PictureError
+from ...core.errors import FewcamError
 from ...core.pictures.video import Frame
 from ...core.project.project import Project
 from .addresses import is_remote, without_secrets
 from .cameras import list_cameras
-from .events import NewFrame, Notice, Offer, OutputsChosen, Tell, telling_errors
+from .events import Event, NewFrame, Notice, Offer, OutputsChosen, SourceState, Tell, telling_errors
 from .grabber import Grabber
 from .inference import Inference
 from .keeper import Command
 from .launch import Flags
-from .outputs import Outputs
+from .outputs.targets import Target, parse_target
 from .sources import Source, parse_source
 
 
@@ -45,15 +45,17 @@ class Connections:
         else:
             self._stored_source(stored.source)
 
-        self._use_outputs(Outputs())
+        self._use_outputs(())
         with telling_errors(self._tell):
-            if flags.outputs.targets:
-                self.choose_outputs(flags.outputs.targets)
-            elif all(target in agreed for target in stored.outputs):
-                self._use_outputs(Outputs(stored.outputs))
+            if flags.outputs:
+                self.choose_outputs(flags.outputs)
+                return
+            targets = list(map(parse_target, stored.outputs))
+            if all(target.address in agreed for target in targets):
+                self._use_outputs(targets)
             else:
-                question = f"This project writes its answers to {', '.join(stored.outputs)}. Allow that?"
-                self._ask(question, "Allow", lambda: self.choose_outputs(stored.outputs))
+                question = f"This project sends its answers to {', '.join(each.title for each in targets)}. Allow that?"
+                self._ask(question, "Allow", lambda: self.choose_outputs(targets))
 
     def choose_source(self, text: str) -> None:
         """The project takes it once it has given a picture, so that a typing mistake replaces nothing."""
@@ -66,12 +68,12 @@ class Connections:
 
         self._start(source, lambda: self._submit(remember))
 
-    def choose_outputs(self, targets: Iterable[str]) -> None:
-        outputs = Outputs(targets)
-        self._use_outputs(outputs)
+    def choose_outputs(self, targets: Sequence[Target]) -> None:
+        addresses = tuple(dict.fromkeys(target.address for target in targets))
+        self._use_outputs(targets)
         if self._project:
-            self._project.change_settings(outputs=outputs.targets)
-        self._agree(outputs.targets)
+            self._project.change_settings(outputs=addresses)
+        self._agree(addresses)
 
     def pause(self, paused: bool) -> None:
         if self._grabber:
@@ -103,20 +105,25 @@ class Connections:
             self._grabber.stop()
         self._source = source
         self._told.clear()
-        self._grabber = Grabber(source, self._deliver, opened, self._tell)
+        self._grabber = Grabber(source, self._deliver, opened, self._watch)
+
+    def _watch(self, event: Event) -> None:
+        if isinstance(event, SourceState) and event.trouble:
+            self._inference.outputs.lose(event.address)
+        self._tell(event)
 
     def _deliver(self, frame: Frame | None) -> None:
         self._inference.show(frame)
         self._tell(NewFrame())
 
-    def _skip(self, error: PictureError) -> None:
+    def _skip(self, error: FewcamError) -> None:
         if str(error) not in self._told:  # A folder is shown round and round.
             self._told.add(str(error))
             self._tell(Notice(str(error), error=True))
 
-    def _use_outputs(self, outputs: Outputs) -> None:
-        self._inference.outputs = outputs
-        self._tell(OutputsChosen(outputs.targets))
+    def _use_outputs(self, targets: Sequence[Target]) -> None:
+        self._inference.outputs.use(targets)
+        self._tell(OutputsChosen(self._inference.outputs.targets))
 
     def _ask(self, question: str, title: str, command: Command) -> None:
         self._tell(Notice(question, offer=Offer(title, lambda: self._submit(command))))

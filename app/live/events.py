@@ -16,8 +16,9 @@ from ...core.recognition.explanation import Evidence, Neighbour
 from ...core.recognition.feature_map import FeatureMap
 from ...core.recognition.prediction import Prediction
 from .cameras import Camera
+from .outputs.targets import Target
 
-Job = Literal["model", "import", "insight"]
+Job = Literal["model", "import", "export", "insight"]
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,12 @@ class HeadChosen:
 
 @dataclass(frozen=True)
 class OutputsChosen:
-    targets: tuple[str, ...]
+    targets: tuple[Target, ...]
+
+
+@dataclass(frozen=True)
+class PortsFound:
+    ports: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -152,6 +158,8 @@ class Notice:
     offer: Offer | None = None
     passing: bool = False
     """Good news, which need not stay on the screen."""
+    about: str | None = None
+    """It takes the place of an earlier notice about the same thing."""
 
 
 Event = (
@@ -163,6 +171,7 @@ Event = (
     | ShotStored
     | HeadChosen
     | OutputsChosen
+    | PortsFound
     | ModelInUse
     | Backlog
     | Working

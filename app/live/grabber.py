@@ -28,10 +28,10 @@ class Grabber:
         self._playing.set()
         self._handing_over = threading.Lock()
         self._live = False
-        self._trouble: str | None = None
+        self._state = SourceState(source.address, source.title)
         self._thread = threading.Thread(target=self._run, name="grabber", daemon=True)
         deliver(None)
-        tell(SourceState(source.address, source.title))
+        tell(self._state)
         self._thread.start()
 
     def pause(self, paused: bool) -> None:
@@ -77,11 +77,11 @@ class Grabber:
         with self._handing_over:
             if self._stopped.is_set():
                 return
-            if trouble != self._trouble:
-                self._tell(SourceState(self._source.address, self._source.title, trouble))
+            if (state := SourceState(self._source.address, self._source.title, trouble)) != self._state:
+                self._tell(state)
             if frame and not self._live:
                 self._opened()
-            self._live, self._trouble = frame is not None, trouble
+            self._live, self._state = frame is not None, state
             self._deliver(frame)
 
 

@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ...core.errors import PictureError
-from ...core.pictures.lessons import Lesson, class_folders, lessons_of_class, lessons_of_class_folders
+from ...core.pictures.folders import is_archive
+from ...core.pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders, names_its_classes
 from ...core.progress import Progress
 from ...core.project.contents import free_number
 from ...core.project.importing import Import, counted
 from ...core.project.project import Project
+from ...core.text import from_file_name
 from .events import Notice, Tell, Working
 
 STEP_SECONDS = 0.15
@@ -22,7 +24,7 @@ class Importer:
         self._waiting: deque[Iterator[Progress]] = deque()
 
     def add(self, paths: Sequence[Path], number: int | None) -> None:
-        """Into the class of that number. Without one, folders name their own classes and loose files start one."""
+        """Into that class. Without a number, folders and archives name their classes, and loose files start one."""
         self._waiting.append(self._steps(paths, number))
 
     def cancel(self) -> None:
@@ -58,10 +60,11 @@ class Importer:
         if number is not None:
             return lessons_of_class(number, paths, skipped.append)
         taken = [entry.number for entry in self._project.contents().classes]
-        lessons = lessons_of_class(free_number(taken), [path for path in paths if not path.is_dir()], skipped.append)
-        for folder in filter(Path.is_dir, paths):
-            if class_folders(folder):
-                lessons += lessons_of_class_folders(folder, skipped.append)
+        loose = [path for path in paths if not (path.is_dir() or is_archive(path))]
+        lessons = lessons_of_class(free_number(taken), loose, skipped.append)
+        for path in (path for path in paths if path not in loose):
+            if names_its_classes(path):
+                lessons += lessons_of_class_folders(path, skipped.append)
             else:
-                lessons += lessons_of_class(folder.name, [folder], skipped.append)
+                lessons += lessons_of_class(from_file_name(path.name), [path], skipped.append)
         return lessons

@@ -3,12 +3,11 @@
 import threading
 from collections.abc import Callable
 
-from ...core.errors import FewcamError
 from ...core.pictures.region import Region
 from ...core.pictures.video import Frame
-from .events import Answer, Notice, OutputsChosen, Tell, telling_errors
+from .events import Tell, telling_errors
 from .judge import Judge
-from .outputs import Outputs
+from .outputs.hub import Outputs
 from .recogniser import Recogniser, Sighting
 
 REST_AFTER_ERROR_SECONDS = 1.0
@@ -22,7 +21,7 @@ class Inference:
         self.sighting: Sighting | None = None
         """The last frame that was judged."""
         self.region = Region()
-        self.outputs = Outputs()
+        self.outputs = Outputs(tell)
         self._recogniser: Recogniser | None = None
         self._sighted, self._tell = sighted, tell
         self._changed, self._stopped, self._interrupted = threading.Event(), threading.Event(), threading.Event()
@@ -68,15 +67,7 @@ class Inference:
                 self._tell(answer)
                 if frame is not sent:
                     sent = frame
-                    self._send(answer, frame)
+                    self.outputs.send(frame, answer.prediction, recogniser.classifier, self.sighting.alone)
                     self._sighted(self.sighting)
                 continue
             self._stopped.wait(REST_AFTER_ERROR_SECONDS)
-
-    def _send(self, answer: Answer, frame: Frame) -> None:
-        try:
-            self.outputs.send(answer.prediction, frame)
-        except FewcamError as error:
-            self.outputs = Outputs()
-            self._tell(OutputsChosen(()))
-            self._tell(Notice(f"{error} Writing has stopped.", error=True))

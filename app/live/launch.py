@@ -9,7 +9,7 @@ from ...core.backbones.catalogue import full_name
 from ...core.errors import FewcamError, ProjectError
 from ...core.heads.catalogue import is_head_file, parse_head
 from ...core.project.project import Project
-from .outputs import Outputs
+from .outputs.targets import Target
 from .preferences import Preferences, projects_folder
 
 
@@ -21,7 +21,7 @@ class Flags:
     head: str | None = None
     crops: int | None = None
     source: str | None = None
-    outputs: Outputs = field(default_factory=Outputs)
+    outputs: tuple[Target, ...] = ()
     strictness: float | None = None
 
     @property

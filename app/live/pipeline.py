@@ -20,18 +20,22 @@ from .events import (
     ContentsChanged,
     Job,
     Notice,
+    PortsFound,
     ProjectOpened,
     ShotStored,
     Tell,
     Watching,
     telling_errors,
 )
+from .exporter import Exporter
 from .importer import Importer
 from .inference import Inference
 from .insights import Insights
 from .keeper import Keeper
 from .launch import Flags, Launch, open_for_window
 from .learner import Learner
+from .outputs.links import serial_ports
+from .outputs.targets import Target
 from .preferences import Preferences, write_preferences
 from .recogniser import Sighting, Switches
 
@@ -43,6 +47,7 @@ class Pipeline:
         self._keeper = Keeper(self._chore, tell)
         self._submit = self._keeper.submit
         self._adopter, self._insights = Adopter(self._adopt, self._submit), Insights(tell)
+        self._exporter = Exporter(launch.device, tell)
         self._inference = Inference(self._adopter.watch, tell)
         self._connections = Connections(self._inference, self._agree, self._submit, tell)
         self._take(launch.project)
@@ -53,7 +58,9 @@ class Pipeline:
         self._submit(self._connections.close)
         self._submit(lambda: self._learner.close())
         self._keeper.stop()
+        self._exporter.close()
         self._inference.stop()
+        self._inference.outputs.use(())
         self._project.close()
 
     # Frames
@@ -76,8 +83,14 @@ class Pipeline:
         if store:
             self._submit(lambda: self._project.change_settings(region=region))
 
-    def choose_outputs(self, targets: Sequence[str]) -> None:
+    def choose_outputs(self, targets: Sequence[Target]) -> None:
         self._submit(lambda: self._connections.choose_outputs(targets))
+
+    def find_ports(self) -> None:
+        self._submit(lambda: self._tell(PortsFound(tuple(serial_ports()))))
+
+    def request_answer(self) -> None:
+        self._inference.outputs.request()
 
     # Edits
 
@@ -142,9 +155,16 @@ class Pipeline:
         self._tell(Watching(enabled))
 
     def cancel(self, job: Job) -> None:
-        self._submit(
-            lambda: {"model": self._learner, "import": self._importer, "insight": self._insights}[job].cancel()
-        )
+        def cancel() -> None:
+            jobs = {
+                "model": self._learner,
+                "import": self._importer,
+                "export": self._exporter,
+                "insight": self._insights,
+            }
+            jobs[job].cancel()
+
+        self._submit(cancel)
 
     # Insights
 
@@ -163,6 +183,9 @@ class Pipeline:
     def open_project(self, path: Path, *, new: bool = False) -> None:
         """If it fails, the project that is open stays open."""
         self._submit(lambda: self._open(path, new))
+
+    def export(self, out: Path) -> None:
+        self._submit(lambda: self._exporter.start(self._project.path, out, self._learner.model))
 
     def prefer(self, **changes: Any) -> None:
         self._submit(lambda: self._save(replace(self.preferences, **changes)))

@@ -166,7 +166,9 @@ def recogniser_of(model: Model, crops: int, head: str, support: Support) -> Reco
 
 def _rivals(model: Model, report: Report) -> Rivals:
     if not (find_spec("torch") and find_spec("transformers")):
-        return Rivals({}, note="The rivals and the floor need PyTorch. Install fewcam with pip to have them.")
+        return Rivals(
+            {}, note="The rivals and the floor need PyTorch and transformers. Install fewcam with pip to have them."
+        )
     fetched = prepare(model.backbones, onnx=False, report=report)
     report(Progress("Loading the rivals"))
     from ...core.backbones import rivals

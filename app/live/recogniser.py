@@ -9,6 +9,7 @@ from ...core.recognition.classifier import Classifier
 from ...core.recognition.feature_map import FeatureMap
 from ...core.recognition.prediction import Prediction
 from ...core.recognition.support import Support
+from ...core.recognition.watcher import judged_alone
 
 
 @dataclass(frozen=True)
@@ -60,8 +61,12 @@ class Recogniser:
     """Only while a map is shown."""
 
     @property
+    def classifier(self) -> Classifier:
+        return self.classifiers[self.head]
+
+    @property
     def support(self) -> Support:
-        return self.classifiers[self.head].support
+        return self.classifier.support
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,3 +79,7 @@ class Sighting:
     recogniser: Recogniser
     settled: bool
     """Whether the scene had lasted for a moment."""
+
+    def alone(self) -> Prediction:
+        lens = self.recogniser.lens
+        return judged_alone(lens.embed, lens.crops, self.picture, self.recogniser.classifier)

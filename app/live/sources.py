@@ -4,14 +4,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Protocol
 
-from ...core.errors import PictureError, SourceError, UsageError
+from ...core.errors import FewcamError, PictureError, SourceError, UsageError
 from ...core.pictures.folders import PICTURE_SUFFIXES, Skip, is_video, walk
 from ...core.pictures.opencv import cv2
 from ...core.pictures.stills import read_picture
 from ...core.pictures.video import Frame, captured_pictures, frame_seconds, video_frames
 from .addresses import is_url, without_secrets
-from .cameras import camera_frames
+from .camera_settings import parse_camera
+from .camera_source import CameraSource
 from .demo import demo_frames
 
 SLIDE_SECONDS = 2.0
@@ -19,40 +21,51 @@ STREAM_TIMEOUT_SECONDS = 5
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
 
 
+class Source(Protocol):
+    @property
+    def address(self) -> str:
+        """What a project stores. It never holds a password."""
+        ...
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def frames(self) -> Callable[[], Iterator[Frame]]:
+        """Opens the source anew. A file's frames end; a camera's end in a SourceError."""
+        ...
+
+
 @dataclass(frozen=True)
-class Source:
+class _Fixed:
     address: str
-    """What a project stores. It never holds a password."""
     title: str
     frames: Callable[[], Iterator[Frame]]
-    """Opens the source anew. A file's frames end; a camera's end in a SourceError."""
 
 
 def is_path(text: str) -> bool:
     return not (text == "demo" or text.startswith("camera:") or is_url(text))
 
 
-def parse_source(text: str, skip: Skip) -> Source:
-    """`skip` hears of a folder's unreadable pictures."""
+def parse_source(text: str, skip: Callable[[FewcamError], None]) -> Source:
+    """`skip` hears of a folder's unreadable pictures, and of settings that a camera lacks."""
     if is_path(text):
         return _path_source(Path(text).expanduser(), skip)
     if text == "demo":
-        return Source(text, "Demo scene", demo_frames)
+        return _Fixed(text, "Demo scene", demo_frames)
     if text.startswith("camera:"):
-        if not (wanted := text.removeprefix("camera:").strip()):
-            raise UsageError("Say which camera, as in camera:0 or camera:NAME.")
-        return Source(text, f"Camera {wanted}" if wanted.isdecimal() else wanted, partial(camera_frames, wanted))
+        return CameraSource(parse_camera(text), skip)
     address = without_secrets(text)
     if text.partition(":")[0].lower() not in _SCHEMES:
         raise UsageError(f"Cannot open {address}: a stream's address starts with rtsp://, http:// or https://.")
-    return Source(address, address, partial(_stream_frames, text))
+    return _Fixed(address, address, partial(_stream_frames, text))
 
 
 def _path_source(path: Path, skip: Skip) -> Source:
     if not path.exists():
         raise SourceError(f"There is no video or folder at {path}. A source can also be camera:0, demo or a URL.")
     frames = partial(video_frames, path) if is_video(path) and not path.is_dir() else partial(_slides, path, skip)
-    return Source(str(path.absolute()), path.absolute().name, frames)
+    return _Fixed(str(path.absolute()), path.absolute().name, frames)
 
 
 def _slides(path: Path, skip: Skip) -> Iterator[Frame]:

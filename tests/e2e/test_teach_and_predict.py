@@ -155,7 +155,7 @@ def test_a_strangers_project_writes_nowhere_unasked(project, tmp_path):
         ("predict notes.txt lime.jpg", 1, "notes.txt is not a fewcam project"),
         ("predict new.fewcam lime.jpg", 1, "There is no project at new.fewcam"),
         ("predict p.fewcam lime.jpg --head knn", 2, "There is no head called 'knn'"),
-        ("predict p.fewcam lime.jpg --output notes.txt", 2, "ends in .jsonl"),
+        ("predict p.fewcam lime.jpg --output notes.txt", 2, "an output is FILE.jsonl"),
         ("predict p.fewcam lime.jpg --output absent/out.jsonl", 1, "Cannot write answers to"),
         ("predict p.fewcam lime.jpg --strictness nan", 2, "--strictness must be from 0 to 1"),
         ("teach new.fewcam lime.jpg --label a --strictness 0.7 --no-unknown", 2, "Give one or the other"),

@@ -26,9 +26,9 @@ class Quiet(BaseHTTPRequestHandler):
 
 
 @contextlib.contextmanager
-def serving(handler, **state):
+def serving(handler, port=0, **state):
     """The server has an `address` and a `stopping` event, and whatever state the handler needs."""
-    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+    with ThreadingHTTPServer(("127.0.0.1", port), handler) as server:
         vars(server).update(state, address=f"127.0.0.1:{server.server_port}", stopping=threading.Event())
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
@@ -38,8 +38,8 @@ def serving(handler, **state):
             server.shutdown()
 
 
-def network_camera(picture, login=None):
-    """Sends MJPEG while its `on` is true, and counts its `visits`."""
+def network_camera(picture, login=None, port=0):
+    """Sends its `picture` as MJPEG while its `on` is true, and counts its `visits`. If `stalled`, it goes silent."""
 
     class Camera(Quiet):
         def do_GET(self):
@@ -47,13 +47,14 @@ def network_camera(picture, login=None):
             if login and self.headers["Authorization"] != f"Basic {base64.b64encode(login.encode()).decode()}":
                 return self.reply(401, {"WWW-Authenticate": 'Basic realm="camera"', "Content-Length": 0})
             self.reply(200, {"Content-Type": "multipart/x-mixed-replace; boundary=frame"})
-            jpeg = encode_shot(picture)
             while self.server.on and not self.server.stopping.is_set():
-                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
-                self.wfile.write(head.encode() + jpeg + b"\r\n")
+                if not self.server.stalled:
+                    jpeg = encode_shot(self.server.picture)
+                    head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+                    self.wfile.write(head.encode() + jpeg + b"\r\n")
                 time.sleep(1 / 30)
 
-    return serving(Camera, on=True, visits=0)
+    return serving(Camera, port, picture=picture, on=True, stalled=False, visits=0)
 
 
 def model_hub(weights, revision):

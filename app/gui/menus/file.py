@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from ...live import events
 from ...live.pipeline import Pipeline
 from .. import dialogs
+from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text
 from .menu import Menu
 
@@ -16,41 +17,56 @@ class FileMenu(Menu):
     def __init__(self, owner: QWidget, pipeline: Pipeline) -> None:
         super().__init__("&File", owner)
         self._pipeline = pipeline
-        self._folder = Path()
+        self._project = Path()
         self.command("&New Project…", self._new, QKeySequence.StandardKey.New)
         self.command("&Open Project…", self._open, QKeySequence.StandardKey.Open)
         self._recent = self.submenu("Open &Recent")
         self.addSeparator()
+        self.command("&Import…", self._import, "Ctrl+Shift+I")
         self.command("Add Classes from &Folder…", self._add_folder)
+        export = self.submenu("&Export")
+        export.command("As an &ONNX File…", lambda: self._export(dialogs.ask_onnx_file(owner, self._beside(".onnx"))))
+        export.command(
+            "As &Folders of Pictures…", lambda: self._export(dialogs.ask_new_folder(owner, self._beside("")))
+        )
         self.addSeparator()
-        self.command("&Write Answers to File…", self._write_answers)
-        self._stop_writing = self.command("&Stop Writing Answers", lambda: pipeline.choose_outputs([]))
+        self.outputs = OutputsDialog(owner, pipeline)
+        self.command("&Send Answers…", lambda: self.outputs.open_in(self._project.parent))
+        self._request = self.command("Send One &Answer", pipeline.request_answer, "R")
         self.addSeparator()
         self.command("&Quit", owner.close, "Ctrl+Q")
 
     def handle(self, event: events.Event) -> None:
+        self.outputs.handle(event)
         match event:
             case events.ProjectOpened(path):
-                self._folder = path.absolute().parent
+                self._project = path.absolute()
                 self._recent.clear()
                 for other in self._pipeline.preferences.recent[1:]:
                     self._recent.command(menu_text(other), lambda other=other: self._pipeline.open_project(Path(other)))
                 self._recent.setEnabled(not self._recent.isEmpty())
             case events.OutputsChosen(targets):
-                self._stop_writing.setEnabled(bool(targets))
+                self._request.setEnabled(any(target.send == "request" for target in targets))
 
     def _new(self) -> None:
-        if path := dialogs.ask_new_project(self.owner, self._folder):
+        if path := dialogs.ask_new_project(self.owner, self._project.parent):
             self._pipeline.open_project(path, new=True)
 
     def _open(self) -> None:
-        if path := dialogs.ask_project(self.owner, self._folder):
+        if path := dialogs.ask_project(self.owner, self._project.parent):
             self._pipeline.open_project(path)
 
     def _add_folder(self) -> None:
         if folder := dialogs.ask_folder(self.owner, "Add a Folder of Class Folders"):
             self._pipeline.add_files([Path(folder)], None)
 
-    def _write_answers(self) -> None:
-        if path := dialogs.ask_answers_file(self.owner, self._folder):
-            self._pipeline.choose_outputs([str(path)])
+    def _import(self) -> None:
+        if paths := dialogs.ask_pictures(self.owner, "Import"):
+            self._pipeline.add_files(paths, None)
+
+    def _export(self, out: Path | None) -> None:
+        if out:
+            self._pipeline.export(out)
+
+    def _beside(self, suffix: str) -> Path:
+        return self._project.with_suffix(suffix)

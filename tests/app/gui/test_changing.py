@@ -9,7 +9,6 @@ from fewcam.app.live import events
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.project.project import Burst, Project
 from helpers.cameras import plug_in
-from helpers.command import json_lines
 from helpers.data import plain
 from helpers.features import write_manual_head
 from helpers.servers import model_hub, network_camera
@@ -188,17 +187,6 @@ def test_a_video_that_has_gone_is_named_and_the_setting_is_kept(open_window, tmp
     ui.notice("There is no video or folder at")
     showing(ui, "demo")
     assert ui.settings.source == str(tmp_path / "gone.mp4")
-
-
-def test_an_output_that_fails_says_so_and_recognition_goes_on(ui, pick, tmp_path):
-    (tmp_path / "stick").mkdir()
-    pick(tmp_path / "stick" / "out")
-    ui.choose("File", "Write Answers")
-    ui.wait(lambda: json_lines((tmp_path / "stick" / "out.jsonl").read_text()))
-    shutil.move(tmp_path / "stick", tmp_path / "pulled")
-    ui.notice("Writing has stopped")
-    ui.press("1")
-    ui.wait(lambda: ui.window.preview.prediction.best == "Class 1")
 
 
 def test_a_head_file_answers_beside_the_others_and_is_never_stored(open_window, tmp_path):

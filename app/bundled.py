@@ -1,0 +1,19 @@
+"""The entry point of the desktop bundle."""
+
+import os
+import sys
+
+from ..core.backbones.child import WORKER_FLAG
+from .cli.main import main as command
+
+
+def main() -> None:
+    for name in ("stdout", "stderr"):  # A program with no console has neither.
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
+    if sys.argv[1:2] == [WORKER_FLAG]:
+        from ..core.backbones.worker import main as work
+
+        work(*sys.argv[2:])
+    else:
+        command()

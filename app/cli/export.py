@@ -1,0 +1,42 @@
+"""`fewcam export`."""
+
+import os
+from pathlib import Path
+
+import click
+
+from .console import Skipped, one_line, progress_display, say
+from .options import PATH, chosen_strictness, method_options
+
+
+@click.command(short_help="Write a project as one ONNX file, or as folders of pictures.")
+@click.argument("path", metavar="PROJECT", type=PATH)
+@click.argument("out")
+@method_options
+def export(
+    path: Path,
+    out: str,
+    model: str | None,
+    head: str | None,
+    crops: int | None,
+    strictness: float | None,
+    no_unknown: bool,
+    device: str,
+) -> int:
+    """Write PROJECT, which is left unchanged, to OUT.
+
+    An OUT that ends in .onnx gets one file that goes from a picture to its scores. Any other is a new folder, which
+    gets the pictures, in a folder for each class.
+    """
+    from ...core.errors import UsageError
+    from ...core.project.exports import either
+    from ...core.project.fitting import Method, Work
+
+    skip, place = Skipped(), Path(out)
+    method = Method(model, head, crops, chosen_strictness(strictness, no_unknown))
+    if place.suffix and not (either.is_onnx(place) or out.endswith(("/", os.sep)) or place.is_dir()):
+        raise UsageError(f"Cannot export as {place.suffix}. Give a name that ends in .onnx, or in / for a folder.")
+    with progress_display() as report:
+        summary = either.export(path, place, method, Work(skip, report, device), say)
+    click.echo(one_line(summary))
+    return skip.status

@@ -1,0 +1,149 @@
+"""Open connections to receivers. Each raises OSError when it fails, and is then thrown away."""
+
+import contextlib
+import socket
+import threading
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from .messages import CSV_HEADER, Message
+from .targets import Target
+
+TIMEOUT_SECONDS = 3
+
+
+class Link:
+    def __init__(self, target: Target, request: Callable[[], None]) -> None:
+        """Connects. `request` is for a receiver that can ask for an answer."""
+        self.target = target
+        self.ready_at = 0.0
+        """The time from which the receiver listens."""
+        self.broken = threading.Event()
+
+    def send(self, message: Message) -> None:
+        raise NotImplementedError
+
+    def close(self) -> None:
+        """May be called from another thread, and more than once."""
+
+
+class FileLink(Link):
+    """It holds no file open, so a reader may move or empty one at any time."""
+
+    def __init__(self, target: Target, request: Callable[[], None]) -> None:
+        super().__init__(target, request)
+        self._path = Path(target.place)
+        if not self._path.is_fifo():  # Opening a named pipe waits for its reader.
+            with self._path.open("a+b") as file:
+                file.seek(max(file.tell() - 1, 0))
+                if file.read(1) not in (b"", b"\n"):  # An editor or a full disk has left the last line open.
+                    file.write(b"\n")
+
+    def send(self, message: Message) -> None:
+        with self._path.open("ab") as file:
+            if self.target.kind == "jsonl":
+                file.write(message.json_line())
+            else:
+                file.write(CSV_HEADER * (file.seekable() and not file.tell()) + message.csv_line())
+
+
+class OscLink(Link):
+    def __init__(self, target: Target, request: Callable[[], None]) -> None:
+        super().__init__(target, request)
+        found = socket.getaddrinfo(target.place, target.port, type=socket.SOCK_DGRAM)
+        # Most OSC programs listen on IPv4 alone, and `localhost` may come as IPv6 first.
+        family, kind, _, _, self._address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
+        self._socket = socket.socket(family, kind)
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+
+    def send(self, message: Message) -> None:
+        self._socket.sendto(message.osc_packet(self.target.topic), self._address)
+
+    def close(self) -> None:
+        self._socket.close()
+
+
+class MqttLink(Link):
+    def __init__(self, target: Target, request: Callable[[], None]) -> None:
+        from paho.mqtt.client import Client
+        from paho.mqtt.enums import CallbackAPIVersion
+
+        super().__init__(target, request)
+        self._client = client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
+        verdicts, answered = [], threading.Event()
+
+        def connected(*details: object) -> None:
+            verdicts.append(details[3])
+            answered.set()
+
+        client.on_connect, client.on_disconnect = connected, lambda *_: self.broken.set()
+        client.connect_timeout = TIMEOUT_SECONDS
+        if target.login:
+            client.username_pw_set(*target.login)
+        client.connect(target.place, target.port, keepalive=10)
+        client.loop_start()
+        if not answered.wait(TIMEOUT_SECONDS) or verdicts[0].is_failure:
+            self.close()
+            cure = "Give mqtt://user:password@host/topic; the password is never stored"
+            raise OSError(f"the broker says “{verdicts[0]}”. {cure}" if verdicts else "no MQTT broker answers there")
+
+    def send(self, message: Message) -> None:
+        # Waiting for the broker's receipt keeps the backlog here, where old answers can be dropped.
+        receipt = self._client.publish(self.target.topic, message.mqtt_payload(), qos=1)
+        with contextlib.suppress(RuntimeError):  # Its way of saying that the connection has gone.
+            receipt.wait_for_publish(TIMEOUT_SECONDS)
+            if receipt.is_published():
+                return
+        raise OSError("the broker has stopped answering")
+
+    def close(self) -> None:
+        self._client.disconnect()
+
+
+class SerialLink(Link):
+    def __init__(self, target: Target, request: Callable[[], None]) -> None:
+        import serial
+
+        super().__init__(target, request)
+        try:
+            # With no time-out on writing: a board that is busy must not be reset by opening its port again.
+            self._port = serial.Serial(target.place, target.baud, timeout=0.2, exclusive=True)
+        except ValueError as error:  # A rate that the driver lacks.
+            raise OSError(str(error)) from error
+        self.ready_at = time.monotonic() + target.wait
+        self._writing = threading.Lock()
+        self._listener = threading.Thread(target=self._listen, args=(request,), name="serial", daemon=True)
+        self._listener.start()
+
+    def send(self, message: Message) -> None:
+        with self._writing:
+            self._port.write(line := message.serial_line())
+        time.sleep(10 * len(line) / self.target.baud)  # Or the system's buffer would fill with old answers.
+
+    def close(self) -> None:
+        self.broken.set()
+        self._port.cancel_read()
+        self._port.cancel_write()
+        self._listener.join()
+        with self._writing:
+            self._port.close()
+
+    def _listen(self, request: Callable[[], None]) -> None:
+        with contextlib.suppress(OSError):
+            while not self.broken.is_set():
+                if self._port.read() == b"?":
+                    self.ready_at = 0.0  # A board that asks has started.
+                    request()
+        self.broken.set()
+
+
+LINKS = {"jsonl": FileLink, "csv": FileLink, "osc": OscLink, "mqtt": MqttLink, "serial": SerialLink}
+
+
+def serial_ports() -> dict[str, str]:
+    """Each port's description. Those with no device behind them, which every PC has, come last."""
+    from serial.tools.list_ports import comports
+
+    ports = sorted(comports(), key=lambda port: (port.vid is None, port.device))
+    return {port.device: port.description for port in ports}

@@ -1,0 +1,91 @@
+"""`predict` on a network camera, with no window, as it runs in a machine."""
+
+import contextlib
+import shutil
+import subprocess
+
+import pytest
+
+from fewcam.core import open_project
+from fewcam.core.pictures.stills import read_picture
+from helpers.command import FEWCAM, fewcam, json_lines
+from helpers.data import class_folders, photographs
+from helpers.receivers import board, broker, listening, osc_receiver
+from helpers.servers import network_camera
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory, fast_model):
+    folder = tmp_path_factory.mktemp("sorter")
+    taught = open_project(folder / "p.fewcam", model="fast", strictness=0)
+    taught.teach_classes(class_folders(folder / "fruit", ["Banana", "Lime"], slice(3)))
+    return taught.path
+
+
+@contextlib.contextmanager
+def running(*arguments):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([FEWCAM, "predict", *map(str, arguments)], **pipes, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_a_sorter_counts_two_like_parts_and_then_sees_only_the_new_one(project, tmp_path):
+    banana, lime = (read_picture(photographs(name)[0]) for name in ("Banana", "Lime"))
+    with network_camera(banana) as camera, board(tmp_path) as port, osc_receiver() as osc:
+        outputs = [f"--output={target}" for target in (port.target, osc.target)]
+        with running(project, f"http://{camera.address}/", *outputs, "--send", "request") as process:
+            process.stdout.readline()
+            for _ in range(2):
+                port.write(b"?")
+                assert port.take()[0].split(",")[::2] == ["1", "Banana"]
+            camera.picture = lime
+            process.stdin.write("\n")
+            process.stdin.flush()
+            assert port.take()[0].split(",")[::2] == ["2", "Lime"]
+            process.terminate()
+            assert "Traceback" not in process.communicate()[1]
+        assert [message[1] for message in osc.take(3)] == [1, 1, 2]
+        port.fetch()
+        assert port.messages == []
+
+
+def test_a_stream_that_stalls_and_then_dies_is_reported_as_lost_and_comes_back_each_time(project):
+    banana, lime = (read_picture(photographs(name)[0]) for name in ("Banana", "Lime"))
+    with osc_receiver() as osc, contextlib.ExitStack() as first:
+        camera = first.enter_context(network_camera(banana))
+        with running(project, f"http://{camera.address}/", "--output", f"{osc.target}?send=changes") as process:
+            assert osc.take()[0][1] == 1
+            camera.stalled = True
+            assert osc.take()[0][1] == -1
+            camera.stalled = False
+            assert osc.take()[0][1] == 1
+            first.close()
+            assert osc.take()[0][1] == -1
+            with network_camera(lime, port=camera.server_port):
+                assert osc.take()[0][1] == 2
+                process.terminate()
+                messages = process.communicate()[1]
+    assert (messages.count("Trying again every second"), messages.count("is back")) == (2, 2)
+
+
+def test_every_picture_reaches_every_output_before_the_command_ends(project, tmp_path):
+    limes = shutil.copytree(photographs("Lime")[0].parent, tmp_path / "limes")
+    with broker(tmp_path) as mqtt, listening(mqtt) as heard, board(tmp_path) as port:
+        outputs = [f"--output={target}" for target in (f"mqtt://{mqtt.address}/t", port.target, tmp_path / "a.csv")]
+        done = fewcam("predict", project, limes, "--json", *outputs)
+        labels = [line["label"] for line in json_lines(done.stdout)]
+        assert (done.returncode, len(labels)) == (0, 20)
+        assert [each["label"] for each in heard.take(20)] == [line.split(",")[2] for line in port.take(20)] == labels
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 21
+
+
+def test_dead_receivers_are_named_and_the_answers_come_all_the_same(project, tmp_path):
+    with broker(tmp_path) as mqtt:
+        mqtt.kill()
+    outputs = f"--output=mqtt://{mqtt.address}/t", f"--output=serial:{tmp_path}/absent"
+    done = fewcam("predict", project, "demo", "--frames", 5, *outputs)
+    assert (done.returncode, done.stdout.count("\n")) == (1, 5)
+    assert all(words in done.stderr for words in ("Connection refused", "Plug it in", "did not reach"))
