@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint measure gpu-check weights gpu-weights libraries
+.PHONY: run test lint measure gpu-check bundle bundle-cuda weights gpu-weights libraries
 
 # Arguments go in ARGS, as in: make run ARGS="--source demo"
 run: libraries $(INSTALLED)
@@ -23,6 +23,15 @@ measure: libraries $(INSTALLED)
 # Compares CUDA's features with the CPU's, trains for a few steps, and times both. It needs no network.
 gpu-check: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/gpu_check.py $(ARGS)
+
+# Each builds a folder in dist, and tries it out with an empty home folder.
+bundle: libraries $(INSTALLED)
+	$(BIN)/pyinstaller --noconfirm --log-level WARN build.spec
+	$(BIN)/pytest tests/bundle/check_bundle.py
+
+bundle-cuda: libraries $(INSTALLED)
+	$(BIN)/pyinstaller --noconfirm --log-level WARN --workpath build/cuda build.spec -- --cuda
+	FEWCAM_BUNDLE=fewcam-cuda $(BIN)/pytest tests/bundle/check_bundle.py
 
 # DATA may be CIFAR-100's archive or its class folders. If it is stopped, the same command resumes.
 DATA ?= cifar100

@@ -1,0 +1,95 @@
+"""The desktop bundle, for PyInstaller. `make bundle` runs it, and `make bundle-cuda` adds `-- --cuda`."""
+
+import shutil
+import sys
+from importlib import metadata
+from pathlib import Path
+
+from PyInstaller.building.api import COLLECT, EXE, PYZ
+from PyInstaller.building.build_main import Analysis
+from PyInstaller.building.osx import BUNDLE
+from PyInstaller.config import CONF
+from PyQt6.QtCore import QSize
+from PyQt6.QtGui import QImageReader
+
+from fewcam.core.backbones.catalogue import parse_model
+from fewcam.core.backbones.model import prepare
+from fewcam.core.backbones.packed import pack
+
+CUDA = "--cuda" in sys.argv
+NAME = "fewcam-cuda" if CUDA else "fewcam"
+ROOT, STAGE = Path(CONF["specpath"]), Path(CONF["workpath"]) / "stage"
+
+PYTORCH = ["torch", "torchvision", "timm", "huggingface_hub", "onnxscript", "onnx_ir", "sympy", "fewcam.trainer"]
+NEVER = ["easyfsl", "hypothesis", "openvino", "pandas", "pytest", "scipy", "sklearn", "tkinter", "transformers"]
+VERSIONS_READ = {"fewcam", "numpy", "onnxruntime", "pillow", "torch"}
+UNUSED = ("Qt6Pdf", "qpdf", "Qt6/translations", "cv2/data", "mpl-data/sample_data")
+
+
+def stage() -> list[str]:
+    """The four folders under the one name that they are installed as, with the models. Returns their modules."""
+    shutil.rmtree(STAGE, ignore_errors=True)
+    for name in ("app", "assets", "core", "trainer"):
+        shutil.copytree(ROOT / name, STAGE / "fewcam" / name, ignore=shutil.ignore_patterns("__pycache__"))
+    (STAGE / "fewcam/__init__.py").touch()
+    (STAGE / "start.py").write_text("from fewcam.app.bundled import main\n\nmain()\n")
+    backbones = parse_model("default,easy")
+    prepare(backbones, onnx=False)
+    for backbone, fetched in zip(backbones, prepare(backbones, onnx=True), strict=True):
+        pack(backbone, fetched, STAGE / "fewcam/assets/packed", weights=CUDA)
+    icon = QImageReader(str(ROOT / "assets/icon.svg"))
+    icon.setScaledSize(QSize(512, 512))
+    if not icon.read().save(str(STAGE / "fewcam.png")):
+        sys.exit(f"Cannot draw the icon: {icon.errorString()}")
+    modules = (path.relative_to(STAGE).with_suffix("").parts for path in (STAGE / "fewcam").rglob("*.py"))
+    return [".".join(parts) for parts in modules if not parts[-1].startswith("__") and (CUDA or parts[1] != "trainer")]
+
+
+def notices(analysis: Analysis) -> list[tuple[str, str, str]]:
+    """The licence files of every package that went in, and the versions that fewcam reads as it runs."""
+    used = {str(Path(source).resolve()) for _, source, _ in (*analysis.pure, *analysis.binaries) if source}
+    entries = []
+    for package in metadata.distributions():
+        files = {file: Path(str(package.locate_file(file))).resolve() for file in package.files or ()}
+        if package.name != "fewcam" and used.isdisjoint(map(str, files.values())):
+            continue
+        for file, path in files.items():
+            legal = any(word in str(file).lower() for word in ("licen", "copying", "notice"))
+            if legal and file.suffix not in (".py", ".pyc", ".h") and path.is_file():
+                entries.append((f"licences/{package.name}/{'-'.join(file.parts[1:]) or file.name}", str(path), "DATA"))
+            if file.name == "METADATA" and len(file.parts) == 2 and package.name.lower() in VERSIONS_READ:
+                entries.append((str(file), str(path), "DATA"))
+    return entries
+
+
+analysis = Analysis(
+    [str(STAGE / "start.py")],
+    hiddenimports=stage() + (["timm", "torchvision", "onnxscript"] if CUDA else []),
+    pathex=[str(STAGE)],
+    datas=[(str(STAGE / "fewcam/assets"), "fewcam/assets")],
+    excludes=NEVER + ([] if CUDA else PYTORCH),
+    hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
+    module_collection_mode={"onnxscript": "pyz+py"},  # It reads its own source.
+)
+files = [
+    entry
+    for entry in (*analysis.binaries, *analysis.datas, *notices(analysis))
+    if not any(part in Path(entry[0]).as_posix() for part in UNUSED)
+]
+archive, icon = PYZ(analysis.pure), str(STAGE / "fewcam.png")
+# On Linux one program serves both. Elsewhere a double click must open no console, and a command needs one.
+consoles = {"fewcam": True} if sys.platform == "linux" else {"fewcam-window": False, "fewcam": True}
+programs = [
+    EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=console, icon=icon)
+    for name, console in consoles.items()
+]
+folder = COLLECT(*programs, files, name=NAME)
+for extra in (STAGE / "fewcam.png", ROOT / "docs/licences.md"):
+    shutil.copy(extra, folder.name)
+if sys.platform == "darwin":
+    about = {
+        "CFBundleExecutable": "fewcam-window",
+        "LSBackgroundOnly": False,
+        "NSCameraUsageDescription": "fewcam recognises what you show it. No picture leaves this computer.",
+    }
+    BUNDLE(folder, name=f"{NAME}.app", icon=icon, version=metadata.version("fewcam"), info_plist=about)
