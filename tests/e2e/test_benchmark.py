@@ -17,7 +17,8 @@ from fewcam.core import FeatureSet, Plan, evaluate
 from fewcam.core.evaluation.splits import load_split
 from helpers.command import fewcam
 from helpers.data import class_folders, data, photographs, ten_products
-from helpers.features import cifar_features, manual_examples, write_manual_head
+from helpers.features import cifar_features
+from helpers.manual import examples, write_manual_head
 
 QUICK = ("--model", "fast", "--crops", 1, "--episodes", 50, "--queries", 3)
 
@@ -95,7 +96,8 @@ def test_saved_features_give_the_same_figures_and_the_manuals_examples_run(tmp_p
     assert [row | {"data": "photos"} for row in again["results"]] == first["results"]
     assert first["results"][0]["accuracy"] > 70
 
-    script = subprocess.run([sys.executable, "-c", manual_examples()[1]], cwd=tmp_path, capture_output=True, check=True)
+    example = examples("own-head.md")[1]
+    script = subprocess.run([sys.executable, "-c", example], cwd=tmp_path, capture_output=True, check=True)
     assert float(script.stdout.split()[0]) == pytest.approx(first["results"][0]["accuracy"], abs=1e-3)
 
 

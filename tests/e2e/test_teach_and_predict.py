@@ -15,7 +15,7 @@ from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.project import Project
 from helpers.command import FEWCAM, fewcam, json_lines
 from helpers.data import class_folders, photographs, ten_products, write_video
-from helpers.features import write_manual_head
+from helpers.manual import write_manual_head
 from helpers.servers import network_camera
 
 FRUIT = ["Banana", "Lime"]

@@ -10,7 +10,7 @@ from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.project.project import Burst, Project
 from helpers.cameras import plug_in
 from helpers.data import plain
-from helpers.features import write_manual_head
+from helpers.manual import write_manual_head
 from helpers.servers import model_hub, network_camera
 
 
