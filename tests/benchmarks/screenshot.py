@@ -1,6 +1,8 @@
-"""The README's picture of the real window. Usage: screenshot.py OUT.png [SCREEN [THEME [KEY...]]]"""
+"""The manual's pictures of the real window. Usage: screenshot.py FOLDER [SCREEN [THEME]]"""
 
+import contextlib
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -14,25 +16,50 @@ from helpers.data import class_folders, photographs, write_video
 from helpers.screen import App, virtual_screen
 
 PRODUCTS = {"Banana": "Bananas", "Lime": "Limes", "Oatly-Oat-Milk": "Oat milk", "Vine-Tomato": "Vine tomatoes"}
+FRAMES_EACH = 150
 
 
-def shoot(folder, out, size="1440x900", theme="dark", *keys):
-    write_preferences(Preferences(theme=theme))
-    class_folders(folder / "shop", PRODUCTS, slice(5))
-    for product, name in PRODUCTS.items():
-        (folder / "shop" / product).rename(folder / "shop" / name)
+def teach(folder, products):
+    class_folders(folder / "shop", products, slice(5))
+    for product in products:
+        (folder / "shop" / product).rename(folder / "shop" / PRODUCTS[product])
     fewcam("teach", folder / "Shop.fewcam", folder / "shop").check_returncode()
-    video = write_video(folder / "shop.avi", [photographs(name)[7] for name in PRODUCTS], 45, (1280, 720))
-    with virtual_screen(size) as screen, App(screen, folder / "answers.jsonl", "Shop.fewcam", "--source", video) as app:
+    shutil.rmtree(folder / "shop")
+
+
+@contextlib.contextmanager
+def window(folder, out, size):
+    """Gives a function that presses keys, waits for a product to come by, and takes a picture."""
+    with virtual_screen(size) as screen, App(screen, folder / "a.jsonl", "Shop.fewcam", "--source", "shop.avi") as app:
         app.next_answer()
         app.xdotool("getwindowfocus", "windowsize", *size.split("x"), "windowmove", 0, 0)
-        app.xdotool("key", "Up", *keys)
-        time.sleep(1)
-        app.next_answer(lambda answer: 155 < answer["frame"] < 165)
-        ImageGrab.grab(xdisplay=screen["DISPLAY"]).save(out)
+
+        def shoot(name, product, *keys):
+            start = FRAMES_EACH * list(PRODUCTS).index(product)
+            app.next_answer(lambda answer: start + 30 < answer["frame"] < start + 40)
+            for key in keys:
+                app.xdotool("key", key)
+            time.sleep(1.5)
+            ImageGrab.grab(xdisplay=screen["DISPLAY"]).save(Path(out, f"{name}.jpg"), quality=80)
+
+        yield shoot
+
+
+def main(folder, out, size="1280x800", theme="dark"):
+    write_preferences(Preferences(theme=theme))
+    write_video(folder / "shop.avi", [photographs(name)[7] for name in PRODUCTS], FRAMES_EACH, (1280, 720))
+    teach(folder, ["Banana", "Lime", "Vine-Tomato"])
+    with window(folder, out, size) as shoot:
+        shoot("tutorial-teach", "Lime")
+        shoot("tutorial-none", "Oatly-Oat-Milk")
+        shoot("tutorial-why", "Banana", "e")
+        shoot("tutorial-send", "Vine-Tomato", "Escape", "alt+f", "s")
+    teach(folder, ["Oatly-Oat-Milk"])
+    with window(folder, out, size) as shoot:
+        shoot("window", "Vine-Tomato", "Up")
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FEWCAM_HOME"] = scratch
-        shoot(Path(scratch), *sys.argv[1:])
+        main(Path(scratch), *sys.argv[1:])

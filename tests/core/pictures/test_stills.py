@@ -70,11 +70,13 @@ def as_qt_shows_it(path):
 
 @pytest.mark.usefixtures("qapp")
 def test_every_format_reads_as_qts_own_decoders_show_it():
+    # Qt passes over a WebP's orientation, and mixes 16-bit transparent white wrongly. These hold the same scenes.
+    twins = {"hopper_orientation_6.webp": "hopper.webp", "tbbn2c16.png": "tbrn2c08.png", "tbgn2c16.png": "tbrn2c08.png"}
     differences = {}
     for path in data("formats").glob("*/*.*"):
         if not path.name.endswith(("README", ".txt")):
             ours = read_picture(path)
-            if theirs := as_qt_shows_it(path):
+            if theirs := as_qt_shows_it(path.with_name(twins.get(path.name, path.name))):
                 theirs = np.asarray(theirs.convert("RGB").resize(ours.shape[1::-1]), int)
                 differences[path.name] = np.abs(theirs - ours).mean()
     assert len(differences) > 180

@@ -101,4 +101,4 @@ def test_any_name_makes_a_file_name_that_windows_allows_and_that_reads_back(name
     text = as_file_name(name)
     assert from_file_name(text) == name
     assert not (set(text) & set('<>:"/\\|?*') or text.startswith(".") or text.endswith((".", " ")))
-    assert text.partition(".")[0].strip().upper() not in ("CON", "NUL", "COM1")
+    assert text.partition(".")[0].rstrip().upper() not in ("CON", "NUL", "COM1")
