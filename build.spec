@@ -1,7 +1,9 @@
 """The desktop bundle, for PyInstaller. `make bundle` runs it, and `make bundle-cuda` adds `-- --cuda`."""
 
 import shutil
+import subprocess
 import sys
+import sysconfig
 from importlib import metadata
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from PyInstaller.building.api import COLLECT, EXE, PYZ
 from PyInstaller.building.build_main import Analysis
 from PyInstaller.building.osx import BUNDLE
 from PyInstaller.config import CONF
+from PyInstaller.utils.hooks import collect_dynamic_libs
 from PyQt6.QtCore import QSize
 from PyQt6.QtGui import QImageReader
 
@@ -24,6 +27,7 @@ PYTORCH = ["torch", "torchvision", "timm", "huggingface_hub", "onnxscript", "onn
 NEVER = ["easyfsl", "hypothesis", "openvino", "pandas", "pytest", "scipy", "sklearn", "tkinter", "transformers"]
 VERSIONS_READ = {"fewcam", "numpy", "onnxruntime", "pillow", "torch"}
 UNUSED = ("Qt6Pdf", "qpdf", "Qt6/translations", "cv2/data", "mpl-data/sample_data")
+GTK = ("libqgtk3", "libgtk", "libgdk", "libatk", "libcairo", "libepoxy", "libpango", "libpixman")
 
 
 def stage() -> list[str]:
@@ -48,33 +52,38 @@ def stage() -> list[str]:
 def notices(analysis: Analysis) -> list[tuple[str, str, str]]:
     """The licence files of every package that went in, and the versions that fewcam reads as it runs."""
     used = {str(Path(source).resolve()) for _, source, _ in (*analysis.pure, *analysis.binaries) if source}
-    entries = []
+    python = (Path(folder, "LICENSE.txt") for folder in (sysconfig.get_path("stdlib"), sys.base_prefix))
+    entries = [("licences/Python/LICENSE.txt", str(file), "DATA") for file in python if file.is_file()][:1]
     for package in metadata.distributions():
         files = {file: Path(str(package.locate_file(file))).resolve() for file in package.files or ()}
         if package.name != "fewcam" and used.isdisjoint(map(str, files.values())):
             continue
-        for file, path in files.items():
-            legal = any(word in str(file).lower() for word in ("licen", "copying", "notice"))
-            if legal and file.suffix not in (".py", ".pyc", ".h") and path.is_file():
-                entries.append((f"licences/{package.name}/{'-'.join(file.parts[1:]) or file.name}", str(path), "DATA"))
-            if file.name == "METADATA" and len(file.parts) == 2 and package.name.lower() in VERSIONS_READ:
-                entries.append((str(file), str(path), "DATA"))
+        texts = [file for file, path in files.items() if file.suffix not in (".py", ".pyc", ".h") and path.is_file()]
+        legal = [file for file in texts if any(word in str(file).lower() for word in ("licen", "copying", "notice"))]
+        about = [file for file in texts if file.parts[1:] == ("METADATA",)]
+        for file in legal or about:  # Some name their licence, and bring no text of it.
+            name = "-".join(file.parts[1:]) or file.name
+            entries.append((f"licences/{package.name}/{name}", str(files[file]), "DATA"))
+        if package.name.lower() in VERSIONS_READ:
+            entries += [(str(file), str(files[file]), "DATA") for file in about]
     return entries
 
 
 analysis = Analysis(
     [str(STAGE / "start.py")],
     hiddenimports=stage() + (["timm", "torchvision", "onnxscript"] if CUDA else []),
+    # torchvision loads its operators by path, and timm cannot be imported without them.
+    binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dll"]) if CUDA else [],
     pathex=[str(STAGE)],
     datas=[(str(STAGE / "fewcam/assets"), "fewcam/assets")],
-    excludes=NEVER + ([] if CUDA else PYTORCH),
+    excludes=NEVER + ([] if CUDA else [*PYTORCH, "readline"]),
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
     module_collection_mode={"onnxscript": "pyz+py"},  # It reads its own source.
 )
 files = [
     entry
     for entry in (*analysis.binaries, *analysis.datas, *notices(analysis))
-    if not any(part in Path(entry[0]).as_posix() for part in UNUSED)
+    if not any(part in Path(entry[0]).as_posix() for part in UNUSED + GTK)
 ]
 archive, icon = PYZ(analysis.pure), str(STAGE / "fewcam.png")
 # On Linux one program serves both. Elsewhere a double click must open no console, and a command needs one.
@@ -86,6 +95,9 @@ programs = [
 folder = COLLECT(*programs, files, name=NAME)
 for extra in (STAGE / "fewcam.png", ROOT / "docs/licences.md"):
     shutil.copy(extra, folder.name)
+if sys.platform == "linux":  # Python's own alone: stripping breaks some of the libraries that wheels bring.
+    inside = Path(folder.name, "_internal")
+    subprocess.run(["strip", *inside.glob("libpython*"), *inside.glob("python3*/lib-dynload/*.so")], check=True)
 if sys.platform == "darwin":
     about = {
         "CFBundleExecutable": "fewcam-window",

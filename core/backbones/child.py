@@ -39,7 +39,8 @@ def run_in_child(job: str, arguments: dict[str, Any], first: Progress, report: R
         finally:
             _stop(child)
         log.seek(0)
-        last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        # In a bundle, PyInstaller's loader adds a line of its own after the cause.
+        last_words = log.read().decode(errors="replace").partition("[PYI-")[0].strip().rpartition("\n")[2]
     raise ModelError(f"{first.text} failed: {last_words or f'the helper process ended with status {child.returncode}'}")
 
 

@@ -8,10 +8,13 @@ import sys
 
 import numpy as np
 import pytest
+from huggingface_hub import constants
 from PIL import Image
 
 from fewcam.app.live import demo
 from fewcam.core import open_project
+from fewcam.core.backbones.catalogue import parse_model
+from fewcam.core.backbones.model import prepare
 from fewcam.core.pictures.region import Region
 from helpers.command import json_lines
 from helpers.data import CHECKOUT
@@ -66,7 +69,8 @@ def test_it_has_its_icon_and_licences_and_is_small(bundle):
     megabytes = sum(path.stat().st_size for path in files) / 1e6
     print(f"{megabytes:.0f} MB")
     assert {"fewcam.png", "licences.md"} <= {path.name for path in files}
-    assert {"pyqt6", "onnxruntime"} <= {path.parent.name.lower() for path in files if "licences" in path.parts}
+    licensed = {path.parent.name.lower() for path in files if "licences" in path.parts}
+    assert {"pyqt6", "onnxruntime", "pyserial", "python-osc"} <= licensed
     assert any("libtorch" in path.name or path.name == "torch_cpu.dll" for path in files) == WITH_PYTORCH
     assert WITH_PYTORCH or megabytes <= 600
 
@@ -124,6 +128,13 @@ def test_with_pytorch_it_trains_and_converts_a_model(bundle):
             Image.open(file).convert("L").save(bundle.folder / "six" / f"b{at}" / file.name)
     bundle.run("train", "six", "--recipe", "smoke", "--out", "mine")
     assert len(bundle.answers("--model", "mine")) == 6
+
+
+@pytest.mark.skipif(not WITH_PYTORCH, reason="it has no PyTorch")
+def test_with_pytorch_it_builds_the_hubs_networks_as_a_gpu_needs_them(bundle, monkeypatch):
+    prepare(parse_model("accurate"), onnx=False)
+    monkeypatch.setitem(bundle.environment, "HF_HUB_CACHE", constants.HF_HUB_CACHE)
+    assert all_right(bundle.answers("--model", "accurate", "--crops", 1))
 
 
 def test_it_tells_nobody_of_its_use(bundle):
