@@ -14,7 +14,7 @@ from .theme import em
 
 _MODES = {"every": "Every answer", "changes": "Only changes", "request": "One on request (R, or ? from the port)"}
 _KINDS = {
-    "File": ("", "A .csv or .jsonl file. Answers are added to its end."),
+    "File": ("", "A .csv or .jsonl file. A bare name goes beside the project."),
     "Serial port": ("serial:", "A port, with ?baud=9600 after it if the rate is not 115200."),
     "OSC": ("osc://", "host:port, such as 127.0.0.1:9000."),
     "MQTT": ("mqtt://", "host/topic, or user:password@host:port/topic. The password is not stored."),
@@ -44,6 +44,7 @@ class OutputsDialog(QDialog):
         """`folder` is where a file with a bare name goes."""
         self._folder = folder
         self._pipeline.find_ports()
+        self._list()
         self._follow_kind()
         self.place.setFocus()
         self.open()
@@ -54,10 +55,16 @@ class OutputsDialog(QDialog):
                 self._ports = ports
             case events.OutputsChosen(targets):
                 self._targets = targets
-                self.listing.clear()
-                self.listing.addItems(f"{each.title}  ·  {_MODES[each.send].partition(' (')[0]}" for each in targets)
-                self.listing.setCurrentRow(len(targets) - 1)
-                self._remove.setEnabled(bool(targets))
+                self._list()
+
+    def _list(self) -> None:
+        self.listing.clear()
+        for each in self._targets:
+            beside = each.is_file and Path(each.place).parent == self._folder
+            title = Path(each.place).name if beside else each.title
+            self.listing.addItem(f"{title}  ·  {_MODES[each.send].partition(' (')[0]}")
+        self.listing.setCurrentRow(len(self._targets) - 1)
+        self._remove.setEnabled(bool(self._targets))
 
     def _follow_kind(self) -> None:
         prefix, hint = _KINDS[self.kind.currentText()]
@@ -91,7 +98,8 @@ class OutputsDialog(QDialog):
 
     def _lay_out(self) -> None:
         self.setWindowTitle("Send Answers")
-        close = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        close = QDialogButtonBox()
+        close.addButton("Close", QDialogButtonBox.ButtonRole.RejectRole)
         close.rejected.connect(self.reject)
         grid = QGridLayout(self)
         grid.setContentsMargins(*[em(self)] * 4)

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from ...core.errors import FewcamError, PictureError, SourceError
-from ...core.pictures.folders import PICTURE_SUFFIXES, is_video, walk
+from ...core.pictures.folders import PICTURE_SUFFIXES, is_archive, is_video, walk
 from ...core.pictures.region import Region
 from ...core.pictures.stills import read_picture
 from ...core.pictures.video import Frame, video_frames
@@ -82,6 +82,8 @@ class Batch:
 
 
 def _frames_of(path: Path) -> Generator[Frame, None, None]:
+    if is_archive(path):
+        raise PictureError(f"{path} is an archive. Unpack it, and give the folder.")
     if is_video(path):
         yield from video_frames(path)
     else:

@@ -41,7 +41,7 @@ def read_picture(path: Path, name: str | None = None) -> Picture:
         with Image.open(path, formats=_FORMATS) as image:
             image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
             _scale_transparency(image)
-            if image.width * image.height > MOST_PIXELS // 10 and image.mode in ("RGB", "L", "CMYK"):
+            if image.width * image.height > MOST_PIXELS // 10 and image.mode in ("RGB", "RGBA", "L", "LA", "CMYK"):
                 image.thumbnail((2 * LONGEST_SIDE, 2 * LONGEST_SIDE))  # Each later step makes a copy.
             ImageOps.exif_transpose(image, in_place=True)
             return _as_shown(image)

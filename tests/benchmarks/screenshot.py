@@ -30,16 +30,17 @@ def teach(folder, products):
 @contextlib.contextmanager
 def window(folder, out, size):
     """Gives a function that presses keys, waits for a product to come by, and takes a picture."""
-    with virtual_screen(size) as screen, App(screen, folder / "a.jsonl", "Shop.fewcam", "--source", "shop.avi") as app:
+    arguments = folder / "answers.jsonl", "Shop.fewcam", "--source", "shop.avi"
+    with virtual_screen(size) as screen, App(screen, *arguments) as app:
         app.next_answer()
         app.xdotool("getwindowfocus", "windowsize", *size.split("x"), "windowmove", 0, 0)
 
         def shoot(name, product, *keys):
             start = FRAMES_EACH * list(PRODUCTS).index(product)
-            app.next_answer(lambda answer: start + 30 < answer["frame"] < start + 40)
+            app.next_answer(lambda answer: start + 10 < answer["frame"] < start + 20)
             for key in keys:
                 app.xdotool("key", key)
-            time.sleep(1.5)
+            time.sleep(3)
             ImageGrab.grab(xdisplay=screen["DISPLAY"]).save(Path(out, f"{name}.jpg"), quality=80)
 
         yield shoot

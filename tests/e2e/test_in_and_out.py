@@ -35,6 +35,7 @@ def test_a_teachable_machine_project_is_taught_once_and_its_export_answers_as_pr
     found = exported_answers(tmp_path / "x.onnx", [tmp_path / line["source"] for line in expected])
     assert [labels[scores.argmax()] for scores, _ in found] == [line["best"] for line in expected]
     assert "Wrote 11 pictures" in fewcam("export", "p.fewcam", "v1.2/", cwd=tmp_path).stdout
+    assert "fruit.tm is an archive" in fewcam("predict", "p.fewcam", "fruit.tm", cwd=tmp_path).stderr
     assert "Cannot export as .tflite" in fewcam("export", "p.fewcam", "x.tflite", cwd=tmp_path).stderr
     assert (tmp_path / "p.fewcam").read_bytes() == before
 
