@@ -63,7 +63,7 @@ def megabytes(app):
 
 def in_the_window(screen, folder, video, classes, shots):
     opening, runs = [], itertools.count()
-    for _ in range(3):
+    for _ in range(7):
         began = time.monotonic()
         with App(screen, folder / f"{shots}-{next(runs)}.jsonl", f"{shots}.fewcam", "--source", video) as app:
             app.next_answer(lambda answer: answer["best"])
