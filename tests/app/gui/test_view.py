@@ -90,7 +90,8 @@ def test_presenting_hides_the_panels_and_keeps_the_keys(ui):
 
 def test_the_question_mark_lists_the_keys(ui):
     ui.press("?")
-    listed = {label.text() for label in ui.window.findChild(QDialog).findChildren(QLabel)}
+    (shown,) = (dialog for dialog in ui.window.findChildren(QDialog) if dialog.isVisible())
+    listed = {label.text() for label in shown.findChildren(QLabel)}
     assert listed >= {"1 to 9, 0", "Enter", "N", "F2", "Space", "H", "M", "F11", "Rename", "Undo"}
 
 
