@@ -1,6 +1,7 @@
 """The ways to run one converted network on a CPU."""
 
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -44,6 +45,8 @@ class Engine:
 
 PLAIN, INT8, OPENVINO = Engine("onnxruntime", "float32"), Engine("onnxruntime", "int8"), Engine("openvino", "float32")
 
+_first_use = threading.Lock()
+
 
 def has_openvino() -> bool:
     return find_spec("openvino") is not None
@@ -73,6 +76,9 @@ def compiled_by_openvino(network: Any, size: int, threads: int = 0) -> Run:
     # Left to itself it takes bfloat16 or float16 on processors that have them.
     options = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
     request = core.compile_model(model, "CPU", options).create_infer_request()
+    # OpenVINO's binding to NumPy sets itself up at its first use, and deadlocks if two threads get there together.
+    with _first_use:
+        request.infer([np.zeros((1, 3, size, size), np.float32)])
     return lambda pixels: request.infer([pixels])[0]
 
 

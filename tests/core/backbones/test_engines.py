@@ -1,5 +1,8 @@
 """The quick ways to run a network, held against the plain one."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 import torch
@@ -40,6 +43,26 @@ def test_the_folded_networks_give_the_features_of_their_makers_libraries():
     for engine in (PLAIN, OPENVINO):
         for ours, view in zip(on_cpu(engine, engine).embed(cuts), theirs, strict=True):
             np.testing.assert_allclose(ours, view, atol=2e-3)
+
+
+ALL_AT_ONCE = """
+import sys, threading, numpy
+from concurrent.futures import ThreadPoolExecutor
+from fewcam.core.backbones.catalogue import parse_model
+from fewcam.core.backbones.engines import Engine
+
+runs = [Engine(sys.argv[1], "float32").load(*parse_model("fast"), 128, 1) for _ in range(4)]
+start, pixels = threading.Barrier(4), numpy.zeros((1, 3, 128, 128), "float32")
+sys.setswitchinterval(1e-6)
+print(*ThreadPoolExecutor(4).map(lambda run: (start.wait(), run(pixels))[1].size, runs))
+"""
+
+
+@pytest.mark.usefixtures("fast_model")
+@pytest.mark.parametrize("library", ["onnxruntime", "openvino"])
+def test_a_new_process_can_run_its_first_crops_on_several_threads_at_once(library):
+    done = subprocess.run([sys.executable, "-c", ALL_AT_ONCE, library], capture_output=True, text=True, timeout=60)
+    assert done.stdout == "512 512 512 512\n", done.stderr
 
 
 def test_shots_from_one_precision_and_queries_from_another_get_the_same_answers():
