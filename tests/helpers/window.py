@@ -49,9 +49,12 @@ class Driver:
         QTest.keyClicks(QApplication.focusWidget(), text)
 
     def click(self, name):
-        (button,) = (
-            each for each in self.window.findChildren(QPushButton) if each.isVisible() and each.accessibleName() == name
-        )
+        def shown():
+            buttons = self.window.findChildren(QPushButton)
+            return [each for each in buttons if each.isVisible() and each.accessibleName() == name]
+
+        self.wait(shown)  # Qt shows a widget one turn of its loop after it joins a layout.
+        (button,) = shown()
         QTest.mouseClick(button, LEFT_BUTTON)
         self.settle()
 
