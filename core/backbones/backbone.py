@@ -33,6 +33,8 @@ class Backbone:
     base_classes: Sequence[str] = ()
     base_mean: Sequence[float] = ()
     """The mean feature of those classes. Both are empty where they are not known."""
+    repository: str | None = None
+    """On the hub, for weights that take ImageNet's normalisation. None asks timm, whose import takes seconds."""
 
     @property
     def from_hub(self) -> bool:

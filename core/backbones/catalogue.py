@@ -13,11 +13,17 @@ from .own_weights import backbones_at
 
 
 def _dinov2_small(size: int) -> Backbone:
-    return Backbone("DINOv2-S", "dinov2", "facebook/dinov2-small", size, "ed25f3a31f01632728cabb09d1542f84ab7b0056")
+    name = "facebook/dinov2-small"
+    return Backbone("DINOv2-S", "dinov2", name, size, "ed25f3a31f01632728cabb09d1542f84ab7b0056", repository=name)
 
 
-_RESNET18 = Backbone("ResNet-18", "timm", "resnet18.a1_in1k", 128, "491b427b45c94c7fb0e78b5474cc919aff584bbf")
-_RESNET50 = Backbone("ResNet-50", "timm", "resnet50.a1_in1k", 224, "767268603ca0cb0bfe326fa87277f19c419566ef")
+def _resnet(depth: int, size: int, revision: str) -> Backbone:
+    name = f"resnet{depth}.a1_in1k"
+    return Backbone(f"ResNet-{depth}", "timm", name, size, revision, repository=f"timm/{name}")
+
+
+_RESNET18 = _resnet(18, 128, "491b427b45c94c7fb0e78b5474cc919aff584bbf")
+_RESNET50 = _resnet(50, 224, "767268603ca0cb0bfe326fa87277f19c419566ef")
 
 MODELS = {
     "default": (_dinov2_small(140), _RESNET18),

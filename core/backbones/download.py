@@ -14,8 +14,8 @@ from .cache import Fetched
 
 def fetch(backbone: Backbone, report: Report, revision: str | None) -> Fetched:
     report(Progress(f"Downloading {backbone.title}"))
-    if backbone.library == "dinov2":
-        repository, files = backbone.name, ["config.json", "model.safetensors"]
+    if repository := backbone.repository:
+        files = ["config.json", "model.safetensors"] if backbone.library == "dinov2" else ["model.safetensors"]
         size, (mean, std) = 224, NORMALISATIONS["imagenet"]
     else:
         card = _timm_card(backbone.name)

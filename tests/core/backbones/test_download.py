@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from fewcam.core.backbones.backbone import NORMALISATIONS
 from fewcam.core.backbones.catalogue import parse_model
 from fewcam.core.backbones.model import prepare
 from fewcam.core.errors import Cancelled, ModelError
@@ -25,6 +26,16 @@ def hub(weights, tmp_path, monkeypatch):
         for name in ("HF_HOME", "HF_HUB_CACHE", "FEWCAM_CACHE"):
             monkeypatch.setenv(name, str(tmp_path / name))
         yield server
+
+
+@pytest.mark.parametrize("model", ["fast", "accurate"])
+def test_the_catalogue_says_of_its_resnets_what_timm_does(model):
+    import timm
+
+    resnet = parse_model(model)[-1]
+    card = timm.get_pretrained_cfg(resnet.name)
+    assert (card.hf_hub_id, card.hf_hub_filename) == (resnet.repository, None)
+    assert (list(card.mean), list(card.std)) == NORMALISATIONS[resnet.normalisation]
 
 
 def test_a_download_that_is_cut_off_says_so_and_succeeds_next_time(hub, weights):
