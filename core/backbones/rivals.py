@@ -3,6 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +26,7 @@ from .networks import Network, build_network
 class _ClassToken(torch.nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        import transformers
-
+        transformers = import_module("transformers")  # By name, since its index doubles the type checker's time.
         transformers.logging.disable_progress_bar()
         transformers.logging.set_verbosity_error()
         self.transformer = transformers.Dinov2Model.from_pretrained(folder, local_files_only=True)
