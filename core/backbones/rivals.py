@@ -26,7 +26,7 @@ from .networks import Network, build_network
 class _ClassToken(torch.nn.Module):
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        transformers = import_module("transformers")  # By name, since its index doubles the type checker's time.
+        transformers = import_module("transformers")  # By name, since the type checker is slow to read its index.
         transformers.logging.disable_progress_bar()
         transformers.logging.set_verbosity_error()
         self.transformer = transformers.Dinov2Model.from_pretrained(folder, local_files_only=True)
