@@ -1,9 +1,11 @@
+import itertools
 import os
 
 import pytest
+from PIL import Image
 
 from fewcam.core.backbones.model import load_model
-from helpers.data import cifar_folders
+from helpers.data import PRODUCTS, mirrored_too, photographs
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
@@ -28,8 +30,7 @@ def fast_model():
 @pytest.fixture(scope="session")
 def six_classes(tmp_path_factory):
     """Small pictures to train on. No test may change them."""
-    classes = ("apple", "bottle", "chair", "cloud", "oak_tree", "skyscraper")
-    return cifar_folders(tmp_path_factory.mktemp("cifar") / "six", classes, 20)
+    return mirrored_too(tmp_path_factory.mktemp("small") / "six", PRODUCTS[:6], 32)
 
 
 @pytest.fixture(autouse=True)
@@ -39,3 +40,14 @@ def no_unexpected_errors(caplog):
     assert [
         record.exc_text for record in caplog.get_records("call") if record.name == "fewcam" and record.exc_info
     ] == []
+
+
+@pytest.fixture(scope="session")
+def long_import(tmp_path_factory):
+    """Class folders that take seconds to add: a thousand different pictures in ten classes."""
+    folder = tmp_path_factory.mktemp("long")
+    for product in PRODUCTS:
+        (folder / product).mkdir()
+        for index, (photograph, angle) in enumerate(itertools.product(photographs(product), range(10))):
+            Image.open(photograph).rotate(angle).save(folder / product / f"{index:03}.jpg")
+    return folder

@@ -19,7 +19,7 @@ from fewcam.core.progress import silent
 from fewcam.core.project.features import ShotFeatures
 from fewcam.core.project.project import Project
 from helpers.command import FEWCAM
-from helpers.data import data, photographs, ten_products, write_video
+from helpers.data import data, reference_photographs, ten_products, write_video
 from helpers.screen import App, virtual_screen
 
 SIZES = ((5, 25), (10, 500), (100, 1250), (100, 2500), (100, 5000))
@@ -134,7 +134,9 @@ def help_seconds():
 def measure(folder, minutes):
     model = load_model("default", "cpu")
     write_projects(folder, model)
-    video = write_video(folder / "shop.avi", [photographs(name)[5] for name in ten_products()], 60, (1280, 720))
+    video = write_video(
+        folder / "shop.avi", [reference_photographs(name)[5] for name in ten_products()], 60, (1280, 720)
+    )
     print(f"--help: {statistics.median(help_seconds() for _ in range(11)):.2f} s")
     costs = frame_costs(folder, model)
     with virtual_screen("1920x1080") as screen:

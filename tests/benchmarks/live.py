@@ -31,12 +31,14 @@ def run_counting_paints(log):
 
 def measure(folder):
     from helpers.command import fewcam
-    from helpers.data import class_folders, photographs, ten_products, write_video
+    from helpers.data import class_folders, reference_photographs, ten_products, write_video
     from helpers.screen import App, virtual_screen
 
     products, project, paints = ten_products(), folder / "shop.fewcam", folder / "paints"
-    video = write_video(folder / "shop.avi", [photographs(name)[5] for name in products], 60, (1280, 720))
-    fewcam("teach", project, class_folders(folder / "shop", products, slice(5))).check_returncode()
+    video = write_video(folder / "shop.avi", [reference_photographs(name)[5] for name in products], 60, (1280, 720))
+    fewcam(
+        "teach", project, class_folders(folder / "shop", products, slice(5), reference_photographs)
+    ).check_returncode()
 
     def rates(app, title):
         start, answered = time.time(), len(app.answers())

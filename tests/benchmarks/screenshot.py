@@ -12,7 +12,7 @@ from PIL import ImageGrab
 
 from fewcam.app.live.preferences import Preferences, write_preferences
 from helpers.command import fewcam
-from helpers.data import class_folders, photographs, write_video
+from helpers.data import class_folders, reference_photographs, write_video
 from helpers.screen import App, virtual_screen
 
 PRODUCTS = {"Banana": "Bananas", "Lime": "Limes", "Oatly-Oat-Milk": "Oat milk", "Vine-Tomato": "Vine tomatoes"}
@@ -20,7 +20,7 @@ FRAMES_EACH = 150
 
 
 def teach(folder, products):
-    class_folders(folder / "shop", products, slice(5))
+    class_folders(folder / "shop", products, slice(5), reference_photographs)
     for product in products:
         (folder / "shop" / product).rename(folder / "shop" / PRODUCTS[product])
     fewcam("teach", folder / "Shop.fewcam", folder / "shop").check_returncode()
@@ -48,7 +48,7 @@ def window(folder, out, size):
 
 def main(folder, out, size="1280x800", theme="dark"):
     write_preferences(Preferences(theme=theme))
-    write_video(folder / "shop.avi", [photographs(name)[7] for name in PRODUCTS], FRAMES_EACH, (1280, 720))
+    write_video(folder / "shop.avi", [reference_photographs(name)[7] for name in PRODUCTS], FRAMES_EACH, (1280, 720))
     teach(folder, ["Banana", "Lime", "Vine-Tomato"])
     with window(folder, out, size) as shoot:
         shoot("tutorial-teach", "Lime")

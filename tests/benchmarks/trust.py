@@ -21,7 +21,7 @@ from fewcam.core.recognition.adoption import MOST_ADOPTED, POOL, frame_to_adopt
 from fewcam.core.recognition.classifier import Classifier
 from fewcam.core.recognition.support import Support
 from fewcam.core.recognition.watcher import Watcher
-from helpers.data import data, fruit_frames, photographs, ten_products, write_video
+from helpers.data import data, fruit_frames, reference_photographs, ten_products, write_video
 
 OBJECTS = ("grocery", "eth80-cups", "eth80-dogs", "sign-digits")
 SCENE_FRAMES, WATCHED_EPISODES = 20, 25
@@ -69,7 +69,7 @@ def cuts(model, folder):
     """Each product's sixth and seventh photograph in turn, swaying, with its first five taught."""
     features, products = features_of(model, data("objects", "grocery")), ten_products()
     classifier = taught(features, [features.rows_of_classes[features.classes.index(name)][:5] for name in products])
-    files = [photographs(name)[at] for at in (5, 6) for name in products]
+    files = [reference_photographs(name)[at] for at in (5, 6) for name in products]
     watcher, labels = Watcher(model.embed, 8, one_crop_a_frame=True), []
     for frame in video_frames(write_video(folder / "cuts.avi", files, SCENE_FRAMES)):
         watcher.see(frame.pixels[:, 140:500], still=False)

@@ -16,7 +16,7 @@ import torch
 from fewcam.core import FeatureSet, Plan, evaluate
 from fewcam.core.evaluation.splits import load_split
 from helpers.command import fewcam
-from helpers.data import class_folders, data, photographs, ten_products
+from helpers.data import PRODUCTS, SAMPLES, class_folders, data, mirrored_too, photographs
 from helpers.features import cifar_features
 from helpers.manual import examples, write_manual_head
 
@@ -31,7 +31,7 @@ def benchmark(*arguments, **options):
 
 @pytest.fixture
 def shop(tmp_path):
-    return class_folders(tmp_path / "shop", ten_products()[:5], slice(8))
+    return class_folders(tmp_path / "shop", PRODUCTS[:5], slice(8))
 
 
 @pytest.fixture
@@ -80,7 +80,7 @@ def test_it_prints_a_table_with_no_screen_no_qt_and_no_pytorch(shop):
     ],
 )
 def test_each_protocol_runs(protocol, flags, expected):
-    arguments = (data("easy_parity.npz"), "--protocol", protocol, "--shots", 5, "--episodes", 8, *flags)
+    arguments = (SAMPLES / "easy_parity.npz", "--protocol", protocol, "--shots", 5, "--episodes", 8, *flags)
     rows = benchmark(*arguments)["results"]
     assert [{key: row[key] for key in expected[0]} for row in rows] == expected
     assert all(row["protocol"] == protocol and 40 < row["accuracy"] <= 100 for row in rows)
@@ -89,7 +89,7 @@ def test_each_protocol_runs(protocol, flags, expected):
 
 
 def test_saved_features_give_the_same_figures_and_the_manuals_examples_run(tmp_path):
-    photos, head = class_folders(tmp_path / "photos", ten_products()[:5], slice(20)), write_manual_head(tmp_path)
+    photos, head = mirrored_too(tmp_path / "photos", PRODUCTS[:5]), write_manual_head(tmp_path)
     flags = ("--head", head, "--head", "ncm", "--episodes", 1000, "--shots", 5)
     first = benchmark(photos, "--model", "fast", "--crops", 2, *flags, "--save-features", tmp_path / "features.npz")
     again = benchmark(tmp_path / "features.npz", *flags)
@@ -173,7 +173,7 @@ class Page(HTMLParser):
 
 def test_the_report_stands_alone_keeps_names_as_text_and_can_be_repeated(shop, tmp_path):
     (shop / "Garlic").rename(shop / '<script>"&')
-    shutil.copyfile(photographs("Aubergine")[15], shop / '<script>"&' / "mislabelled.jpg")
+    shutil.copyfile(photographs("Aubergine")[9], shop / '<script>"&' / "mislabelled.jpg")
     first = benchmark(shop, *QUICK, "--seed", 7, "--report", tmp_path / "r.html")
     page = Page(tmp_path / "r.html")
     assert page.tags >= {"svg", "polyline", "table", "img"}
@@ -186,10 +186,11 @@ def test_the_report_stands_alone_keeps_names_as_text_and_can_be_repeated(shop, t
 
 
 def test_on_a_published_split_hub_weights_are_said_to_be_beyond_comparison(tmp_path):
-    products = sorted(path.name for path in data("objects", "grocery").iterdir())[:20]
-    class_folders(tmp_path / "mini", products, slice(4))
-    for product, name in zip(products, load_split("mini-imagenet").parts["novel"], strict=True):
-        (tmp_path / "mini" / product).rename(tmp_path / "mini" / name)
+    for at, name in enumerate(load_split("mini-imagenet").parts["novel"]):
+        product, start = PRODUCTS[at // 2], at % 2 * 4
+        (class_folders(tmp_path / "mini", [product], slice(start, start + 4)) / product).rename(
+            tmp_path / "mini" / name
+        )
     files = ("--report", tmp_path / "r.html", "--save-features", tmp_path / "f.npz")
     done = fewcam("benchmark", tmp_path / "mini", "--split", "mini-imagenet", *QUICK, "--shots", 1, *files)
     page = " ".join(Page(tmp_path / "r.html").texts)
@@ -227,7 +228,7 @@ def test_an_unreadable_picture_is_named_once_and_the_rest_are_evaluated(shop):
     ],
 )
 def test_a_mistake_gets_one_line_before_any_extraction(shop, tmp_path, arguments, status, message):
-    shutil.copyfile(data("easy_parity.npz"), tmp_path / "f.npz")
+    shutil.copyfile(SAMPLES / "easy_parity.npz", tmp_path / "f.npz")
     (tmp_path / "old.csv").write_text("Earlier results.\n")
     before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
     done = fewcam("benchmark", *arguments.split(), cwd=tmp_path)

@@ -1,6 +1,7 @@
 """What `start.py` installs, and fewcam with no more than that."""
 
 import runpy
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -10,8 +11,9 @@ from pathlib import Path
 import pytest
 from packaging.requirements import Requirement
 
+from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from helpers.command import json_lines
-from helpers.data import CHECKOUT, class_folders, data, need, photographs
+from helpers.data import CHECKOUT, class_folders, need, photographs
 
 
 def with_dependencies(requirements):
@@ -58,7 +60,7 @@ def test_every_built_in_model_and_a_trained_one_run_without_pytorch(run_lightly,
     fruit = class_folders(tmp_path / "fruit", ["Banana", "Lime"], slice(2))
     done = run_lightly("teach", "p.fewcam", fruit, "--crops", 1)
     assert done.returncode == 0, done.stderr
-    for model in ("default", "accurate", "easy", data("released", "model-1")):
+    for model in ("default", "accurate", "easy", shutil.copytree(BUNDLED_FOLDER, tmp_path / "trained")):
         done = run_lightly("predict", "p.fewcam", photographs("Lime")[0], "--json", "--model", model)
         assert [answer["best"] for answer in json_lines(done.stdout)] == ["Lime"], done.stderr
     assert run_lightly("export", "p.fewcam", "p.onnx").returncode == 0

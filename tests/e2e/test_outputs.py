@@ -77,9 +77,9 @@ def test_every_picture_reaches_every_output_before_the_command_ends(project, tmp
         outputs = [f"--output={target}" for target in (f"mqtt://{mqtt.address}/t", port.target, tmp_path / "a.csv")]
         done = fewcam("predict", project, limes, "--json", *outputs)
         labels = [line["label"] for line in json_lines(done.stdout)]
-        assert (done.returncode, len(labels)) == (0, 20)
-        assert [each["label"] for each in heard.take(20)] == [line.split(",")[2] for line in port.take(20)] == labels
-    assert len((tmp_path / "a.csv").read_text().splitlines()) == 21
+        assert (done.returncode, len(labels)) == (0, 10)
+        assert [each["label"] for each in heard.take(10)] == [line.split(",")[2] for line in port.take(10)] == labels
+    assert len((tmp_path / "a.csv").read_text().splitlines()) == 11
 
 
 def test_dead_receivers_are_named_and_the_answers_come_all_the_same(project, tmp_path):

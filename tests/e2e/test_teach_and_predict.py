@@ -14,7 +14,7 @@ from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.project import Project
 from helpers.command import FEWCAM, fewcam, json_lines
-from helpers.data import class_folders, photographs, ten_products, write_video
+from helpers.data import class_folders, photographs, reference_photographs, ten_products, write_video
 from helpers.manual import write_manual_head
 from helpers.servers import network_camera
 
@@ -34,8 +34,8 @@ def project(taught, tmp_path):
 
 
 def test_five_photographs_each_of_ten_groceries_get_88_percent_of_the_rest_right(tmp_path):
-    shots = class_folders(tmp_path / "shots", ten_products(), slice(5))
-    rest = class_folders(tmp_path / "rest", ten_products(), slice(5, None))
+    shots = class_folders(tmp_path / "shots", ten_products(), slice(5), reference_photographs)
+    rest = class_folders(tmp_path / "rest", ten_products(), slice(5, None), reference_photographs)
     assert fewcam("teach", tmp_path / "p.fewcam", shots).returncode == 0
 
     answers = json_lines(fewcam("predict", tmp_path / "p.fewcam", rest, "--json").stdout)

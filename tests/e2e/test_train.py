@@ -12,7 +12,7 @@ from PIL import Image
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.project.project import Project
 from helpers.command import FEWCAM, fewcam, json_lines, wait_for
-from helpers.data import class_folders, photographs, ten_products
+from helpers.data import PRODUCTS, class_folders, photographs
 from helpers.training import same_weights, write_recipe
 
 
@@ -22,7 +22,7 @@ def labels(done):
 
 
 def test_smoke_makes_a_model_that_every_command_takes_from_any_folder(tmp_path):
-    shop = class_folders(tmp_path / "shop", ten_products(), slice(8))
+    shop = class_folders(tmp_path / "shop", PRODUCTS, slice(8))
     done = fewcam("train", "shop", "--recipe", "smoke", "--out", "mine", "--json", cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     card = json.loads(done.stdout)
@@ -35,7 +35,7 @@ def test_smoke_makes_a_model_that_every_command_takes_from_any_folder(tmp_path):
     assert float(rows[3]["loss"]) < 0.8 * float(rows[0]["loss"])
 
     assert fewcam("teach", "p.fewcam", "shop", "--model", "mine", "--crops", 1, cwd=tmp_path).returncode == 0
-    first = ten_products()[0]
+    first = PRODUCTS[0]
     assert labels(fewcam("predict", tmp_path / "p.fewcam", photographs(first)[0], "--json")) == [first]
     ablation = fewcam("benchmark", shop, "--model", tmp_path / "mine", "--queries", 3, "--episodes", 50, "--ablation")
     assert "ResNet12 y-0 + ResNet12 y-1" in ablation.stdout

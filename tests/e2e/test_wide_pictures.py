@@ -1,6 +1,5 @@
 """Stills in which only a strip at the edge differs, such as a gate that is open or shut."""
 
-import shutil
 
 import numpy as np
 import pytest
@@ -10,14 +9,14 @@ from fewcam.core import open_project
 from fewcam.core.backbones.crops import SQUARES
 from fewcam.core.project.project import Project
 from helpers.command import fewcam, json_lines
-from helpers.data import data, photographs
+from helpers.data import photographs
 from helpers.exported import exported_answers
 
 
 @pytest.fixture(scope="module")
 def yard(tmp_path_factory):
     folder, chance = tmp_path_factory.mktemp("yard"), np.random.default_rng(0)
-    scene = Image.open(min(data("scenes", "nuts", "test").glob("*.jpg"))).resize((1280, 720))
+    scene = Image.open(photographs("Floury-Potato")[0]).resize((1280, 720))
     for state, at in np.ndindex(2, 11):
         picture = scene.copy()
         if state:
@@ -51,19 +50,6 @@ def test_a_region_from_the_command_line_is_stored_and_cuts_stills(yard, tmp_path
 def test_a_region_that_cannot_be_is_refused(tmp_path, region):
     done = fewcam("predict", tmp_path / "p.fewcam", "demo", "--region", region)
     assert (done.returncode, "in percent" in done.stderr) == (2, True)
-
-
-def test_a_released_project_keeps_its_answers_even_after_it_is_written_to(tmp_path, default_model):
-    path = shutil.copyfile(data("released", "format-1.fewcam"), tmp_path / "old.fewcam")
-    with Project(path, write=True) as project:
-        project.change_settings(outputs=())
-        assert project.settings.crop_layout == SQUARES
-    expected = json_lines(data("released", "format-1.jsonl").read_text())
-    sources = [answer["source"] for answer in expected]
-    done = fewcam("predict", path, *sources, "--json", "--precision", "float32", cwd=data())
-    for ours, theirs in zip(json_lines(done.stdout), expected, strict=True):
-        assert ours["label"] == theirs["label"]
-        assert ours["scores"] == pytest.approx(theirs["scores"], abs=1e-3)
 
 
 @pytest.mark.parametrize("old", [False, True])

@@ -1,5 +1,6 @@
 """Real photographs, and things made from them."""
 
+import json
 import os
 import shutil
 import zipfile
@@ -12,6 +13,19 @@ from PIL import Image, ImageOps
 from fewcam.core.pictures.opencv import cv2
 
 CHECKOUT = Path(__file__).parents[2]
+SAMPLES = CHECKOUT / "tests" / "data"
+PRODUCTS = (
+    "Alpro-Blueberry-Soyghurt",
+    "Arla-Standard-Milk",
+    "Aubergine",
+    "Cantaloupe",
+    "Garlic",
+    "Banana",
+    "Floury-Potato",
+    "Lime",
+    "Oatly-Oat-Milk",
+    "Vine-Tomato",
+)
 DATA = Path(os.environ.get("FEWCAM_TEST_DATA", CHECKOUT.parent / "shared" / "data")).absolute()
 
 
@@ -22,27 +36,65 @@ def need(present, what):
 
 
 def data(*parts):
+    """From the large reference sets, which are not in the repository."""
     path = DATA.joinpath(*parts)
     need(path.exists(), f"{'/'.join(parts)} in the reference data (set FEWCAM_TEST_DATA)")
     return path
 
 
 def photographs(product):
+    """The ten that are in the repository."""
+    return sorted((SAMPLES / "grocery" / product).iterdir())
+
+
+def reference_photographs(product):
     return sorted(data("objects", "grocery", product).iterdir())
 
 
 def ten_products():
-    """Every fourth grocery class."""
+    """Every fourth grocery class of the reference set."""
     return sorted(path.name for path in data("objects", "grocery").iterdir())[::4][:10]
 
 
-def class_folders(folder, products, chosen):
+def class_folders(folder, products, chosen, source=photographs):
     """Copy a slice of each product's photographs."""
     for product in products:
         (folder / product).mkdir(parents=True)
-        for photograph in photographs(product)[chosen]:
+        for photograph in source(product)[chosen]:
             shutil.copyfile(photograph, folder / product / photograph.name)
     return folder
+
+
+def mirrored_too(folder, products, side=None):
+    """Class folders of twenty pictures: the photographs and their mirror images, perhaps shrunk to a square."""
+    for product in products:
+        (folder / product).mkdir(parents=True)
+        for index, photograph in enumerate(photographs(product)):
+            image = ImageOps.fit(Image.open(photograph), (side, side)) if side else Image.open(photograph)
+            image.save(folder / product / f"{index:03}.png")
+            ImageOps.mirror(image).save(folder / product / f"{index + 10:03}.png")
+    return folder
+
+
+def write_tm(path, products, chosen):
+    """A Teachable Machine project, as that site writes one. Its manifest holds an account's token."""
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("manifest.json", json.dumps({"type": "image", "token": "hunter2"}))
+        for product in products:
+            for index, photograph in enumerate(photographs(product)[chosen]):
+                archive.write(photograph, f"{product}-!-{index}.jpg")
+    return path
+
+
+def write_turned(path, photograph, orientation):
+    """As a camera that was held in this EXIF orientation stores it."""
+    turns = Image.Transpose
+    stored = (turns.FLIP_LEFT_RIGHT, turns.ROTATE_180, turns.FLIP_TOP_BOTTOM, turns.TRANSPOSE)
+    stored += (turns.ROTATE_90, turns.TRANSVERSE, turns.ROTATE_270)
+    image, exif = Image.open(photograph).crop((0, 0, 192, 144)), Image.Exif()
+    exif[0x0112] = orientation
+    (image if orientation == 1 else image.transpose(stored[orientation - 2])).save(path, quality=95, exif=exif)
+    return path
 
 
 def write_video(path, files, frames_each, size=(640, 360), rate=30):

@@ -103,7 +103,7 @@ def test_an_unreadable_picture_is_named_and_a_changed_one_stops_a_resumption(six
     trained(data, tmp_path / "out", stop_after=1, skip=skipped.append)
     assert len(skipped) == 6
     assert all("000.png" in str(error) for error in skipped)
-    shutil.copyfile(data / "apple" / "002.png", data / "apple" / "001.png")
+    shutil.copyfile(data / "Garlic" / "002.png", data / "Garlic" / "001.png")
     with pytest.raises(TrainingError, match="began on other pictures"):
         trained(data, tmp_path / "out", skip=skipped.append)
 

@@ -153,10 +153,10 @@ def test_class_folders_dropped_on_the_window_become_classes_that_are_recognised(
     assert ui.card(2).score.percent > ui.card(1).score.percent
 
 
-def test_a_long_import_shows_progress_and_can_be_cancelled(ui):
-    ui.drop(ui.window, photographs("Lime")[0].parents[1])
+def test_a_long_import_shows_progress_and_can_be_cancelled(ui, long_import):
+    ui.drop(ui.window, long_import)
     ui.wait(ui.window.status.jobs["import"].isVisible)
     ui.next(events.NewFrame)
     ui.click("Cancel")
     assert not ui.window.status.jobs["import"].isVisible()
-    assert 0 < sum(ui.classes.values()) < 820
+    assert 0 < sum(ui.classes.values()) < 1000

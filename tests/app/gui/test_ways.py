@@ -11,7 +11,7 @@ from fewcam.app.live import events
 from fewcam.core.pictures.opencv import cv2
 from helpers.cameras import plug_in
 from helpers.command import json_lines
-from helpers.data import data, photographs, plain
+from helpers.data import photographs, plain
 from helpers.exported import exported_answers
 from helpers.receivers import board, broker, listening
 from helpers.servers import network_camera
@@ -71,8 +71,10 @@ def test_a_key_or_a_board_asks_for_one_answer_and_hears_of_a_lost_camera(open_wi
 
 
 def test_archives_are_imported_once_by_menu_or_by_dropping(ui, tmp_path, monkeypatch):
-    samples = data("teachable-machine", "Class 2-samples.zip")
-    count = len(zipfile.ZipFile(samples).namelist())
+    samples, count = tmp_path / "Class 2-samples.zip", 3
+    with zipfile.ZipFile(samples, "w") as archive:
+        for index, photograph in enumerate(photographs("Banana")[:count]):
+            archive.write(photograph, f"{index}.jpg")
     with zipfile.ZipFile(tmp_path / "p.tm", "w") as archive:
         archive.write(photographs("Lime")[0], "<b>R&D-!-0.jpg")
     monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(samples)], ""))

@@ -17,7 +17,7 @@ from fewcam.core.project.project import Burst, Project
 from fewcam.core.recognition.classifier import Classifier
 from fewcam.trainer.recipe import load_recipe, recipe_from
 from helpers.command import fewcam
-from helpers.data import cifar_folders, photographs
+from helpers.data import PRODUCTS, cifar_folders, class_folders, photographs
 
 CARD = json.loads((BUNDLED_FOLDER / "card.json").read_bytes())
 CIFAR_FS = load_split("cifar-fs").parts
@@ -41,7 +41,8 @@ def test_they_score_what_their_card_says(tmp_path):
 
 
 def test_a_benchmark_on_classes_that_they_learned_from_says_so(tmp_path):
-    cifar_folders(tmp_path, load_split("fc100").parts["novel"], 2)
+    for product, name in zip(PRODUCTS[:5], CIFAR_FS["base"], strict=False):
+        (class_folders(tmp_path, [product], slice(2)) / product).rename(tmp_path / name)
     done = fewcam("benchmark", tmp_path, "--model", "easy", "--shots", 1, "--queries", 1, "--episodes", 5)
     assert "The pretraining of easy overlaps the test classes" in done.stdout
 

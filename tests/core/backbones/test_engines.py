@@ -23,7 +23,7 @@ from fewcam.core.backbones.trial import winner
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.stills import read_picture
-from helpers.data import photographs, ten_products
+from helpers.data import photographs, reference_photographs, ten_products
 
 DEFAULT = parse_model("default")
 
@@ -68,7 +68,7 @@ def test_a_new_process_can_run_its_first_crops_on_several_threads_at_once(librar
 
 
 def test_shots_from_one_precision_and_queries_from_another_get_the_same_answers():
-    cuts = cuts_of(file for product in ten_products() for file in photographs(product))
+    cuts = cuts_of(file for product in ten_products() for file in reference_photographs(product))
     exact, quick = on_cpu(PLAIN, PLAIN).embed(cuts), on_cpu(INT8, PLAIN).embed(cuts)
     chance, membership = np.random.default_rng(0), np.eye(10, dtype=np.float32).repeat(5, axis=0)
     orders = chance.permuted(np.broadcast_to(np.arange(200).reshape(10, 20), (50, 10, 20)), axis=-1)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from fewcam.core.backbones.catalogue import parse_model
 from fewcam.core.backbones.crops import crop_box
@@ -10,16 +11,16 @@ from fewcam.core.backbones.torch_runtime import TorchRuntime
 from fewcam.core.errors import ModelError, UsageError
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.stills import read_picture
-from helpers.data import data, photographs
+from helpers.data import PRODUCTS, photographs
 
 
 @pytest.mark.parametrize("name", ["default", "accurate"])
 def test_pytorch_and_onnx_runtime_agree_on_every_crop(name):
     backbones, onnx = parse_model(name), load_model(name, "cpu", precision="float32")
     pytorch = TorchRuntime(backbones, prepare(backbones, onnx=False), "cpu")
-    files = [min(folder.glob("*/*")) for folder in sorted(data("objects").iterdir())]
-    for file in [*files, min(data("formats", "exif-orientation").glob("*.jpg"))]:
-        picture = read_picture(file)
+    sizes = (256, 256), (192, 256), (100, 100), (64, 48), (1800, 1200)
+    for file, size in zip((photographs(product)[0] for product in PRODUCTS[::2]), sizes, strict=True):
+        picture = np.asarray(Image.open(file).resize(size))
         boxes = [crop_box(index, picture.shape[1], picture.shape[0], onnx.crop_layout) for index in range(4)]
         for ours, theirs in zip(
             pytorch.embed([(picture, boxes[:1]), (picture, boxes[1:])]), onnx.embed(picture, range(4)), strict=True

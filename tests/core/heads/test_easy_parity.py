@@ -5,13 +5,13 @@ import pytest
 
 from fewcam.core.heads.ncm import NCM
 from fewcam.core.heads.soft_kmeans import SoftKMeans
-from helpers.data import data
+from helpers.data import SAMPLES
 
 
 @pytest.mark.parametrize("shots", [1, 5])
 @pytest.mark.parametrize(("head", "key"), [(NCM(), "ncm"), (SoftKMeans(), "soft_kmeans")])
 def test_the_same_count_is_right_on_99_percent_of_episodes(head, key, shots):
-    reference = np.load(data("easy_parity.npz"))
+    reference = np.load(SAMPLES / "easy_parity.npz")
     features = reference["features"] - (0 if head.transductive else reference["base_mean"])
     episodes = features[reference[f"classes_{shots}shot"][..., None], reference[f"samples_{shots}shot"]]
     support, queries = (part.reshape(200, -1, 384) for part in np.split(episodes, [shots], axis=2))

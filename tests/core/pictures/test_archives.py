@@ -10,7 +10,7 @@ from fewcam.core.errors import PictureError
 from fewcam.core.pictures import archives
 from fewcam.core.pictures.lessons import lessons_of_class, lessons_of_class_folders
 from fewcam.core.pictures.region import Region
-from helpers.data import data, photographs, write_video
+from helpers.data import PRODUCTS, data, photographs, write_tm, write_video
 
 
 def zipped(path, *names, **options):
@@ -109,7 +109,7 @@ def test_a_video_inside_is_read_and_what_cannot_be_is_named(tmp_path):
 
 
 def test_an_archive_that_is_cut_short_or_has_no_pictures_is_named(tmp_path):
-    (tmp_path / "a.tm").write_bytes(data("teachable-machine", "fruit.tm").read_bytes()[:99_999])
+    (tmp_path / "a.tm").write_bytes(write_tm(tmp_path / "a.tm", PRODUCTS, slice(1)).read_bytes()[:99_999])
     assert "a.tm: it is not a zip archive, or it is damaged" in refusal(tmp_path / "a.tm")
     assert "holds no pictures" in refusal(zipped(tmp_path / "b.zip", ("a/b.txt", b"")))
 

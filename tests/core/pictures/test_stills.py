@@ -3,6 +3,7 @@ import struct
 import zlib
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image, ImageCms
 from PyQt6.QtGui import QColor, QColorSpace, QImage, QImageReader, QPainter
@@ -10,14 +11,24 @@ from PyQt6.QtGui import QColor, QColorSpace, QImage, QImageReader, QPainter
 from fewcam.core.errors import PictureError
 from fewcam.core.pictures.opencv import cv2
 from fewcam.core.pictures.stills import decode_shot, encode_thumbnail, read_picture
-from helpers.data import data, photographs, plain
+from helpers.data import data, photographs, plain, write_turned
 
 
-def test_all_eight_exif_orientations_come_out_upright():
-    upright, *others = (read_picture(path) for path in sorted(data("formats", "exif-orientation").glob("*.jpg")))
+@pytest.mark.parametrize("origin", ["composed", "reference"])
+def test_all_eight_exif_orientations_come_out_upright(origin, tmp_path):
+    for orientation in range(1, 9):
+        write_turned(tmp_path / f"{orientation}.jpg", photographs("Banana")[0], orientation)
+    folder = tmp_path if origin == "composed" else data("formats", "exif-orientation")
+    upright, *others = map(read_picture, sorted(folder.glob("*.jpg")))
     assert len(others) >= 7
     for other in others:
         assert np.abs(other.astype(int) - upright).mean() < 8  # Each has its own number written on it.
+
+
+def test_a_heic_file_is_read(tmp_path):
+    photograph = Image.open(photographs("Banana")[0])
+    pillow_heif.from_pillow(photograph).save(tmp_path / "a.heic", quality=90)
+    assert np.abs(read_picture(tmp_path / "a.heic").astype(int) - photograph).mean() < 4
 
 
 def test_an_iphone_photograph_is_read():

@@ -12,7 +12,7 @@ from PIL import Image
 from fewcam.core import open_project
 from fewcam.core.errors import ProjectError
 from fewcam.core.text import as_file_name, from_file_name
-from helpers.data import class_folders, photographs, plain, ten_products
+from helpers.data import PRODUCTS, class_folders, photographs, plain
 from helpers.exported import exported_answers, session_of
 
 NAMES = ["../x", "CON", "nul.txt", "a/b", "a\\b", ".", "..", "end.", "Mug", "mug", "100%", "a%2Fb", "__MACOSX", "香 é?"]
@@ -20,7 +20,7 @@ NAMES = ["../x", "CON", "nul.txt", "a/b", "a\\b", ".", "..", "end.", "Mug", "mug
 
 @pytest.fixture(scope="module")
 def shop(tmp_path_factory):
-    return class_folders(tmp_path_factory.mktemp("exports") / "shop", ten_products()[:4], slice(5))
+    return class_folders(tmp_path_factory.mktemp("exports") / "shop", PRODUCTS[:4], slice(5))
 
 
 def assert_same_answers(project, out, files, tolerance=0.01):
@@ -44,7 +44,7 @@ def assert_same_answers(project, out, files, tolerance=0.01):
 def test_the_file_gives_the_heads_scores_and_familiarity(shop, tmp_path, model, head):
     project = open_project(tmp_path / "p.fewcam", model=model, head=head, crops=3, device="cpu")
     project.teach_classes(shop)
-    assert_same_answers(project, tmp_path / "x.onnx", [photographs(name)[9] for name in ten_products()[:6]])
+    assert_same_answers(project, tmp_path / "x.onnx", [photographs(name)[9] for name in PRODUCTS[:6]])
 
 
 def test_it_takes_any_size_and_holds_the_labels_and_the_threshold(tmp_path, fast_model):
@@ -71,7 +71,7 @@ def test_a_head_that_needs_other_pictures_says_what_takes_its_place(shop, tmp_pa
     project.teach_classes(shop)
     with pytest.warns(UserWarning, match=remark):
         project.export(tmp_path / "x.onnx")
-    assert exported_answers(tmp_path / "x.onnx", photographs(ten_products()[2])[:1])[0][0].argmax() == 2
+    assert exported_answers(tmp_path / "x.onnx", photographs(PRODUCTS[2])[:1])[0][0].argmax() == 2
 
 
 def test_class_folders_stay_inside_and_teach_the_same_classes_again(tmp_path):

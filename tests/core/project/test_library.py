@@ -4,7 +4,7 @@ from PIL import Image
 
 from fewcam.core import FewcamError, open_project
 from fewcam.core.project.project import Project
-from helpers.data import data, photographs
+from helpers.data import photographs, write_turned
 
 
 @pytest.fixture
@@ -21,8 +21,8 @@ def test_a_path_an_image_and_an_array_are_the_same_picture(project):
     assert (project.predict(file).label, project.teach("lime", *forms)) == ("lime", 0)
 
 
-def test_an_image_is_turned_upright_and_left_as_it_was(project):
-    file = data("formats", "exif-orientation", "Landscape_6.jpg")
+def test_an_image_is_turned_upright_and_left_as_it_was(project, tmp_path):
+    file = write_turned(tmp_path / "turned.jpg", photographs("Lime")[1], 6)
     image = Image.open(file)
     size = image.size
     assert project.predict(image).scores == pytest.approx(project.predict(file).scores, abs=0.01)
