@@ -6,12 +6,14 @@ import pytest
 
 from fewcam.app.cli.speed import as_text
 from helpers.command import fewcam
+from helpers.interface import key_paths, released
 
 
 @pytest.mark.usefixtures("fast_model")
 def test_every_contender_is_timed_and_gives_the_same_answers():
     done = fewcam("speed", "--model", "fast", "--crops", 2, "--frames", 12, "--device", "cpu", "--json")
     outcome = json.loads(done.stdout)
+    assert set(released("speed")) <= key_paths(outcome)
     assert [row["name"] for row in outcome["results"]] == ["fewcam", "torch-eager", "openvino"]
     for row in outcome["results"]:
         assert 0 < row["median_ms"] <= row["p95_ms"]
