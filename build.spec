@@ -17,7 +17,7 @@ from PyQt6.QtGui import QImageReader
 
 from fewcam.core.backbones.catalogue import parse_model
 from fewcam.core.backbones.model import prepare
-from fewcam.core.backbones.packed import pack
+from fewcam.core.backbones.weights.packed import pack
 
 CUDA = "--cuda" in sys.argv
 NAME = "fewcam-cuda" if CUDA else "fewcam"

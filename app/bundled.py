@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import sys
 
-from ..core.backbones.child import WORKER_FLAG
+from ..core.backbones.weights.child_process import WORKER_FLAG
 from .cli.main import main as command
 
 
@@ -14,7 +14,7 @@ def main() -> None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
     multiprocessing.freeze_support()  # A library's helper process is this program too, and must not open a window.
     if sys.argv[1:2] == [WORKER_FLAG]:
-        from ..core.backbones.worker import main as work
+        from ..core.backbones.weights.worker import main as work
 
         work(*sys.argv[2:])
     else:

@@ -9,7 +9,7 @@ from .evaluation.selection import load_features
 from .heads.catalogue import load_head
 from .heads.interface import FittedHead, Head
 from .project.library import OpenProject, open_project
-from .recognition.prediction import Prediction
+from .tasks.result import Prediction
 
 __all__ = [
     "Episodes",

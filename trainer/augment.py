@@ -6,7 +6,7 @@ from torch import Tensor
 from torch.nn.functional import affine_grid, grid_sample
 
 from ..core.backbones.backbone import NORMALISATIONS
-from .batches import sent
+from .batches import to_device
 from .recipe import Recipe
 
 _TRIES = 10
@@ -33,7 +33,7 @@ class Augment:
         return ((pictures - self._mean) / self._std).contiguous(memory_format=torch.channels_last)
 
     def _jittered(self, pictures: Tensor, factors: np.ndarray) -> Tensor:
-        brightness, contrast, saturation = sent(torch.from_numpy(factors).float(), pictures.device)
+        brightness, contrast, saturation = to_device(torch.from_numpy(factors).float(), pictures.device)
         pictures = (brightness * pictures).clamp(max=255)
         pictures = self._grey(pictures).mean(dim=(2, 3), keepdim=True).lerp(pictures, contrast).clamp(0, 255)
         return self._grey(pictures).lerp(pictures, saturation).clamp(0, 255)
@@ -59,7 +59,7 @@ def random_windows(shapes: np.ndarray, smallest_area: float, random: np.random.G
 
 
 def cut(pixels: Tensor, windows: np.ndarray, size: int) -> Tensor:
-    maps = sent(torch.from_numpy(windows).float(), pixels.device)
+    maps = to_device(torch.from_numpy(windows).float(), pixels.device)
     grid = affine_grid(maps, [len(pixels), 3, size, size], align_corners=False)
     # Only the outermost half pixel can be beyond the edge, where this repeats it. MPS lacks "border".
     return grid_sample(pixels.float(), grid, padding_mode="reflection", align_corners=False)

@@ -34,7 +34,7 @@ def episode_rows(labels: Indexes, ways: int, each: int, seed: Sequence[int], ste
         yield np.concatenate([starts[at] + np.resize(random.permutation(sizes[at]), each) for at in classes])
 
 
-def sent(tensor: Tensor, device: torch.device) -> Tensor:
+def to_device(tensor: Tensor, device: torch.device) -> Tensor:
     """Without waiting for the GPU, where that is safe."""
     return tensor.to(device, non_blocking=device.type == "cuda")
 
@@ -43,18 +43,20 @@ def fetched(part: Part, batches: Iterable[Indexes], device: torch.device) -> Ite
     """Each batch's rows, with their bytes on the device."""
     if part.pixels is not None:
         for rows in batches:
-            yield rows, part.pixels[sent(torch.from_numpy(rows), device)]
+            yield rows, part.pixels[to_device(torch.from_numpy(rows), device)]
         return
     workers = min(max((os.cpu_count() or 1) // int(os.environ.get("LOCAL_WORLD_SIZE", 1)) - 1, 1), 16)
     files = _Files(part.samples, part.side)
     pinned = device.type == "cuda"
-    for batch in DataLoader(files, None, sampler=batches, num_workers=workers, pin_memory=pinned, worker_init_fn=_deaf):
+    for batch in DataLoader(
+        files, None, sampler=batches, num_workers=workers, pin_memory=pinned, worker_init_fn=_ignore_sigint
+    ):
         if isinstance(batch, PictureError):
             raise PictureError(f"{batch} It was readable when this run began.")
-        yield batch[0].numpy(), sent(batch[1], device)
+        yield batch[0].numpy(), to_device(batch[1], device)
 
 
-def _deaf(worker: int) -> None:
+def _ignore_sigint(worker: int) -> None:
     """Ctrl+C reaches the workers too, and the run needs them until it has made its checkpoint."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 

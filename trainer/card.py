@@ -9,16 +9,16 @@ from importlib.metadata import distribution, version
 from pathlib import Path
 from typing import Any
 
-from ..core.backbones.own_weights import FORMAT_VERSION
-from .course import Setting
+from ..core.backbones.weights.local import FORMAT_VERSION
 from .recipe import Member
+from .schedule import RunContext
 
 
-def make_card(setting: Setting, started_as: Mapping[str, Any]) -> dict[str, Any]:
-    recipe, validation, folder = setting.recipe, setting.validation, setting.folder
+def make_card(context: RunContext, started_as: Mapping[str, Any]) -> dict[str, Any]:
+    recipe, validation, folder = context.recipe, context.validation, context.folder
     states = (folder.tensors(folder.weights(member)) for member in recipe.members)
     views = [validation.features(validation.network(state), state["base_mean"]) for state in states]
-    backbones = [_entry(setting, member) for member in recipe.members]
+    backbones = [_entry(context, member) for member in recipe.members]
     return {
         "format": FORMAT_VERSION,
         "size": recipe.size,
@@ -40,15 +40,15 @@ def make_card(setting: Setting, started_as: Mapping[str, Any]) -> dict[str, Any]
     }
 
 
-def _entry(setting: Setting, member: Member) -> dict[str, Any]:
-    record = setting.folder.record(member)
+def _entry(context: RunContext, member: Member) -> dict[str, Any]:
+    record = context.folder.record(member)
     paces = [row["pictures_per_second"] for row in record.history]
     return {
         "title": f"ResNet12 {member.name}",
-        "file": setting.folder.weights(member).name,
+        "file": context.folder.weights(member).name,
         "method": member.method,
         "seed": member.seed,
-        "widths": setting.recipe.widths,
+        "widths": context.recipe.widths,
         "steps": record.step,
         "kept_epoch": record.kept_epoch,
         "validation": record.validation,

@@ -21,7 +21,7 @@ from ..core.pictures.data_sets import Classes
 from ..core.pictures.folders import Skip
 from ..core.pictures.samples import PictureFile, Sample
 from ..core.progress import Progress, Report
-from .division import Division
+from .class_split import ClassSplit
 from .recipe import Recipe
 
 HEADROOM = 1.5
@@ -55,22 +55,22 @@ def stretched(picture: Picture, side: int) -> Tensor:
     return torch.from_numpy(np.array(resized)).permute(2, 0, 1)
 
 
-def read_corpus(division: Division, recipe: Recipe, device: torch.device, skip: Skip, report: Report) -> Corpus:
-    samples = [sample for some in division.base.values() for sample in some]
-    side = min(max(_longer_sides(division.base), default=recipe.size), round(HEADROOM * recipe.size))
+def read_corpus(class_split: ClassSplit, recipe: Recipe, device: torch.device, skip: Skip, report: Report) -> Corpus:
+    samples = [sample for some in class_split.base.values() for sample in some]
+    side = min(max(_longer_sides(class_split.base), default=recipe.size), round(HEADROOM * recipe.size))
     resident = len(samples) * 3 * side**2 <= recipe.resident_mb << 20 or not isinstance(samples[0], PictureFile)
 
     def centre(picture: Picture) -> Tensor:
         left, top, right, bottom = crop_box(0, picture.shape[1], picture.shape[0])
         return stretched(picture[top:bottom, left:right], recipe.size)
 
-    held = {name: some[: recipe.validation_pictures] for name, some in division.validation.items()}
+    held = {name: some[: recipe.validation_pictures] for name, some in class_split.validation.items()}
     validation = _read("validation", held, recipe.size, centre, device, skip, report)
     sizes = Counter(validation.classes[label] for label in validation.labels)
     if lone := [name for name, size in sizes.items() if size < 2]:
         raise DataError(f"A validation class needs at least 2 pictures, and these have 1: {listed(lone)}.")
     shrink = (lambda picture: stretched(picture, side)) if resident else None
-    return Corpus(_read("base", division.base, side, shrink, device, skip, report), validation)
+    return Corpus(_read("base", class_split.base, side, shrink, device, skip, report), validation)
 
 
 def _longer_sides(classes: Classes) -> Iterator[int]:

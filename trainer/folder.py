@@ -13,7 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
 
-from ..core.backbones.own_weights import RUN
+from ..core.backbones.weights.local import RUN
 from ..core.errors import TrainingError
 from ..core.files import replacing
 from .recipe import Member

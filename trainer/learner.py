@@ -8,38 +8,45 @@ from torch import Tensor
 from torch.nn.parallel import DistributedDataParallel
 
 from ..core.arrays import Indexes
-from ..core.backbones.resnet12 import ResNet12
+from ..core.backbones.networks.resnet12 import ResNet12
 from .augment import Augment
-from .batches import episode_rows, fetched, sent, shuffled_rows
+from .batches import episode_rows, fetched, shuffled_rows, to_device
 from .corpus import Part
+from .distributed import ProcessGroup
 from .objectives import Mixup, make_objective
 from .padding import GPU_MULTIPLE, padded_widths, resized
 from .recipe import Member, Recipe
 from .recorded_steps import RecordedStep
-from .team import Team
 
 
 class Learner:
     def __init__(
-        self, recipe: Recipe, member: Member, base: Part, team: Team, *, compiled: bool = False, multiple: int = 0
+        self,
+        recipe: Recipe,
+        member: Member,
+        base: Part,
+        group: ProcessGroup,
+        *,
+        compiled: bool = False,
+        multiple: int = 0,
     ) -> None:
         """The widths are padded to `multiple`, or else to what suits the device."""
-        self._recipe, self._member, self._base, self._team = recipe, member, base, team
+        self._recipe, self._member, self._base, self._group = recipe, member, base, group
         self.steps = recipe.epochs * recipe.steps_an_epoch(len(base.labels))
-        self._ways = min(recipe.meta_ways, len(base.classes), recipe.batch // team.size // 2)
+        self._ways = min(recipe.meta_ways, len(base.classes), recipe.batch // group.size // 2)
         torch.manual_seed(member.seed)
-        on_cuda = team.device.type == "cuda"
+        on_cuda = group.device.type == "cuda"
         narrow = make_objective(member.method, ResNet12(recipe.widths), len(base.classes), self._ways).state_dict()
         self._shapes = {name: tensor.shape for name, tensor in narrow.items()}
         widths = padded_widths(recipe.widths, multiple or (GPU_MULTIPLE if on_cuda else 1))
         self.backbone = ResNet12(widths, recipe.dropout)
         self.objective = make_objective(member.method, self.backbone, len(base.classes), self._ways)
         self._load(narrow)
-        self.objective.to(team.device, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
+        self.objective.to(group.device, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
         if compiled:
             for block in self.backbone.layers:  # One by one, since mixup enters between any two.
                 block.compile(dynamic=False)
-        self._loss = DistributedDataParallel(self.objective) if team.size > 1 else self.objective
+        self._loss = DistributedDataParallel(self.objective) if group.size > 1 else self.objective
         self._optimiser = torch.optim.SGD(
             self.objective.parameters(),
             recipe.rate,
@@ -47,23 +54,23 @@ class Learner:
             weight_decay=recipe.weight_decay,
             nesterov=recipe.momentum > 0,
         )
-        self._dtype = _precision(recipe.precision, team.device)
-        self.scaler = torch.GradScaler(team.device.type, enabled=self._dtype == torch.float16)
-        self._augment = Augment(recipe, team.device)
+        self._dtype = _precision(recipe.precision, group.device)
+        self.scaler = torch.GradScaler(group.device.type, enabled=self._dtype == torch.float16)
+        self._augment = Augment(recipe, group.device)
         self._recorded: dict[int, RecordedStep] = {}
         # A recording holds neither a solver, nor other processes, nor a new seed, nor a loss scale that changes.
-        fixed = member.method != "meta" and team.size == 1 and not recipe.dropout and not self.scaler.is_enabled()
+        fixed = member.method != "meta" and group.size == 1 and not recipe.dropout and not self.scaler.is_enabled()
         self.records_steps = on_cuda and fixed
 
     def losses(self, steps: range) -> Iterator[Tensor]:
         """Take these steps. A loss stays on the device, since reading it would make a GPU wait."""
-        member, device = self._member, self._team.device
+        member, device = self._member, self._group.device
         for step, (rows, pixels) in zip(steps, fetched(self._base, self._rows(steps), device), strict=True):
-            random = np.random.default_rng([member.seed, self._team.rank, 2, step])
+            random = np.random.default_rng([member.seed, self._group.rank, 2, step])
             if self._recipe.dropout:
                 torch.manual_seed(int(random.integers(1 << 62)))
             pictures = self._augment(pixels, self._base.shapes[rows], random)
-            labels = sent(torch.from_numpy(self._base.labels[rows]), device)
+            labels = to_device(torch.from_numpy(self._base.labels[rows]), device)
             self._optimiser.param_groups[0]["lr"] = self._recipe.rate_at(step, self.steps)
             loss = self._replayed(pictures, labels, Mixup.drawn(random, device))
             self.scaler.step(self._optimiser)
@@ -89,10 +96,10 @@ class Learner:
 
     def _rows(self, steps: range) -> Iterator[Indexes]:
         """This process's share of each batch. For meta-learning, that is an episode of its own."""
-        labels, batch, team, seed = self._base.labels, self._recipe.batch, self._team, self._member.seed
+        labels, batch, group, seed = self._base.labels, self._recipe.batch, self._group, self._member.seed
         if self._member.method == "meta":
-            return episode_rows(labels, self._ways, batch // team.size // self._ways, (seed, team.rank), steps)
-        return (rows[team.rank :: team.size] for rows in shuffled_rows(len(labels), batch, seed, steps))
+            return episode_rows(labels, self._ways, batch // group.size // self._ways, (seed, group.rank), steps)
+        return (rows[group.rank :: group.size] for rows in shuffled_rows(len(labels), batch, seed, steps))
 
     def weights(self) -> dict[str, Tensor]:
         """A copy of the backbone's, at the recipe's widths."""

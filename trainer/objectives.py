@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, normalize
 
-from ..core.backbones.resnet12 import ResNet12
+from ..core.backbones.networks.resnet12 import ResNet12
 
 Change = Callable[[Tensor], Tensor]
 

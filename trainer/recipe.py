@@ -76,7 +76,7 @@ class Recipe:
         return warmth * self.rate * self.cycle_decay**cycle * (1 + math.cos(math.pi * within / steps)) / 2
 
 
-_LEAST = {"seed": 0, "epoch_pictures": 0, "batch": 8, "meta_ways": 2, "validation_pictures": 2, "resident_mb": 0}
+_MINIMUMS = {"seed": 0, "epoch_pictures": 0, "batch": 8, "meta_ways": 2, "validation_pictures": 2, "resident_mb": 0}
 _SHARES = ("dropout", "warm_up", "momentum", "weight_decay", "jitter")
 _CHOICES = {"normalisation": tuple(NORMALISATIONS), "precision": PRECISIONS}
 
@@ -146,6 +146,6 @@ def _objection(key: str, value: Any) -> str | None:
     elif key in ("rate", "checkpoint_seconds"):
         good, wanted = number and value > 0, "a number above 0"
     else:
-        least = _LEAST.get(key, 1)
+        least = _MINIMUMS.get(key, 1)
         good, wanted = type(value) is int and value >= least, f"a whole number of {least} or more"
     return None if good else wanted

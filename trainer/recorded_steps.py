@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from torch import Tensor, nn
 
-from ..core.backbones.cuda_graphs import recorded
+from ..core.backbones.runtimes.cuda_graphs import recorded
 from .objectives import Mixup
 
 Backward = Callable[[Tensor, Tensor, Mixup], Tensor]

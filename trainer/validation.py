@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from ..core.arrays import Features
-from ..core.backbones.resnet12 import ResNet12
+from ..core.backbones.networks.resnet12 import ResNet12
 from ..core.evaluation.evaluator import evaluate
 from ..core.evaluation.feature_set import FeatureSet
 from ..core.evaluation.plan import Plan
@@ -40,10 +40,10 @@ class Validation:
         return network.to(self._device, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
 
     @torch.inference_mode()
-    def base_mean(self, network: ResNet12, most: int) -> Tensor:
+    def base_mean(self, network: ResNet12, limit: int) -> Tensor:
         """Over at most so many pictures, evenly spread. Each is cropped to half or more, as fewcam's crops are."""
         base, random = self._corpus.base, np.random.default_rng(0)
-        rows = np.linspace(0, len(base.labels) - 1, min(most, len(base.labels))).round().astype(np.intp)
+        rows = np.linspace(0, len(base.labels) - 1, min(limit, len(base.labels))).round().astype(np.intp)
         total = torch.zeros(network.dim, device=self._device)
         for some, pixels in fetched(base, np.split(rows, range(BATCH, len(rows), BATCH)), self._device):
             crops = cut(pixels, random_windows(base.shapes[some], 0.5, random), self._recipe.size)

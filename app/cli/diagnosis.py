@@ -9,18 +9,18 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.backbones import devices
-from ...core.backbones.cache import cache_folder, onnx_path, packed_folder
 from ...core.backbones.catalogue import BUNDLED, MODELS, parse_model
-from ...core.backbones.cpu_runtime import usable_cores
-from ...core.backbones.engines import import_onnxruntime
-from ...core.backbones.libraries import GET_PYTORCH, has_pytorch, installed, pip_command
-from ...core.backbones.trial import chosen_engine
+from ...core.backbones.runtimes import devices
+from ...core.backbones.runtimes.autotune import chosen_engine
+from ...core.backbones.runtimes.cpu_runtime import usable_cores
+from ...core.backbones.runtimes.engines import import_onnxruntime
+from ...core.backbones.runtimes.libraries import GET_PYTORCH, has_pytorch, installed, pip_command
+from ...core.backbones.weights.cache import cache_folder, onnx_path, packed_folder
 from ...core.progress import Report
-from ..live.log import log_path
+from ..log import log_path
 from . import qt_needs
 
-LEAST_FREE_BYTES = 500 * 10**6
+MIN_FREE_BYTES = 500 * 10**6
 
 Seen = Iterator[tuple[str, str | None]]
 """Each thing that was found, with its cure if it needs one."""
@@ -51,7 +51,7 @@ def findings(report: Report) -> Iterator[Finding]:
 
 
 def _cameras() -> Seen:
-    from ..live.cameras import NO_BACKEND, camera_backend, list_cameras
+    from ..sources.cameras import NO_BACKEND, camera_backend, list_cameras
 
     if camera_backend() is None:
         yield "OpenCV has no camera back end.", NO_BACKEND
@@ -67,7 +67,7 @@ def _cameras() -> Seen:
 
 
 def _serial_ports() -> Seen:
-    from ..live.outputs.links import serial_ports
+    from ..outputs.links import serial_ports
 
     ports = serial_ports()
     for port, description in ports.items():
@@ -120,7 +120,7 @@ def _cache() -> Seen:
     except OSError as error:
         yield f"{folder} cannot be written: {error.strerror}.", f"Allow writing to it, or {elsewhere}."
     else:
-        cure = f"Free some space, or {elsewhere}." if free < LEAST_FREE_BYTES else None
+        cure = f"Free some space, or {elsewhere}." if free < MIN_FREE_BYTES else None
         yield f"{folder} holds {size / 1e6:.0f} MB, with {free / 1e9:.1f} GB free. It is safe to delete.", cure
     for name in (*MODELS, BUNDLED):
         backbones = parse_model(name)

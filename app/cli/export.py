@@ -29,14 +29,14 @@ def export(
     gets the pictures, in a folder for each class.
     """
     from ...core.errors import UsageError
-    from ...core.project.exports import either
+    from ...core.project.exports.export import export_project, is_onnx
     from ...core.project.fitting import Method, Work
 
     skip, place = Skipped(), Path(out)
     method = Method(model, head, crops, chosen_strictness(strictness, no_unknown))
-    if place.suffix and not (either.is_onnx(place) or out.endswith(("/", os.sep)) or place.is_dir()):
+    if place.suffix and not (is_onnx(place) or out.endswith(("/", os.sep)) or place.is_dir()):
         raise UsageError(f"Cannot export as {place.suffix}. Give a name that ends in .onnx, or in / for a folder.")
     with progress_display() as report:
-        summary = either.export(path, place, method, Work(skip, report, device), say)
+        summary = export_project(path, place, method, Work(skip, report, device), say)
     click.echo(one_line(summary))
     return skip.status

@@ -40,15 +40,15 @@ def live(
     """
     from threadpoolctl import threadpool_limits
 
-    from ...core.backbones.devices import choose_device
+    from ...core.backbones.runtimes.devices import choose_device
     from ...core.errors import FewcamError
     from ...core.heads.catalogue import load_head
-    from ..live.cameras import ask_permission
-    from ..live.launch import Flags, Launch, last_or_new_project, open_for_window
-    from ..live.outputs.hub import check_files
-    from ..live.outputs.targets import parse_target
-    from ..live.preferences import read_preferences
-    from ..live.sources import parse_source
+    from ..outputs.hub import check_files
+    from ..outputs.targets import parse_target
+    from ..session.launch import Flags, Launch, last_or_new_project, open_for_window
+    from ..session.preferences import read_preferences
+    from ..sources.cameras import ask_permission
+    from ..sources.source import parse_source
     from .qt_needs import obstacle
 
     strictness = chosen_strictness(strictness, no_unknown)
@@ -90,8 +90,8 @@ def _check_project(path: Path) -> None:
 
 def _load_runtimes(device: str) -> None:
     """On Windows, either runtime fails to load its DLLs if it is imported after Qt."""
-    from ...core.backbones.engines import import_onnxruntime
-    from ...core.backbones.libraries import has_pytorch
+    from ...core.backbones.runtimes.engines import import_onnxruntime
+    from ...core.backbones.runtimes.libraries import has_pytorch
 
     import_onnxruntime()
     if sys.platform == "win32" and device != "cpu" and shutil.which("nvidia-smi") and has_pytorch():

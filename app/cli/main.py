@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from ...core.errors import FewcamError, UsageError
-from ..live.log import log_fault, start_log
+from ..log import log_fault, start_log
 from .benchmark import benchmark
 from .console import say
 from .doctor import doctor

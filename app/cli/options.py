@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from ...core.backbones.crops import MOST_CROPS
+from ...core.backbones.crops import MAX_CROPS
 from ...core.errors import UsageError
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -14,7 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # fewcam's own readers say more about a path that cannot be read than Click's check does.
 PATH = click.Path(path_type=Path, readable=False)
 
-crops_option = click.option("--crops", type=click.IntRange(1, MOST_CROPS), metavar="N", help="Crops a picture.")
+crops_option = click.option("--crops", type=click.IntRange(1, MAX_CROPS), metavar="N", help="Crops a picture.")
 split_option = click.option(
     "--split", metavar="S", help="cifar-fs, fc100, mini-imagenet, tiered-imagenet, cub-chen, cub-feat or a JSON file."
 )

@@ -56,8 +56,8 @@ def predict(
     from ...core.errors import FewcamError
     from ...core.project.fitting import Method, Work, fit
     from ...core.project.project import Project
-    from ..live.batch import Batch
-    from ..live.outputs.targets import parse_target
+    from ..outputs.targets import parse_target
+    from ..session.batch import Batch
 
     skip = Skipped()
     method = Method(model, head, crops, chosen_strictness(strictness, no_unknown), region)
@@ -116,7 +116,7 @@ def _request_at_each_enter(request: Callable[[], None], has_port: bool) -> None:
 
 def _agreed(stored: tuple[str, ...]) -> list[str]:
     """The project's own outputs, unless it came from someone else."""
-    from ..live.preferences import read_preferences
+    from ..session.preferences import read_preferences
 
     agreed = read_preferences().agreed
     for target in stored:

@@ -15,7 +15,9 @@ from .options import crops_option, device_option, head_option, model_option, pre
 @crops_option
 @device_option
 @precision_option
-@click.option("--frames", type=click.IntRange(min=1), default=100, metavar="N", help="For each contender: 100.")
+@click.option(
+    "--frames", type=click.IntRange(min=1), default=100, metavar="N", help="Frames to time with each runtime: 100."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the table.")
 def speed(
     model: str | None,
@@ -31,12 +33,12 @@ def speed(
     Plain PyTorch, and OpenVINO if it is installed, take turns with it on the same frames.
     """
     from ...core.backbones.model import load_model
-    from ..live.loader import on_its_own_thread
-    from ..live.race import race
+    from ..latency import measure_latency
+    from ..session.model_loader import on_its_own_thread
 
     with progress_display() as report:
         loaded = on_its_own_thread(lambda: load_model(model or "default", device, report, precision or "auto"))
-        outcome = race(loaded, crops or loaded.usual_crops, head or "fusion", frames, report)
+        outcome = measure_latency(loaded, crops or loaded.default_crops, head or "fusion", frames, report)
     for remark in filter(None, [loaded.device.advice, *outcome["notes"]]):
         say(remark)
     click.echo(json.dumps(outcome, indent=1) if as_json else as_text(outcome))

@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from ...core.backbones.libraries import require_pytorch
+from ...core.backbones.runtimes.libraries import require_pytorch
 from ...core.progress import silent
 from .console import Skipped, one_line, progress_display, say
 from .options import PATH, device_option, split_option
@@ -48,28 +48,30 @@ def train(data: Path, out: Path, **flags: Any) -> int:
     recipe = recipe if flags["seed"] is None else replace(recipe, seed=flags["seed"])
     split = None if flags["split"] is None else load_split(flags["split"])
 
-    from ...core.backbones.devices import choose_device
+    from ...core.backbones.runtimes.devices import choose_device
     from ...trainer import run
-    from ...trainer.team import joined_team
+    from ...trainer.distributed import join_process_group
 
     name = Path(flags["recipe"]).name
-    order = run.Order(data, recipe, name, out, split, flags["only"], flags["fit_minutes"], flags["compiled"])
-    leads, skip = os.environ.get("RANK", "0") == "0", Skipped()
-    with progress_display() if leads else contextlib.nullcontext(silent) as report:
+    config = run.RunConfig(data, recipe, name, out, split, flags["only"], flags["fit_minutes"], flags["compiled"])
+    is_main, skip = os.environ.get("RANK", "0") == "0", Skipped()
+    with progress_display() if is_main else contextlib.nullcontext(silent) as report:
         device = choose_device(flags["device"], report)
-        if device.advice and leads:
+        if device.advice and is_main:
             say(device.advice)
-        voice = run.Voice(skip if leads else _unheard, report, say if leads else _unheard, _stop_rule(deadline))
-        with joined_team(device.name) as team:
-            card = run.train(order, team, voice)
+        callbacks = run.Callbacks(
+            skip if is_main else _discard, report, say if is_main else _discard, _stop_rule(deadline)
+        )
+        with join_process_group(device.name) as group:
+            card = run.train(config, group, callbacks)
     if card:
         click.echo(json.dumps(card, indent=1) if flags["as_json"] else _summary(card, out))
-    elif leads:
+    elif is_main:
         say(f"Stopped, with the work so far kept in {out}. Run `fewcam train` again to finish the model.")
     return skip.status
 
 
-def _unheard(message: object) -> None:
+def _discard(message: object) -> None:
     """Under `torchrun`, only the first process speaks."""
 
 

@@ -10,9 +10,9 @@ from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QApplication
 
 from ... import assets
-from ..live import events
-from ..live.launch import Launch
-from ..live.log import log_fault
+from ..log import log_fault
+from ..session import events
+from ..session.launch import Launch
 from .theme import fit_font_to_screen
 from .window import Window
 

@@ -3,11 +3,11 @@
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
-from ..live import events
+from ..session import events
 from .parts import Label, button
 from .theme import em
 
-MOST_NOTICES = 3
+MAX_NOTICES = 3
 
 
 class Banner(QWidget):
@@ -28,7 +28,7 @@ class Banner(QWidget):
                     self._remove(same)
                 if event.passing:
                     return
-                if len(self.rows) >= MOST_NOTICES:
+                if len(self.rows) >= MAX_NOTICES:
                     self._remove(min(self.rows, key=lambda notice: notice.offer is not None))
                 self.rows[event] = self._row(event)
                 self._layout.addWidget(self.rows[event])

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PyQt6.QtCore import QObject, Qt, pyqtSignal
 
-from ..live.events import Event
+from ..session.events import Event
 
 
 class Bridge(QObject):
@@ -15,7 +15,7 @@ class Bridge(QObject):
         self._listeners: list[Callable[[Event], None]] = []
         self._arrived.connect(self._hand_out, Qt.ConnectionType.QueuedConnection)  # pyright: ignore[reportCallIssue]
 
-    def tell(self, event: Event) -> None:
+    def publish(self, event: Event) -> None:
         """Safe on any thread."""
         self._arrived.emit(event)
 

@@ -13,7 +13,7 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
-from ...core.project.contents import LONGEST_NAME, TaughtClass
+from ...core.project.contents import MAX_NAME_LENGTH, TaughtClass
 from ...core.text import counted
 from .parts import (
     RIGHT,
@@ -168,7 +168,7 @@ class _NameEditor(QLineEdit):
 
     def __init__(self) -> None:
         super().__init__()
-        self.setMaxLength(LONGEST_NAME)
+        self.setMaxLength(MAX_NAME_LENGTH)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def event(self, a0: QEvent | None) -> bool:

@@ -4,8 +4,8 @@ from PyQt6.QtCore import QPoint, Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.project.contents import Contents, TaughtClass, default_name, free_number
-from ..live import events
-from ..live.pipeline import Pipeline
+from ..session import events
+from ..session.session import Pipeline
 from .class_card import ClassCard
 from .parts import Label, button, set_flag
 from .shutter import Shutter

@@ -6,8 +6,8 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
-from ...core.recognition.prediction import Prediction
-from ..live import events
+from ...core.tasks.result import Prediction
+from ..session import events
 from .overlay import in_words
 from .parts import RIGHT, draw_badge, draw_bar, draw_box, draw_text, sized_font
 from .theme import class_colour, em
@@ -21,8 +21,8 @@ class HeadTile(QAbstractButton):
         super().__init__()
         self.head = head
         self.prediction = Prediction()
-        self.title, self._usual_detail = HEAD_TITLES.get(head, head), _DETAILS.get(head, "Your own head")
-        self.detail = self._usual_detail
+        self.title, self._default_detail = HEAD_TITLES.get(head, head), _DETAILS.get(head, "Your own head")
+        self.detail = self._default_detail
         self._number = 0
         self.setAccessibleName(f"Use the {self.title} head")
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
@@ -33,7 +33,7 @@ class HeadTile(QAbstractButton):
 
     def show_answer(self, prediction: Prediction, number: int, detail: str) -> None:
         shown = (self._number, in_words(self.prediction), round(100 * self.prediction.score), self.detail)
-        self._number, self.prediction, self.detail = number, prediction, detail or self._usual_detail
+        self._number, self.prediction, self.detail = number, prediction, detail or self._default_detail
         if shown != (number, in_words(prediction), round(100 * prediction.score), self.detail):
             self.setAccessibleDescription(in_words(prediction))
             self.update()

@@ -5,9 +5,9 @@ from pathlib import Path
 from PyQt6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QGridLayout, QListWidget, QPushButton, QWidget
 
 from ...core.errors import FewcamError
-from ..live import events
-from ..live.outputs.targets import Target, parse_target
-from ..live.pipeline import Pipeline
+from ..outputs.targets import Target, parse_target
+from ..session import events
+from ..session.session import Pipeline
 from . import dialogs
 from .parts import Label
 from .theme import em

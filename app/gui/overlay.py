@@ -4,7 +4,7 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from ...core.project.contents import Contents, free_number
-from ...core.recognition.prediction import Prediction
+from ...core.tasks.result import Prediction
 from .parts import CENTRE, RIGHT, draw_badge, draw_box, draw_text, key_of, sized_font
 
 WHITE = QColor("white")

@@ -11,9 +11,9 @@ from PyQt6.QtWidgets import QWidget
 from ...core.pictures.region import Region
 from ...core.pictures.video import Frame
 from ...core.project.contents import Contents
-from ...core.recognition.prediction import Prediction
+from ...core.tasks.result import Prediction
 from ...core.text import counted
-from ..live import events
+from ..session import events
 from . import overlay
 from .region_drag import RegionDrag, region_box
 from .theme import STAGE, class_colour, em

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 from PyQt6.QtCore import QPointF, QRectF, QSize
 
-from ...core.pictures.region import SMALLEST_SIZE, Region
+from ...core.pictures.region import MIN_SIZE, Region
 
 
 def region_box(region: Region, frame: QSize) -> QRectF:
@@ -44,7 +44,7 @@ class RegionDrag:
         room = [width - box.right() if across > 0 else box.left(), height - box.bottom() if down > 0 else box.top()]
         if square := bool(across and down and not self.region.sides):
             pull, room = [max(pull, key=abs)] * 2, [min(room)] * 2
-        least = SMALLEST_SIZE * min(width, height)
+        least = MIN_SIZE * min(width, height)
         wider = max(min(pull[0], room[0]), min(least - box.width(), 0))
         taller = max(min(pull[1], room[1]), min(least - box.height(), 0))
         x, y = box.center().x() + across * wider / 2, box.center().y() + down * taller / 2

@@ -10,7 +10,7 @@ from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from ...core.progress import Progress
 from ...core.text import counted
-from ..live import events
+from ..session import events
 from .parts import ShrinkingLabel, button
 from .theme import em
 

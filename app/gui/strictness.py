@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
-from ..live import events
+from ..session import events
 from .parts import Label
 from .theme import em
 

@@ -6,9 +6,9 @@ from PyQt6.QtWidgets import QApplication, QGridLayout, QMainWindow, QMenu, QMenu
 
 from ...core.pictures.video import Frame
 from ...core.project.project import Burst
-from ..live import events
-from ..live.launch import Launch
-from ..live.pipeline import Pipeline
+from ..session import events
+from ..session.launch import Launch
+from ..session.session import Pipeline
 from .banner import Banner
 from .bridge import Bridge
 from .capture_keys import CaptureKeys
@@ -31,7 +31,7 @@ class Window(QMainWindow):
     def __init__(self, launch: Launch) -> None:
         super().__init__()
         self.bridge = Bridge()
-        self.pipeline = pipeline = Pipeline(launch, self.bridge.tell)
+        self.pipeline = pipeline = Pipeline(launch, self.bridge.publish)
         self.preview = Preview(lambda: pipeline.frame)
         self.shutter = Shutter(lambda: self.preview.frame, self)
         self.panel = ClassPanel(pipeline, self.shutter)

@@ -9,7 +9,7 @@ from ... import assets
 from ..errors import UsageError
 from ..files import is_network_path
 from .backbone import Backbone
-from .own_weights import backbones_at
+from .weights.local import backbones_at
 
 
 def _dinov2_small(size: int) -> Backbone:

@@ -17,7 +17,7 @@ SQUARES, EDGE_TO_EDGE = LAYOUTS = 1, 2
 The number is part of the key of stored features. Add one when the boxes or their resizing change.
 """
 
-MOST_CROPS = 100
+MAX_CROPS = 100
 
 KEPT_CROPS = 8
 """So many of a shot's first crops are also used one by one. Fitting on more costs time and memory."""

@@ -12,14 +12,14 @@ from ..arrays import Picture, Views
 from ..errors import DownloadError, HelperCrashed, ModelError
 from ..progress import Progress, Report, silent
 from .backbone import Backbone
-from .cache import Fetched, onnx_path, read_fetched
 from .catalogue import BUNDLED, full_name, parse_model
-from .child import run_in_child
-from .cpu_runtime import CpuRuntime
 from .crops import EDGE_TO_EDGE, Cuts, crop_box
-from .devices import Device, choose_device, forget_hardware
-from .engines import PLAIN, Engine
-from .trial import chosen_engine, record_engine
+from .runtimes.autotune import chosen_engine, record_engine
+from .runtimes.cpu_runtime import CpuRuntime
+from .runtimes.devices import Device, choose_device, forget_hardware
+from .runtimes.engines import PLAIN, Engine
+from .weights.cache import Fetched, onnx_path, read_fetched
+from .weights.child_process import run_in_child
 
 
 class Runtime(Protocol):
@@ -75,7 +75,7 @@ class Model:
         return self.device.name == "cpu"
 
     @property
-    def usual_crops(self) -> int:
+    def default_crops(self) -> int:
         """What a new project takes."""
         return 30 if self.device.name == "cuda" else 8
 
@@ -91,12 +91,12 @@ def load_model(name: str, device: str = "auto", report: Report = silent, precisi
     backbones = parse_model(name)
     chosen = choose_device(device, report)
     on_cpu, exact = chosen.name == "cpu", precision == "float32"
-    fetched = prepare(backbones, onnx=on_cpu, trial=on_cpu and not exact, report=report)
+    fetched = prepare(backbones, onnx=on_cpu, tune=on_cpu and not exact, report=report)
     report(Progress("Loading the model"))
     if on_cpu:
         runtime = CpuRuntime(backbones, fetched, [PLAIN if exact else chosen_engine(b) or PLAIN for b in backbones])
     else:
-        from .torch_runtime import TorchRuntime
+        from .runtimes.torch_runtime import TorchRuntime
 
         try:
             half = chosen.name == "cuda" and not exact
@@ -117,9 +117,7 @@ def load_first_model(load: Callable[[str], Model], explain: Callable[[str], None
         return model
 
 
-def prepare(
-    backbones: Sequence[Backbone], *, onnx: bool, trial: bool = False, report: Report = silent
-) -> list[Fetched]:
+def prepare(backbones: Sequence[Backbone], *, onnx: bool, tune: bool = False, report: Report = silent) -> list[Fetched]:
     """Have each backbone's ONNX file, or else its PyTorch weights, on disk, and perhaps its engine chosen."""
 
     def fetched(backbone: Backbone) -> Fetched | None:
@@ -127,18 +125,18 @@ def prepare(
         return record if record and (onnx_path(backbone) if onnx else Path(record.weights)).is_file() else None
 
     def waiting() -> list[Backbone]:
-        return [each for each in backbones if not fetched(each) or (trial and not chosen_engine(each))]
+        return [each for each in backbones if not fetched(each) or (tune and not chosen_engine(each))]
 
     while waiting():
         # A command line has no room for what the child does not need.
         brief = [asdict(replace(backbone, base_classes=(), base_mean=())) for backbone in backbones]
-        arguments = {"backbones": brief, "onnx": onnx, "trial": trial}
+        arguments = {"backbones": brief, "onnx": onnx, "tune": tune}
         try:
             run_in_child("prepare", arguments, Progress("Preparing the model"), report)
             break
         except HelperCrashed:
             if not (left := waiting()) or not fetched(left[0]):
                 raise
-            # It was in the trial. Some virtual machines claim instructions for int8 that they do not allow.
+            # It crashed while autotuning. Some virtual machines claim instructions for int8 that they do not allow.
             record_engine(left[0], PLAIN)
     return [record for each in backbones if (record := fetched(each))]

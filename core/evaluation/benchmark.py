@@ -9,8 +9,8 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..backbones.libraries import installed
 from ..backbones.model import load_model
+from ..backbones.runtimes.libraries import installed
 from ..errors import FewcamError, UsageError
 from ..heads.foreign import ForeignHead
 from ..heads.interface import Head
@@ -28,7 +28,7 @@ from .request import Request
 from .results import Results, Row
 from .subjects import Subject, subjects_of
 
-MOST_ABLATED_VIEWS = 6
+MAX_ABLATED_VIEWS = 6
 
 EpisodeLog = Callable[[Row, Sequence[str], int, Outcome], None]
 """Gets the case, the heads' labels, the number of the first episode, and some episodes' outcome."""
@@ -84,8 +84,8 @@ class _Run:
     def _view_subsets(self) -> list[tuple[int, ...]]:
         """All the views come last."""
         count = len(self.subject.features.views)
-        if self.request.ablation and count > MOST_ABLATED_VIEWS:
-            raise UsageError(f"--ablation tries every subset of views, so it takes {MOST_ABLATED_VIEWS}, not {count}.")
+        if self.request.ablation and count > MAX_ABLATED_VIEWS:
+            raise UsageError(f"--ablation tries every subset of views, so it takes {MAX_ABLATED_VIEWS}, not {count}.")
         sizes = range(1, count + 1) if self.request.ablation else [count]
         return [places for size in sizes for places in itertools.combinations(range(count), size)]
 

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from ..arrays import Features
-from ..backbones.cache import cache_folder
 from ..backbones.cropping import Cropping
+from ..backbones.weights.cache import cache_folder
 from ..errors import DataError
 from ..pictures import stills
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Features, Indexes, Views
-from ..backbones.libraries import require_pytorch
+from ..backbones.runtimes.libraries import require_pytorch
 from ..errors import DataError
 from ..files import replacing
 from ..pictures.names import class_name

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..backbones.cache import cache_folder
+from ..backbones.weights.cache import cache_folder
 from ..errors import DataError
 from ..pictures.cifar import is_cifar, read_cifar
 from ..pictures.data_sets import Classes, read_data_set

@@ -14,7 +14,7 @@ from .feature_set import FeatureSet
 from .plan import Plan
 from .protocols import Outcome
 
-MOST_PICTURES = 18
+MAX_PICTURES = 18
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def find_mistakes(title: str, features: FeatureSet, head: Head, plan: Plan, samp
     asked = counts.sum(axis=1)
     counts[np.arange(len(counts)), features.labels] = 0
     wrong = counts.sum(axis=1)
-    worst = np.argsort(-wrong / (asked + 2), kind="stable")[:MOST_PICTURES]  # Wrong once in one is not yet the worst.
+    worst = np.argsort(-wrong / (asked + 2), kind="stable")[:MAX_PICTURES]  # Wrong once in one is not yet the worst.
     pictures = tuple(
         ConfusedPicture(
             name=features.pictures[row],

@@ -9,7 +9,7 @@ PROTOCOLS = ("standard", "imbalanced", "semi-supervised", "stream", "open-set")
 
 BELONGS_TO = {"unlabelled": "semi-supervised", "run_length": "stream", "frozen": "stream", "untaught": "open-set"}
 
-_LEAST = {
+_MINIMUMS = {
     "ways": 2,
     "shots": 1,
     "queries": 1,
@@ -19,7 +19,7 @@ _LEAST = {
     "run_length": 1,
     "untaught": 1,
 }
-_MOST_NAMED = 20
+_MAX_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Plan:
     def __post_init__(self) -> None:
         if self.protocol not in PROTOCOLS:
             raise UsageError(f"There is no protocol called {self.protocol!r}. Choose {', '.join(PROTOCOLS)}.")
-        for name, least in _LEAST.items():
+        for name, least in _MINIMUMS.items():
             if getattr(self, name) < least:
                 raise UsageError(f"--{name.replace('_', '-')} must be at least {least}, not {getattr(self, name)}.")
 
@@ -92,5 +92,5 @@ class Plan:
 
 def listed(names: Iterable[str]) -> str:
     names = list(names)
-    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
+    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
+    return ", ".join(names[:_MAX_NAMED]) + more

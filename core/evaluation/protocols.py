@@ -8,10 +8,10 @@ import numpy as np
 from ..arrays import Features, Indexes, Views, Weights
 from ..heads.fusion import Fusion
 from ..heads.interface import Head
-from ..recognition.classifier import Classifier
-from ..recognition.familiarity import USUAL_STRICTNESS, Familiarity
-from ..recognition.stream import Stream
-from ..recognition.support import Support
+from ..tasks.classify.classifier import Classifier
+from ..tasks.classify.crop_averaging import CropAverager
+from ..tasks.classify.familiarity import DEFAULT_STRICTNESS, Familiarity
+from ..tasks.classify.support import Support
 from .episodes import Episodes
 from .feature_set import FeatureSet
 from .plan import Plan
@@ -51,8 +51,8 @@ def _rows(views: Views, rows: Indexes) -> Views:
 
 
 def _streamed(heads: Sequence[Head], support: Support, queries: Views) -> Weights:
-    """The window's own `Stream` and `Classifier`, given one picture at a time, its crops already averaged."""
-    classifiers, stream = [Classifier(head, support) for head in heads], Stream(crops=1)
+    """The window's own `CropAverager` and `Classifier`, given one picture at a time, its crops already averaged."""
+    classifiers, stream = [Classifier(head, support) for head in heads], CropAverager(crops=1)
     scores = []
     for at in range(queries[0].shape[-2]):
         recent = stream.add(tuple(view[:, at : at + 1] for view in queries))
@@ -67,6 +67,6 @@ def _open_set(familiarity: Familiarity, queries: Views, taught: np.ndarray) -> d
     lead = np.sign(known[:, :, None] - unknown[:, None, :]).mean(axis=(1, 2), dtype=float)
     return {
         "auroc": 50 * (1 + lead),
-        "accepted": 100 * (known >= USUAL_STRICTNESS).mean(axis=-1),
-        "rejected": 100 * (unknown < USUAL_STRICTNESS).mean(axis=-1),
+        "accepted": 100 * (known >= DEFAULT_STRICTNESS).mean(axis=-1),
+        "rejected": 100 * (unknown < DEFAULT_STRICTNESS).mean(axis=-1),
     }

@@ -21,10 +21,10 @@ def make_plans(
     preset: str | None, shots: Sequence[int], unlabelled: Sequence[int], protocol: str, **given: int | None
 ) -> list[Plan]:
     """One for each number of unlabelled pictures and of shots. `given` has `Plan`'s other fields, or None."""
-    plan, usual_shots = Plan(protocol), (1, 5)
+    plan, default_shots = Plan(protocol), (1, 5)
     if preset:
         paper = PRESETS[preset]
-        plan, usual_shots = Plan(protocol, paper.ways, queries=paper.queries, episodes=paper.episodes), paper.shots
+        plan, default_shots = Plan(protocol, paper.ways, queries=paper.queries, episodes=paper.episodes), paper.shots
     elif protocol == "stream":
         plan = replace(plan, episodes=STREAM_EPISODES)
     if protocol == "open-set":
@@ -32,7 +32,7 @@ def make_plans(
     plan = replace(plan, **{name: value for name, value in given.items() if value is not None})
     pools = sorted(set(unlabelled)) or [plan.unlabelled]
     return [
-        replace(plan, unlabelled=pool, shots=count) for pool in pools for count in sorted(set(shots)) or usual_shots
+        replace(plan, unlabelled=pool, shots=count) for pool in pools for count in sorted(set(shots)) or default_shots
     ]
 
 
@@ -72,9 +72,9 @@ class Request:
         names = ["fusion"] if self.plans[0].protocol == "semi-supervised" else HEADS
         return {text: parse_head(text) for text in (data.settings.head if name == stored else name for name in names)}
 
-    def croppings_for(self, data: Data, usual_crops: int) -> list[Cropping]:
+    def croppings_for(self, data: Data, default_crops: int) -> list[Cropping]:
         """The one asked for comes last. An ablation sets a single crop against several."""
-        count = self.crops or (self.paper.crops if self.paper else data.settings.crops or usual_crops)
+        count = self.crops or (self.paper.crops if self.paper else data.settings.crops or default_crops)
         counts = sorted({1, count}) if self.ablation else [count]
         if self.paper:
             return [self.paper.cropping(each, data.split) for each in counts]

@@ -49,7 +49,7 @@ def subjects_of(
         yield Subject(name, data, data.content, {**data.about, "files_sha256": digests})
         return
     for at, model in enumerate(map(load, request.models or [data.settings.model])):
-        croppings = request.croppings_for(data, model.usual_crops)
+        croppings = request.croppings_for(data, model.default_crops)
         # Several crops go first, since a single one may come of them for nothing.
         found = [extract(data.content, model, each, name, skip, report) for each in reversed(croppings)][::-1]
         for cropping, extracted in zip(croppings, found, strict=True):

@@ -15,7 +15,7 @@ from .soft_kmeans import SoftKMeans
 HEADS = {head.name: head for head in (NCM, SoftKMeans, Fusion)}
 
 # Outside these bounds float32 overflows, ridge turns singular, or one frame takes seconds.
-SMALLEST, LARGEST = 0.0001, 10_000
+MIN_OPTION, MAX_OPTION = 0.0001, 10_000
 
 _FILE = re.compile(r"(.+?\.py)(?::(.*))?")
 
@@ -60,9 +60,9 @@ def _parse_value(key: str, text: str, kind: Any) -> Any:
             return text
         raise UsageError(f"The head option {key} must be {' or '.join(choices)}, not {text!r}.")
     try:
-        if SMALLEST <= (number := kind(text)) <= LARGEST:
+        if MIN_OPTION <= (number := kind(text)) <= MAX_OPTION:
             return number
     except ValueError:
         pass
-    wanted = "a whole number from 1" if kind is int else f"a number from {SMALLEST}"
-    raise UsageError(f"The head option {key} must be {wanted} to {LARGEST}, not {text!r}.")
+    wanted = "a whole number from 1" if kind is int else f"a number from {MIN_OPTION}"
+    raise UsageError(f"The head option {key} must be {wanted} to {MAX_OPTION}, not {text!r}.")

@@ -10,7 +10,7 @@ import numpy as np
 from ..arrays import Features, Weights
 from .geometry import lengths, projections, softmax, unit
 
-MOST_LOGISTIC_STEPS = 1000
+MAX_LOGISTIC_STEPS = 1000
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def logistic(support: Features, membership: Weights, mu: float) -> Linear:
     # episode's answer depend on the others in its batch.
     stiffness = (1 + shots / (20 * mu)) ** 0.5
     momentum = (stiffness - 1) / (stiffness + 1)
-    for step in range(min(round(12 * stiffness), MOST_LOGISTIC_STEPS)):
+    for step in range(min(round(12 * stiffness), MAX_LOGISTIC_STEPS)):
         targets = (ahead + 2 * (labels - softmax(ahead))) * present.mT
         previous, logits = logits, targets @ solution @ to_logits + targets @ share
         ahead = logits + min(step / (step + 3), momentum) * (logits - previous)

@@ -20,7 +20,7 @@ from .soft_kmeans import SoftKMeans
 WHITENING = 0.4
 """The penalty on whitening. A smaller one takes more of the frames' differences away."""
 
-MOST_PULL = 3.0
+MAX_PULL = 3.0
 """All the frames together pull a centre no harder than so many shots."""
 
 LOOSE, FIRM = 3.0, 60.0
@@ -46,7 +46,7 @@ class FittedStreamKMeans:
         points = np.concatenate([self.means, on_one_sphere(queries)], axis=-2)
         gram = _whitened(points @ points.mT, classes)
         pull = softmax(FIRM * _nearness_to_means(gram, classes))
-        pull *= MOST_PULL / np.maximum(pull.sum(axis=-1, keepdims=True), MOST_PULL)
+        pull *= MAX_PULL / np.maximum(pull.sum(axis=-1, keepdims=True), MAX_PULL)
         mix = np.concatenate([np.broadcast_to(np.diag(self.shots), (*pull.shape[:-1], classes)), pull], axis=-1)
         mix /= mix.sum(axis=-1, keepdims=True)
         centres = mix @ gram  # One step of EASY's eq. 5.

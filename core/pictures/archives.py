@@ -20,14 +20,14 @@ from .layouts.detection import labelled_files
 from .layouts.listing import Listing
 from .stills import is_picture
 
-MOST_ENTRIES = 200_000
-MOST_BYTES = 20 * 10**9
+MAX_ENTRIES = 200_000
+MAX_BYTES = 20 * 10**9
 """Of pictures and videos, unpacked."""
 
-MOST_SHRINKING = 100
+MAX_COMPRESSION_RATIO = 100
 """Photographs hardly shrink in a zip. Past a gigabyte, one that has shrunk so many times is refused."""
 
-_MOST_LISTING_BYTES = 160 * MOST_ENTRIES
+_MAX_LISTING_BYTES = 160 * MAX_ENTRIES
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 _UTF8_FLAG = 0x800
 _MAX_READ_BYTES = 10**8
@@ -89,8 +89,8 @@ def members_by_class(path: Path, skip: Skip, *, one_class: bool = False) -> list
     everything = [each for each in everything if each.parts[-1]]
     usable = [each for each in everything if _is_usable(each)]
     size = sum(each.entry.file_size for each in usable)
-    if size > min(MOST_BYTES, max(10**9, MOST_SHRINKING * path.stat().st_size)):
-        limit = f"the limit is {MOST_BYTES // 10**9} GB, or {MOST_SHRINKING} times its own size"
+    if size > min(MAX_BYTES, max(10**9, MAX_COMPRESSION_RATIO * path.stat().st_size)):
+        limit = f"the limit is {MAX_BYTES // 10**9} GB, or {MAX_COMPRESSION_RATIO} times its own size"
         raise PictureError(f"{path} is too large: it would unpack to {size / 1e9:.1f} GB, and {limit}.")
     found = _of_teachable_machine(path, everything, usable) or _of_files(path, everything, usable, skip, one_class)
     doubtful = {name: None for name, each in found if _in_old_encoding(archive, each.entry) and not name.isascii()}
@@ -186,7 +186,7 @@ class _Guarded(io.BufferedReader):
     """`zipfile` takes an archive's whole listing in one read, before its entries can be counted."""
 
     def read(self, size: int | None = -1, /) -> bytes:
-        if self.listing and (size or 0) > _MOST_LISTING_BYTES:
+        if self.listing and (size or 0) > _MAX_LISTING_BYTES:
             raise _too_many(self.name)
         return super().read(size)
 
@@ -207,7 +207,7 @@ def _opened(path: Path) -> zipfile.ZipFile:
         raise PictureError(f"Cannot read {path}: {error.strerror}.") from error
     except _DAMAGE as error:
         raise PictureError(f"Cannot read {path}: it is not a zip archive, or it is damaged or cut short.") from error
-    if len(archive.infolist()) > MOST_ENTRIES:
+    if len(archive.infolist()) > MAX_ENTRIES:
         raise _too_many(path)
     file.listing = False
     return archive
@@ -221,4 +221,4 @@ def _in_code_page(file: IO[bytes]) -> zipfile.ZipFile:
 
 
 def _too_many(path: object) -> PictureError:
-    return PictureError(f"{path} holds too many files: the limit is {MOST_ENTRIES:,}.")
+    return PictureError(f"{path} holds too many files: the limit is {MAX_ENTRIES:,}.")

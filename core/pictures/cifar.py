@@ -5,7 +5,7 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from ..backbones.libraries import require_pytorch
+from ..backbones.runtimes.libraries import require_pytorch
 from ..errors import DataError
 from ..progress import Progress, Report
 from .samples import PictureInMemory, PictureSet, Sample

@@ -33,7 +33,7 @@ SECONDS_BETWEEN_VIDEO_SHOTS = 0.5
 MAX_COVER_PICTURES = 3
 """So many may lie beside Parquet files, to illustrate the data set."""
 
-_LARGEST_SHOT_BYTES = 4 * 10**6
+_MAX_SHOT_BYTES = 4 * 10**6
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Lesson:
         """Of a file that may be an exported shot, which would otherwise come back as a slightly different copy."""
         if isinstance(self.path, Path) and self.path.suffix == ".jpg":
             with contextlib.suppress(OSError), self.path.open("rb") as file:
-                return hashlib.sha256(file.read(_LARGEST_SHOT_BYTES)).digest()
+                return hashlib.sha256(file.read(_MAX_SHOT_BYTES)).digest()
         return None
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ..arrays import Picture
 from ..errors import UsageError
 
-SMALLEST_SIZE = 0.1
+MIN_SIZE = 0.1
 MIN_SIDE = 0.01
 
 
@@ -43,14 +43,14 @@ class Region:
         """Of such a frame's width and height."""
         if self.sides:
             return min(max(self.sides[0], MIN_SIDE), 1.0), min(max(self.sides[1], MIN_SIDE), 1.0)
-        side = min(max(self.size, SMALLEST_SIZE), 1.0) * min(width, height)
+        side = min(max(self.size, MIN_SIZE), 1.0) * min(width, height)
         return side / width, side / height
 
     def inside(self, width: int, height: int) -> "Region":
         """The nearest region that lies wholly in such a frame."""
         across, down = self.shares(width, height)
         x, y = min(max(self.x, across / 2), 1 - across / 2), min(max(self.y, down / 2), 1 - down / 2)
-        size = min(max(self.size, SMALLEST_SIZE), 1.0)
+        size = min(max(self.size, MIN_SIZE), 1.0)
         return replace(self, x=x, y=y, size=size, sides=self.sides and (across, down))
 
     def box(self, width: int, height: int) -> tuple[int, int, int, int]:

@@ -19,7 +19,7 @@ pillow_heif.register_heif_opener()
 VERSION = 3
 """Part of the key of cached features. Raise it when a file would be read to other pixels."""
 
-LONGEST_SIDE = 1024
+MAX_SHOT_SIDE = 1024
 THUMBNAIL_SIDE = 112
 MAX_FRAME_PIXELS = 50 * 10**6
 
@@ -32,7 +32,7 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF", "PPM")
 
 
 def read_picture(path: Path, name: str | None = None) -> Picture:
-    """The file as a viewer shows it: upright, 8-bit sRGB, on white where transparent, shrunk to `LONGEST_SIDE`.
+    """The file as a viewer shows it: upright, 8-bit sRGB, on white where transparent, shrunk to `MAX_SHOT_SIDE`.
 
     `name` stands for the path in messages.
     """
@@ -112,7 +112,7 @@ def decode_shot(data: bytes) -> Picture:
 
 
 def _decoded(image: Image.Image) -> Picture:
-    image.draft(None, (LONGEST_SIDE, LONGEST_SIDE))
+    image.draft(None, (MAX_SHOT_SIDE, MAX_SHOT_SIDE))
     _scale_transparency(image)
     image.load()
     if image.width * image.height > _MAX_COPIED_PIXELS or GreyScale.suits(image):
@@ -131,9 +131,9 @@ def _unended_jpeg(path: Path) -> Picture | None:
 
 
 def _reduced(image: Image.Image) -> Image.Image:
-    """In 8 bits, at a few times `LONGEST_SIDE`. It goes by tiles, since each conversion makes a copy."""
+    """In 8 bits, at a few times `MAX_SHOT_SIDE`. It goes by tiles, since each conversion makes a copy."""
     convert = GreyScale(image) if GreyScale.suits(image) else _rgb
-    factor = max(max(image.size) // (2 * LONGEST_SIDE), 1)
+    factor = max(max(image.size) // (2 * MAX_SHOT_SIDE), 1)
     side = factor * max(_TILE_SIDE // factor, 1)
     small = Image.new("CMYK" if image.mode == "CMYK" else "RGB", [-(-length // factor) for length in image.size])
     for top in range(0, image.height, side):
@@ -180,7 +180,7 @@ def _rgb(image: Image.Image) -> Image.Image:
 
 
 def _shrunk(image: Image.Image) -> Image.Image:
-    image.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    image.thumbnail((MAX_SHOT_SIDE, MAX_SHOT_SIDE))
     return image
 
 

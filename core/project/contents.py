@@ -8,9 +8,9 @@ from dataclasses import dataclass
 
 from ..errors import ProjectError
 
-LONGEST_NAME = 255
-MOST_CLASSES = 1_000
-MOST_SHOTS = 50_000
+MAX_NAME_LENGTH = 255
+MAX_CLASSES = 1_000
+MAX_SHOTS = 50_000
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,10 @@ class Contents:
 
 
 def check_size(*, classes: int = 0, shots: int = 0) -> None:
-    for count, most, noun in ((classes, MOST_CLASSES, "classes"), (shots, MOST_SHOTS, "shots")):
-        if count > most:
+    for count, limit, noun in ((classes, MAX_CLASSES, "classes"), (shots, MAX_SHOTS, "shots")):
+        if count > limit:
             raise ProjectError(
-                f"That makes {count:,} {noun}, and a project's limit is {most:,}. Use fewer, or split it."
+                f"That makes {count:,} {noun}, and a project's limit is {limit:,}. Use fewer, or split it."
             )
 
 
@@ -89,8 +89,8 @@ def clean_name(text: str) -> str:
     name = " ".join(unicodedata.normalize("NFC", printable).split())
     if not name:
         raise ProjectError("A class needs a name.")
-    if len(name) > LONGEST_NAME:
-        raise ProjectError(f"A class name can have {LONGEST_NAME} characters at most.")
+    if len(name) > MAX_NAME_LENGTH:
+        raise ProjectError(f"A class name can have {MAX_NAME_LENGTH} characters at most.")
     return name
 
 

@@ -12,10 +12,10 @@ from ..backbones.model import Model
 from ..errors import PictureError
 from ..pictures.folders import Skip
 from ..progress import Progress, Report
-from ..recognition.familiarity import Memo
-from ..recognition.listed_crops import ListedCrops
-from ..recognition.moments import LEAST_ROWS, RunningMoments
-from ..recognition.support import Support
+from ..tasks.classify.familiarity import Memo
+from ..tasks.classify.listed_crops import ListedCrops
+from ..tasks.classify.moments import MIN_ROWS, RunningMoments
+from ..tasks.classify.support import Support
 from .contents import Contents
 from .project import Project
 
@@ -69,8 +69,8 @@ class ShotFeatures:
         """Shots with fewer crops than this, oldest first."""
         return [shot for shot, views in self._views.items() if len(views[0]) < crops]
 
-    def extend(self, shot: int, most: int) -> None:
-        """Embed up to `most` more crops of the shot."""
+    def extend(self, shot: int, limit: int) -> None:
+        """Embed up to `limit` more crops of the shot."""
         try:
             picture = self._project.picture(shot)
         except PictureError as error:
@@ -80,7 +80,7 @@ class ShotFeatures:
             self._skip(PictureError(f"A shot of “{name}” is left out: {error}. Remove it in the window."))
             return
         known = len(self._views[shot][0])
-        crops = range(known, min(known + most, self.crops))
+        crops = range(known, min(known + limit, self.crops))
         more = self.model.embed(picture, crops)
         self._views[shot] = tuple(np.concatenate(pair) for pair in zip(self._views[shot], more, strict=True))
         if crops.stop == self.crops and self._project.writable:
@@ -111,7 +111,7 @@ class ShotFeatures:
         means, crops, moments = [], [], []
         with ThreadPoolExecutor(len(self._dims), "moments") as threads:  # It shortens the opening of a large project.
             for view, dim in enumerate(self._dims):
-                if len(labels) * kept >= LEAST_ROWS:
+                if len(labels) * kept >= MIN_ROWS:
                     rows = {shot: digests[shot].kept[view] for shot in own | adopted}
                     moments.append(threads.submit(self._moments[view].of, rows, membership[: len(rows)]))
                 means.append(np.array([each.means[view] for each in digests.values()], np.float32).reshape(-1, dim))

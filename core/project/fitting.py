@@ -13,7 +13,7 @@ from ..pictures.folders import Skip
 from ..pictures.lessons import Lesson
 from ..pictures.region import Region
 from ..progress import Report, silent
-from ..recognition.classifier import Classifier
+from ..tasks.classify.classifier import Classifier
 from .contents import Contents
 from .features import ShotFeatures
 from .importing import Import, check_limits
@@ -47,13 +47,13 @@ class Work:
     report: Report = silent
     device: str = "auto"
     precision: str = "auto"
-    at_hand: Model | None = None
+    loaded_model: Model | None = None
     """The model that was loaded last."""
 
     def load(self, name: str) -> Model:
-        if not (self.at_hand and self.at_hand.name == full_name(name)):
-            self.at_hand = load_model(name, self.device, self.report, self.precision)
-        return self.at_hand
+        if not (self.loaded_model and self.loaded_model.name == full_name(name)):
+            self.loaded_model = load_model(name, self.device, self.report, self.precision)
+        return self.loaded_model
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Fitted:
 def fit(project: Project, method: Method, work: Work, head: Head | None = None) -> Fitted:
     settings, head = method.over(project.settings), head or method.head_for(project.settings)
     model = work.load(settings.model)
-    features = ShotFeatures(project, model, settings.crops or model.usual_crops, work.skip)
+    features = ShotFeatures(project, model, settings.crops or model.default_crops, work.skip)
     features.complete(work.report)
     classifier = Classifier(head, features.support(), settings.strictness)
     return Fitted(features.model, features.crops, classifier, project.contents().shortcoming, settings.region)
@@ -96,7 +96,7 @@ def teach(
         if model.device.advice:
             say(model.device.advice)
         project = project or stack.enter_context(Project(path, write=True))
-        crops = settings.crops or model.usual_crops
+        crops = settings.crops or model.default_crops
         project.change_settings(
             model=model.name, head=settings.head, crops=crops, strictness=settings.strictness, region=settings.region
         )

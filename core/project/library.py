@@ -9,17 +9,17 @@ from PIL import Image
 
 from ..arrays import Picture
 from ..backbones.catalogue import parse_model
-from ..backbones.crops import MOST_CROPS
+from ..backbones.crops import MAX_CROPS
 from ..errors import InputNote, PictureError, UsageError
 from ..heads.catalogue import parse_head
 from ..pictures.folders import Skip
 from ..pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders
 from ..pictures.region import Region
 from ..pictures.stills import as_picture, read_picture
-from ..recognition.prediction import Prediction
-from ..recognition.watcher import judged_alone
+from ..tasks.classify.stream import judged_alone
+from ..tasks.result import Prediction
 from .contents import clean_name
-from .exports.either import export
+from .exports.export import export_project
 from .fitting import Fitted, Method, Work, fit, teach
 from .project import Project
 
@@ -42,8 +42,8 @@ def open_project(
         parse_model(model)
     if head is not None:
         parse_head(head)
-    if crops is not None and not (isinstance(crops, int) and 1 <= crops <= MOST_CROPS):
-        raise UsageError(f"crops must be a whole number from 1 to {MOST_CROPS}, not {crops!r}.")
+    if crops is not None and not (isinstance(crops, int) and 1 <= crops <= MAX_CROPS):
+        raise UsageError(f"crops must be a whole number from 1 to {MAX_CROPS}, not {crops!r}.")
     if strictness is not None and not 0 <= strictness <= 1:
         raise UsageError(f"strictness must be from 0 to 1, not {strictness!r}.")
     if device not in ("auto", "cpu", "cuda", "mps"):
@@ -98,7 +98,7 @@ class OpenProject:
 
     def export(self, out: PathLike) -> None:
         """To a file whose name ends in `.onnx`, or else to a new folder of class folders."""
-        export(self.path, Path(out), self._method, self._work, _warn)
+        export_project(self.path, Path(out), self._method, self._work, _warn)
 
     def _teach(self, find: Callable[[Skip], list[Lesson]], background: str | None = None) -> int:
         """What can be read is taught, and only then is the first thing that could not be raised."""
@@ -107,10 +107,10 @@ class OpenProject:
         def skip(error: PictureError) -> None:
             (_warn if isinstance(error, InputNote) else skipped.append)(error)
 
-        added, work = 0, Work(skip, device=self._work.device, at_hand=self._work.at_hand)
+        added, work = 0, Work(skip, device=self._work.device, loaded_model=self._work.loaded_model)
         if lessons := find(skip):
             added = teach(self.path, lessons, self._method, work, _warn, background)[0].added
-            self._work.at_hand = work.at_hand
+            self._work.loaded_model = work.loaded_model
         if skipped:
             raise PictureError(f"{skipped[0]} Inputs skipped: {len(skipped)}. Shots added: {added}.")
         return added

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from ..backbones.crops import EDGE_TO_EDGE, LAYOUTS, MOST_CROPS, SQUARES
+from ..backbones.crops import EDGE_TO_EDGE, LAYOUTS, MAX_CROPS, SQUARES
 from ..pictures.region import Region
-from ..recognition.familiarity import USUAL_STRICTNESS
+from ..tasks.classify.familiarity import DEFAULT_STRICTNESS
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Settings:
     head: str = "fusion"
     crops: int | None = None
     """None until a model has been loaded, whose device decides."""
-    strictness: float = USUAL_STRICTNESS
+    strictness: float = DEFAULT_STRICTNESS
     source: str | None = None
     """None takes the first camera."""
     region: Region = field(default_factory=Region)
@@ -44,7 +44,7 @@ class Settings:
             match name, json.loads(rows[name]):
                 case ("model" | "head" | "source", str() as value) | ("crops" | "source", None as value):
                     values[name] = value
-                case "crops", int() as value if 1 <= value <= MOST_CROPS:
+                case "crops", int() as value if 1 <= value <= MAX_CROPS:
                     values[name] = value
                 case "strictness", int() | float() as value if 0 <= value <= 1:
                     values[name] = value

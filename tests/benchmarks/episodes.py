@@ -48,7 +48,7 @@ def plain_fusion(support, labels, queries):
 
 
 @torch.inference_mode()
-def looped(rival, features, blocks):
+def looped(baseline, features, blocks):
     """The episodes are drawn beforehand, which fewcam's time includes and this one does not."""
     views, right, total = [torch.from_numpy(view) for view in features.views], 0, 0
     for block in blocks:
@@ -56,7 +56,7 @@ def looped(rival, features, blocks):
         for shots, queries, truth in zip(
             *map(torch.from_numpy, (block.support, block.queries, block.truth)), strict=True
         ):
-            scores = rival(
+            scores = baseline(
                 [v.index_select(0, shots) for v in views], labels, [v.index_select(0, queries) for v in views]
             )
             right, total = right + (scores.argmax(dim=1) == truth).sum().item(), total + len(truth)
@@ -74,8 +74,8 @@ def main():
     views = [0.12 * random.normal(size=(20, 640))[labels] + random.normal(size=(12_000, 640)) for _ in range(3)]
     three = FeatureSet.of(views, labels)
     one = three.concatenated()
-    print("| Head | Shots | fewcam | Rival | Ratio | Accuracies |")
-    for head, rival, features, episodes in (
+    print("| Head | Shots | fewcam | Baseline | Ratio | Accuracies |")
+    for head, baseline, features, episodes in (
         ("ncm", simple_shot, one, 2000),
         ("soft-kmeans", plain_soft_kmeans, one, 200),
         ("fusion", plain_fusion, three, 1000),
@@ -85,7 +85,7 @@ def main():
             blocks, ours, theirs = list(sample_episodes(features, plan)), [], []
             for _ in range(ROUNDS):
                 ours.append(timed(evaluate, features, [head], plan))
-                theirs.append(timed(looped, rival, features, blocks))
+                theirs.append(timed(looped, baseline, features, blocks))
             fast, slow = (episodes / statistics.median(seconds for _, seconds in runs) for runs in (ours, theirs))
             accuracies = f"{ours[0][0].accuracy[head].mean:.2f}, {theirs[0][0]:.2f}"
             name = f"{head}, {len(features.views)} × {features.views[0].shape[1]}"

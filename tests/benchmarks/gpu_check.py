@@ -18,27 +18,27 @@ import transformers
 from PIL import Image
 from safetensors.torch import save_file
 
+from fewcam.app import latency
 from fewcam.app.cli.speed import as_text
-from fewcam.app.live import race
 from fewcam.core.backbones.backbone import NORMALISATIONS
-from fewcam.core.backbones.cache import Fetched, write_fetched
 from fewcam.core.backbones.catalogue import MODELS
 from fewcam.core.backbones.crops import crop_box
-from fewcam.core.backbones.cuda_graphs import Replayed
 from fewcam.core.backbones.model import load_model, prepare
-from fewcam.core.backbones.resnet12 import ResNet12
-from fewcam.core.backbones.torch_runtime import TorchRuntime
+from fewcam.core.backbones.networks.resnet12 import ResNet12
+from fewcam.core.backbones.runtimes.cuda_graphs import Replayed
+from fewcam.core.backbones.runtimes.torch_runtime import TorchRuntime
+from fewcam.core.backbones.weights.cache import Fetched, write_fetched
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.data_sets import read_data_set
 from fewcam.core.progress import silent
+from fewcam.trainer.class_split import ClassSplit
 from fewcam.trainer.corpus import read_corpus
-from fewcam.trainer.division import Division
+from fewcam.trainer.distributed import ProcessGroup
 from fewcam.trainer.learner import Learner
 from fewcam.trainer.recipe import Member, load_recipe
-from fewcam.trainer.team import Team
 from helpers.command import fewcam
 
-LEAST_COSINE = 0.999
+MIN_COSINE = 0.999
 
 
 def random_accurate(folder):
@@ -87,9 +87,9 @@ def trains(folder, scenes, device):
 def replays_steps_faithfully(folder):
     """Recorded and padded steps against plain ones. The rate is low, so that rounding does not set them apart."""
     recipe = replace(load_recipe("smoke"), precision="float32", rate=1e-4, widths=(5, 20, 40, 75))
-    team, classes = Team(torch.device("cuda")), read_data_set(folder / "pictures", sys.exit).classes
-    base = read_corpus(Division(classes, classes, ()), recipe, team.device, sys.exit, silent).base
-    quick, plain = (Learner(recipe, Member("y", 0), base, team, multiple=multiple) for multiple in (0, 1))
+    group, classes = ProcessGroup(torch.device("cuda")), read_data_set(folder / "pictures", sys.exit).classes
+    base = read_corpus(ClassSplit(classes, classes, ()), recipe, group.device, sys.exit, silent).base
+    quick, plain = (Learner(recipe, Member("y", 0), base, group, multiple=multiple) for multiple in (0, 1))
     plain.records_steps = False
     ours, theirs = (torch.stack(list(learner.losses(range(30)))) for learner in (quick, plain))
     gap = (ours - theirs).abs().max().item()
@@ -130,16 +130,16 @@ def main(folder, device="cuda"):
         sys.exit("PyTorch finds no CUDA device here.")
     print(torch.cuda.get_device_name() if device == "cuda" else device)
     crops, frames = (2, 3) if device == "cpu" else (30, 100)
-    scenes = race.demo_scenes()
+    scenes = latency.demo_scenes()
     passed = trains(folder, scenes, device)
     for name in ("easy", random_ensemble(folder), random_accurate(folder)):
         model = load_model(name, device, precision="float32" if device == "cpu" else "auto")
         if device == "cpu":
             model = replace(model, runtime=TorchRuntime(model.backbones, prepare(model.backbones, onnx=False), "cpu"))
         cosine = worst_cosine(model, [scene[0] for scene in scenes], 2)
-        passed &= bool(cosine >= LEAST_COSINE)
+        passed &= bool(cosine >= MIN_COSINE)
         print(f"\nLeast cosine to the CPU's features: {cosine:.5f}")
-        print(as_text(race.race(model, crops, "fusion", frames, silent)), flush=True)
+        print(as_text(latency.measure_latency(model, crops, "fusion", frames, silent)), flush=True)
     if device == "cuda":
         passed &= replays_steps_faithfully(folder)
         passed &= frees_a_replaced_model(scenes[0][0])

@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 
-from fewcam.app.live import race
+from fewcam.app import latency
 from fewcam.core.backbones.model import load_model
 from fewcam.core.pictures.stills import encode_shot, encode_thumbnail, read_picture
 from fewcam.core.progress import silent
@@ -48,13 +48,15 @@ def write_projects(folder, model):
 
 def frame_costs(folder, model):
     """Side by side, as in `fewcam speed`."""
-    contenders = {}
+    entries = {}
     for _, shots in SIZES:
         with Project(folder / f"{shots}.fewcam") as project:
             support = ShotFeatures(project, model, 8, sys.exit).support()
-        contenders[shots] = race.Contender(race.recogniser_of(model, 8, "fusion", support), model.runtime)
-    race.run_in_turns(list(contenders.values()), [scene[race.SHOTS :] for scene in race.demo_scenes()], 150, silent)
-    return {shots: each.row("", each)["median_ms"] for shots, each in contenders.items()}
+        entries[shots] = latency.TimedRuntime(latency.recogniser_of(model, 8, "fusion", support), model.runtime)
+    latency.run_in_turns(
+        list(entries.values()), [scene[latency.SHOTS :] for scene in latency.demo_scenes()], 150, silent
+    )
+    return {shots: each.row("", each)["median_ms"] for shots, each in entries.items()}
 
 
 def megabytes(app):
@@ -91,8 +93,8 @@ def scrolling(folder):
 
     from fewcam.app.gui.application import make_application
     from fewcam.app.gui.window import Window
-    from fewcam.app.live.launch import Flags, Launch
-    from fewcam.app.live.preferences import Preferences
+    from fewcam.app.session.launch import Flags, Launch
+    from fewcam.app.session.preferences import Preferences
 
     application = make_application()
     window = Window(Launch(Project(Path(folder) / "5000.fewcam", write=True), Preferences(), Flags(source="demo")))

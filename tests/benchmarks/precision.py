@@ -12,7 +12,7 @@ from fewcam.core.evaluation.extraction import extract
 from fewcam.core.evaluation.inputs import open_data
 from fewcam.core.evaluation.selection import Selection
 from fewcam.core.progress import silent
-from fewcam.core.recognition.support import Support
+from fewcam.core.tasks.classify.support import Support
 from helpers.data import data
 
 PLAN = Plan(ways=10, shots=5, episodes=100)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from PIL import ImageGrab
 
-from fewcam.app.live.preferences import Preferences, write_preferences
+from fewcam.app.session.preferences import Preferences, write_preferences
 from helpers.command import fewcam
 from helpers.data import class_folders, reference_photographs, write_video
 from helpers.screen import App, virtual_screen

@@ -17,16 +17,16 @@ from PIL import Image
 from torchvision import transforms
 
 from fewcam.core.backbones.backbone import NORMALISATIONS
-from fewcam.core.backbones.resnet12 import ResNet12
+from fewcam.core.backbones.networks.resnet12 import ResNet12
 from fewcam.core.evaluation.inputs import find_pictures
 from fewcam.core.evaluation.splits import load_split
 from fewcam.core.progress import silent
 from fewcam.trainer import objectives
+from fewcam.trainer.class_split import divide
 from fewcam.trainer.corpus import read_corpus
-from fewcam.trainer.division import divide
+from fewcam.trainer.distributed import join_process_group
 from fewcam.trainer.learner import Learner
 from fewcam.trainer.recipe import Member, load_recipe
-from fewcam.trainer.team import joined_team
 
 ROUNDS, SECONDS = 3, 3
 
@@ -79,15 +79,15 @@ def steps_a_second(losses):
 
 
 def main(cifar, recipe, device, compiled):
-    with contextlib.ExitStack() as keep, joined_team(device) as team:
+    with contextlib.ExitStack() as keep, join_process_group(device) as group:
         found, _ = find_pictures(cifar, keep, sys.exit, silent)
-        base = read_corpus(divide(found, load_split("cifar-fs"), ""), recipe, team.device, sys.exit, silent).base
-        loops = {"plain torchvision loop": plain_losses(base, recipe, team.device)}
-        loops["fewcam"] = Learner(recipe, Member("y", 0), base, team, compiled=compiled).losses(range(10**9))
+        base = read_corpus(divide(found, load_split("cifar-fs"), ""), recipe, group.device, sys.exit, silent).base
+        loops = {"plain torchvision loop": plain_losses(base, recipe, group.device)}
+        loops["fewcam"] = Learner(recipe, Member("y", 0), base, group, compiled=compiled).losses(range(10**9))
         for losses in loops.values():
             list(itertools.islice(losses, 5 if device == "cpu" and not compiled else 40))  # Warming up, and compiling.
         rounds = [[steps_a_second(losses) for losses in loops.values()] for _ in range(ROUNDS)]
-        print(team.hardware)
+        print(group.hardware)
         for name, paces in zip(loops, zip(*rounds, strict=True), strict=True):
             print(f"| {name} | {recipe.batch * statistics.median(paces):,.0f} |")
 

@@ -17,10 +17,10 @@ from fewcam.core.evaluation.selection import Selection
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import silent
-from fewcam.core.recognition.adoption import MOST_ADOPTED, POOL, frame_to_adopt
-from fewcam.core.recognition.classifier import Classifier
-from fewcam.core.recognition.support import Support
-from fewcam.core.recognition.watcher import Watcher
+from fewcam.core.tasks.classify.classifier import Classifier
+from fewcam.core.tasks.classify.pseudo_labels import MAX_ADOPTED, POOL_SIZE, pseudo_label
+from fewcam.core.tasks.classify.stream import Watcher
+from fewcam.core.tasks.classify.support import Support
 from helpers.data import data, fruit_frames, reference_photographs, ten_products, write_video
 
 OBJECTS = ("grocery", "eth80-cups", "eth80-dogs", "sign-digits")
@@ -88,11 +88,13 @@ def watching(model):
             for support, queries, truth in zip(block.support, block.queries, block.truth, strict=True):
                 own, shown, adopted = support.reshape(3, -1), [queries[truth == at] for at in range(3)], [[], [], []]
                 before = after = taught(features, own)
-                for rows in shown * MOST_ADOPTED:
-                    if chosen := frame_to_adopt(after, frames(features, rows[:POOL])):
+                for rows in shown * MAX_ADOPTED:
+                    if chosen := pseudo_label(after, frames(features, rows[:POOL_SIZE])):
                         adopted[int(chosen[1])].append(rows[chosen[0]])
                         after = taught(features, own, adopted)
-                asked = [(frame, str(at)) for at, rows in enumerate(shown) for frame in frames(features, rows[POOL:])]
+                asked = [
+                    (frame, str(at)) for at, rows in enumerate(shown) for frame in frames(features, rows[POOL_SIZE:])
+                ]
                 gains.append(
                     np.mean([int(after.predict(f).best == n) - (before.predict(f).best == n) for f, n in asked])
                 )

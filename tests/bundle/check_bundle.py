@@ -11,7 +11,7 @@ import pytest
 from huggingface_hub import constants
 from PIL import Image
 
-from fewcam.app.live import demo
+from fewcam.app.sources import demo
 from fewcam.core import open_project
 from fewcam.core.backbones.catalogue import parse_model
 from fewcam.core.backbones.model import prepare

@@ -25,12 +25,12 @@ def release(request, tmp_path, default_model):
     return shutil.copyfile(project, tmp_path / "old.fewcam"), json_lines(answers.read_text()), folder
 
 
-def assert_same_answers(path, expected, folder, tolerance=1e-3):
+def assert_same_answers(path, expected, folder):
     sources = [answer["source"] for answer in expected]
     done = fewcam("predict", path, *sources, "--json", "--precision", "float32", cwd=folder)
     for ours, theirs in zip(json_lines(done.stdout), expected, strict=True):
         for key, value in theirs.items():
-            assert ours[key] == (pytest.approx(value, abs=tolerance) if key in ("scores", "familiarity") else value)
+            assert ours[key] == (pytest.approx(value, abs=1e-3) if key in ("scores", "familiarity") else value)
 
 
 def test_a_project_gives_its_answers_and_reading_it_changes_nothing(release):
@@ -39,7 +39,7 @@ def test_a_project_gives_its_answers_and_reading_it_changes_nothing(release):
     assert release[0].read_bytes() == before
 
 
-def test_a_project_opens_whole_and_keeps_its_answers_once_written_to_and_without_its_cache(release):
+def test_a_project_opens_whole_and_keeps_its_answers_once_written_to(release):
     with closing(sqlite3.connect(release[0])) as sql:
         settings = {name: json.loads(value) for name, value in sql.execute("SELECT name, value FROM settings")}
         shots = sql.execute(
@@ -48,8 +48,6 @@ def test_a_project_opens_whole_and_keeps_its_answers_once_written_to_and_without
 
     with Project(release[0], write=True) as project:
         project.change_settings(outputs=())
-        with project.database.writing() as sql:
-            sql.execute("DELETE FROM features")
         for name in ("model", "head", "crops", "strictness", "source"):
             assert getattr(project.settings, name) == settings[name]
         assert sorted(shots) == [
@@ -57,7 +55,14 @@ def test_a_project_opens_whole_and_keeps_its_answers_once_written_to_and_without
             for entry in project.contents().classes
             for shot in entry.shots
         ]
-    assert_same_answers(*release, tolerance=0.02)  # The release had cached its features in int8.
+    assert_same_answers(*release)
+
+
+def test_its_pictures_alone_give_the_same_answers_as_the_features_that_the_release_cached(tmp_path, fast_model):
+    path = shutil.copyfile(RELEASE / "project.fewcam", tmp_path / "old.fewcam")
+    with Project(path, write=True) as project, project.database.writing() as sql:
+        assert sql.execute("DELETE FROM features").rowcount == 4
+    assert_same_answers(path, json_lines((RELEASE / "answers.jsonl").read_text()), SAMPLES)
 
 
 def test_a_trained_model_folder_gives_the_answer_that_it_gave_in_the_release(tmp_path):

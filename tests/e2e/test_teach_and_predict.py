@@ -9,7 +9,7 @@ import sys
 import pytest
 from PIL import Image
 
-from fewcam.app.live.demo import demo_frames
+from fewcam.app.sources.demo import demo_frames
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.project import Project

@@ -1,6 +1,5 @@
 """Stills in which only a strip at the edge differs, such as a gate that is open or shut."""
 
-
 import numpy as np
 import pytest
 from PIL import Image

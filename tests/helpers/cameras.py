@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import cv2_enumerate_cameras
 
-from fewcam.app.live import camera_source, cameras
+from fewcam.app.sources import camera_source, cameras
 from fewcam.core.pictures.opencv import cv2
 
 from .data import plain

@@ -10,21 +10,21 @@ import torch
 from safetensors.torch import load_file
 
 from fewcam.core.progress import silent
+from fewcam.trainer.distributed import ProcessGroup
 from fewcam.trainer.recipe import Recipe
-from fewcam.trainer.run import Order, Voice, train
-from fewcam.trainer.team import Team
+from fewcam.trainer.run import Callbacks, RunConfig, train
 
-CPU = Team(torch.device("cpu"))
+CPU = ProcessGroup(torch.device("cpu"))
 TINY = Recipe(
     widths=(4, 8, 8, 16), size=16, epochs=3, epoch_pictures=64, cycles=1, batch=16, rate=0.02, validation_pictures=8
 )
 
 
-def trained(data, out, recipe=TINY, stop_after=math.inf, order=None, skip=pytest.fail, **changes):
+def trained(data, out, recipe=TINY, stop_after=math.inf, config=None, skip=pytest.fail, **changes):
     """The card, or None if it was stopped after so many steps."""
     steps = itertools.count(1)
-    voice = Voice(skip, silent, lambda text: None, lambda: next(steps) >= stop_after)
-    return train(Order(data, replace(recipe, **changes), "tiny", out, **order or {}), CPU, voice)
+    callbacks = Callbacks(skip, silent, lambda text: None, lambda: next(steps) >= stop_after)
+    return train(RunConfig(data, replace(recipe, **changes), "tiny", out, **config or {}), CPU, callbacks)
 
 
 def write_recipe(path, **changes):

@@ -8,8 +8,8 @@ import torch
 from fewcam.core.pictures.data_sets import read_data_set
 from fewcam.core.progress import silent
 from fewcam.trainer.augment import Augment
+from fewcam.trainer.class_split import ClassSplit
 from fewcam.trainer.corpus import read_corpus
-from fewcam.trainer.division import Division
 from fewcam.trainer.learner import Learner
 from fewcam.trainer.objectives import MIRRORS, TURNS, YShaped, changed
 from fewcam.trainer.recipe import Member
@@ -34,7 +34,7 @@ def corpus(tmp_path_factory):
     folder = cifar_folders(tmp_path_factory.mktemp("cifar"), ("bottle", "chair", "oak_tree", "skyscraper"), 190)
     classes = read_data_set(folder, pytest.fail).classes
     seen, unseen = ({name: some[part] for name, some in classes.items()} for part in (slice(40, None), slice(40)))
-    return read_corpus(Division(seen, unseen, ()), RECIPE, CPU.device, pytest.fail, silent)
+    return read_corpus(ClassSplit(seen, unseen, ()), RECIPE, CPU.device, pytest.fail, silent)
 
 
 def ncm_accuracy(learner, corpus):

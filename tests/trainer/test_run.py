@@ -46,8 +46,8 @@ def test_streamed_pictures_give_the_same_weights_and_another_seed_does_not(six_c
 
 def test_backbones_trained_apart_make_the_same_model(six_classes, tmp_path):
     trained(six_classes, tmp_path / "together", copies=2)
-    assert trained(six_classes, tmp_path / "apart", copies=2, order={"only": ["y-1"]}) is None
-    assert trained(six_classes, tmp_path / "apart", copies=2, order={"only": ["y-0"]})
+    assert trained(six_classes, tmp_path / "apart", copies=2, config={"only": ["y-1"]}) is None
+    assert trained(six_classes, tmp_path / "apart", copies=2, config={"only": ["y-0"]})
     assert same_weights(tmp_path / "together", tmp_path / "apart")
 
 
@@ -80,7 +80,7 @@ def test_a_nan_stops_the_run_and_leaves_the_last_good_checkpoint(six_classes, tm
 
 
 def test_a_schedule_is_fitted_once_and_the_card_says_so(six_classes, tmp_path):
-    long = {"epochs": 100_000, "cycles": 5, "validate_every": 10**6, "order": {"fit_minutes": 5}}
+    long = {"epochs": 100_000, "cycles": 5, "validate_every": 10**6, "config": {"fit_minutes": 5}}
     assert trained(six_classes, tmp_path, stop_after=1, **long) is None
     run = json.loads((tmp_path / "run.json").read_text())
     assert 1 <= run["recipe"]["epochs"] < 100_000
@@ -93,7 +93,7 @@ def test_a_schedule_is_fitted_once_and_the_card_says_so(six_classes, tmp_path):
 
 def test_a_budget_too_small_for_one_epoch_is_refused(six_classes, tmp_path):
     with pytest.raises(TrainingError, match="Not even one epoch fits"):
-        trained(six_classes, tmp_path, order={"fit_minutes": 1e-6})
+        trained(six_classes, tmp_path, config={"fit_minutes": 1e-6})
 
 
 def test_an_unreadable_picture_is_named_and_a_changed_one_stops_a_resumption(six_classes, tmp_path):

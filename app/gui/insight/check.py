@@ -5,13 +5,13 @@ from collections.abc import Callable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
-from ....core.recognition.check import Check
+from ....core.tasks.classify.check import Check
 from ....core.text import counted
-from ...live import events
+from ...session import events
 from ..parts import Label, button
 from .lists import PaneList, ShotList
 
-MOST_CONFUSIONS = 3
+MAX_CONFUSIONS = 3
 
 
 class CheckPage(QWidget):
@@ -54,7 +54,7 @@ class CheckPage(QWidget):
             self.classes.addItem(f"{name}: {right / judged:.0%} of {judged}" if judged else f"{name}: too few to check")
         lines = [
             f"“{truth}” was taken for “{answer}” {counted(times, 'time')}."
-            for (truth, answer), times in check.confusions[:MOST_CONFUSIONS]
+            for (truth, answer), times in check.confusions[:MAX_CONFUSIONS]
         ]
         self.confusions.setText("\n".join(lines) or "No class was taken for another.")
         self._suspects_title.setText("May be mislabelled" if check.suspects else "No shot looks mislabelled")

@@ -7,7 +7,7 @@ from PyQt6.QtGui import QIcon, QKeyEvent
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem
 
 from ....core.project.contents import Shot
-from ...live import events
+from ...session import events
 from ..shot_strip import thumbnail
 from ..theme import em
 

@@ -7,9 +7,9 @@ from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
-from ....core.recognition.feature_map import FeatureMap
-from ...live import events
-from ...live.recogniser import Switches
+from ....core.tasks.classify.feature_map import FeatureMap
+from ...session import events
+from ...session.recogniser import Ablation
 from ..parts import CENTRE, Label, draw_badge, draw_box, draw_text, menu_text
 from ..theme import class_colour, em
 
@@ -33,9 +33,9 @@ class MapPage(QWidget):
         layout.addLayout(self._boxes)
 
     @property
-    def switches(self) -> Switches:
+    def switches(self) -> Ablation:
         off = frozenset(at for at, box in enumerate(self.backbones) if not box.isChecked())
-        return Switches(not self.crops.isChecked(), off)
+        return Ablation(not self.crops.isChecked(), off)
 
     def handle(self, event: events.Event) -> None:
         self.plot.handle(event)

@@ -3,8 +3,8 @@
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QTabWidget, QWidget
 
-from ...live import events
-from ...live.pipeline import Pipeline
+from ...session import events
+from ...session.session import Pipeline
 from ..parts import button
 from ..theme import em
 from .check import CheckPage

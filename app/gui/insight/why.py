@@ -9,8 +9,8 @@ from PyQt6.QtGui import QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from ....core.pictures.stills import scaled_size
-from ....core.recognition.explanation import Evidence
-from ...live import events
+from ....core.tasks.classify.explanation import Evidence
+from ...session import events
 from ..parts import Label, button
 from ..theme import STAGE, em
 from .lists import ShotList

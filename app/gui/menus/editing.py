@@ -7,8 +7,8 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QListWidget, QWidget
 
 from ....core.text import counted
-from ...live import events
-from ...live.pipeline import Pipeline
+from ...session import events
+from ...session.session import Pipeline
 from .. import dialogs
 from ..class_panel import ClassPanel
 from ..parts import key_of, menu_text

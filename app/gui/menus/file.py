@@ -5,8 +5,8 @@ from pathlib import Path
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QWidget
 
-from ...live import events
-from ...live.pipeline import Pipeline
+from ...session import events
+from ...session.session import Pipeline
 from .. import dialogs
 from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text

@@ -6,7 +6,7 @@ from typing import Generic, TypeVar
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QMenu, QWidget
 
-from ...live import events
+from ...session import events
 from ..parts import menu_text
 
 Key = str | QKeySequence.StandardKey

@@ -2,8 +2,8 @@
 
 from PyQt6.QtWidgets import QWidget
 
-from ...live import events
-from ...live.pipeline import Pipeline
+from ...session import events
+from ...session.session import Pipeline
 from .. import dialogs
 from ..head_strip import HEAD_TITLES
 from ..strictness import Strictness

@@ -6,7 +6,7 @@ from functools import partial
 from PyQt6.QtWidgets import QWidget
 
 from ....core.pictures.region import Region
-from ...live import events
+from ...session import events
 from ..preview import Preview
 from .menu import Menu
 

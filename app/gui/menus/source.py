@@ -5,9 +5,9 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from ...live import events
-from ...live.camera_settings import LOCKS, CameraSettings, parse_camera
-from ...live.pipeline import Pipeline
+from ...session import events
+from ...session.session import Pipeline
+from ...sources.camera_settings import LOCKS, CameraSettings, parse_camera
 from .. import dialogs
 from ..preview import Preview
 from .menu import Choice, Menu

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PyQt6.QtGui import QGuiApplication, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
-from ...live.pipeline import Pipeline
+from ...session.session import Pipeline
 from .. import dialogs
 from ..insight.pane import InsightPane
 from ..preview import Preview

@@ -12,7 +12,7 @@ from ..results import Results, Row
 from . import tables
 from .chart import accuracy_chart
 
-MOST_CLASSES = 50
+MAX_CLASSES = 50
 
 _STYLE = """
 :root { color-scheme: light dark; --line: #8884; }
@@ -100,7 +100,7 @@ def _mistakes(mistakes: Mistakes) -> str:
 def _matrix(mistakes: Mistakes) -> str:
     asked = mistakes.confusion.sum(axis=1, keepdims=True)
     shares = mistakes.confusion / np.maximum(asked, 1)
-    shown = sorted(np.argsort(np.where(asked[:, 0], shares.diagonal(), 2), kind="stable")[:MOST_CLASSES])
+    shown = sorted(np.argsort(np.where(asked[:, 0], shares.diagonal(), 2), kind="stable")[:MAX_CLASSES])
     caption = "Each row is a class. Each column is an answer, in percent of that class's queries."
     if len(shown) < len(shares):
         caption += f" These are the {len(shown)} least accurate of {len(shares)} classes."

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...backbones.libraries import pip_command
+from ...backbones.runtimes.libraries import pip_command
 from ...errors import InputNote, PictureError
 from ...text import counted
 from ..folders import Skip

@@ -10,7 +10,7 @@ from ...progress import Progress, Report
 from ...text import as_file_name
 from ..project import Project
 
-LONGEST_FOLDER_NAME = 240
+MAX_FOLDER_NAME_BYTES = 240
 """In bytes. File systems allow 255, and a number may be added."""
 
 
@@ -50,8 +50,8 @@ def _write_classes(project: Project, folder: Path, report: Report) -> int:
 def _folder_name(name: str, taken: Collection[str]) -> str:
     """Windows and macOS take `Mug` and `mug` for one name."""
     spellings = (as_file_name(name, again=again) for again in range(len(name) + 1))
-    fitting = itertools.takewhile(lambda text: len(text.encode()) <= LONGEST_FOLDER_NAME, spellings)
+    fitting = itertools.takewhile(lambda text: len(text.encode()) <= MAX_FOLDER_NAME_BYTES, spellings)
     starts = (as_file_name(name[:length]) for length in range(len(name), 0, -1))
-    start = next(text for text in starts if len(text.encode()) <= LONGEST_FOLDER_NAME)
+    start = next(text for text in starts if len(text.encode()) <= MAX_FOLDER_NAME_BYTES)
     numbered = (f"{start} ({number})" for number in itertools.count(1))
     return next(text for text in itertools.chain(fitting, numbered) if text.casefold() not in taken)

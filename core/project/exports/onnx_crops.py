@@ -3,14 +3,14 @@
 from onnx import TensorProto
 
 from ...backbones.crops import SQUARES, crop_shares, is_square
-from ...backbones.onnx_graph import Value
-from ...pictures.stills import LONGEST_SIDE
+from ...backbones.networks.onnx_graph import Value
+from ...pictures.stills import MAX_SHOT_SIDE
 
 
 def cropped(image: Value, crops: int, layout: int) -> list[Value]:
     """image: uint8 (height, width, 3). Returns (1, 3, height, width) for each crop."""
     given = image.op("Shape", end=2).op("Cast", to=TensorProto.FLOAT)
-    shrinking = image.graph.op("Div", float(LONGEST_SIDE), given.op("ReduceMax")).op("Min", 1.0)
+    shrinking = image.graph.op("Div", float(MAX_SHOT_SIDE), given.op("ReduceMax")).op("Min", 1.0)
     sides = (given * shrinking).op("Round").op("Max", 1.0)
     planes = image.op("Transpose", perm=[2, 0, 1]).op("Unsqueeze", [0]).op("Cast", to=TensorProto.FLOAT)
     planes, pixels, shorter = _resized(planes, _whole(sides)), sides.op("ReduceProd"), sides.op("ReduceMin")

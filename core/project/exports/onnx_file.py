@@ -8,9 +8,9 @@ from pathlib import Path
 import onnx
 from onnx import TensorProto, helper
 
-from ...backbones.cache import onnx_path
 from ...backbones.model import prepare
-from ...backbones.onnx_graph import Graph, Value
+from ...backbones.networks.onnx_graph import Graph, Value
+from ...backbones.weights.cache import onnx_path
 from ...errors import ModelError, ProjectError, UsageError
 from ...files import replacing
 from ...heads.fusion import Fusion
@@ -21,7 +21,7 @@ from ...progress import Progress, Report
 from ..fitting import Fitted
 from . import onnx_crops, onnx_heads
 
-MOST_BYTES = 2 * 10**9
+MAX_BYTES = 2 * 10**9
 """The format's own limit for one file."""
 
 
@@ -42,7 +42,7 @@ def export_onnx(fitted: Fitted, path: Path, report: Report) -> None:
     assert classifier.fitted is not None, "there must be shots"
     sizes = [each.size for each in prepare(model.backbones, onnx=True, report=report)]
     files = list(map(onnx_path, model.backbones))
-    if sum(file.stat().st_size for file in files) + support.familiarity.basis.nbytes > MOST_BYTES:
+    if sum(file.stat().st_size for file in files) + support.familiarity.basis.nbytes > MAX_BYTES:
         raise ModelError(f"An ONNX file holds 2 GB at most, and the model {model.name} needs more. Choose another.")
     report(Progress("Writing the ONNX file"))
 

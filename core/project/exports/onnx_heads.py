@@ -7,14 +7,14 @@ from operator import add
 import numpy as np
 from onnx import TensorProto
 
-from ...backbones.onnx_graph import Value
+from ...backbones.networks.onnx_graph import Value
 from ...heads.concatenating import FittedConcatenating
 from ...heads.fusion import FittedFusion
 from ...heads.interface import FittedHead
 from ...heads.linear import Linear
 from ...heads.ncm import FittedNCM
 from ...heads.subspace import LaplacianEigenmap, PrincipalComponents, Subspace
-from ...recognition.familiarity import ALONE, Familiarity
+from ...tasks.classify.familiarity import ALONE, Familiarity
 
 
 def scores(head: FittedHead, views: Sequence[Value]) -> Value:

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
+from fewcam.app import log
 from fewcam.app.cli import main
-from fewcam.app.live import log
 
 
 @pytest.fixture(autouse=True)

@@ -1,9 +1,9 @@
 import pytest
 
 from fewcam.app.gui.window import Window
-from fewcam.app.live import events
-from fewcam.app.live.launch import Flags, Launch, open_for_window
-from fewcam.app.live.preferences import read_preferences
+from fewcam.app.session import events
+from fewcam.app.session.launch import Flags, Launch, open_for_window
+from fewcam.app.session.preferences import read_preferences
 from helpers.cameras import plug_in
 from helpers.window import Driver
 

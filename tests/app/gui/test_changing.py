@@ -5,7 +5,7 @@ import shutil
 import pytest
 from PyQt6.QtWidgets import QFileDialog
 
-from fewcam.app.live import events
+from fewcam.app.session import events
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.project.project import Burst, Project
 from helpers.cameras import plug_in

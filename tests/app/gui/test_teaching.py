@@ -6,7 +6,7 @@ import numpy as np
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
-from fewcam.app.live import events, loader
+from fewcam.app.session import events, model_loader
 from fewcam.core.project.project import Project
 from helpers.data import class_folders, photographs
 from helpers.window import LEFT_BUTTON
@@ -50,8 +50,8 @@ def test_a_shot_is_the_region_on_screen_and_is_never_mirrored(ui):
 
 
 def test_a_shot_taken_while_the_model_loads_is_kept_and_counts(open_window, monkeypatch):
-    ready, load = threading.Event(), loader.load_model
-    monkeypatch.setattr(loader, "load_model", lambda *given, **named: ready.wait(60) and load(*given, **named))
+    ready, load = threading.Event(), model_loader.load_model
+    monkeypatch.setattr(model_loader, "load_model", lambda *given, **named: ready.wait(60) and load(*given, **named))
     ui = open_window(source="demo")
     ui.wait(lambda: ui.window.preview.frame)
     ui.press("4")

@@ -3,7 +3,8 @@
 import pytest
 from PyQt6.QtTest import QTest
 
-from fewcam.app.live import adopter, events
+from fewcam.app.session import events
+from fewcam.app.session.jobs import pseudo_labeler
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.project import Burst, Project
 from helpers.data import photographs, write_video
@@ -101,7 +102,7 @@ def test_every_page_opens_with_nothing_taught(ui):
 
 
 def test_watching_is_opt_in_and_what_it_adopts_is_apart_and_goes_in_one_step(shop, monkeypatch):
-    monkeypatch.setattr(adopter, "SECONDS_APART", 0)
+    monkeypatch.setattr(pseudo_labeler, "SECONDS_APART", 0)
     ui = shop("Lime", 6)
     for _ in range(20):
         ui.next(events.Answer)

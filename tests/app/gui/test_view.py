@@ -9,7 +9,7 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
 
-from fewcam.app.live import events
+from fewcam.app.session import events
 from fewcam.core.project.project import Project
 from helpers.window import LEFT_BUTTON
 

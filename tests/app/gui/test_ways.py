@@ -7,7 +7,7 @@ from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog
 
 from fewcam.app.gui.outputs_dialog import OutputsDialog
-from fewcam.app.live import events
+from fewcam.app.session import events
 from fewcam.core.pictures.opencv import cv2
 from helpers.cameras import plug_in
 from helpers.command import json_lines

@@ -14,7 +14,7 @@ from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
 from fewcam.core.project.features import ShotFeatures
 from fewcam.core.project.project import Burst, Project
-from fewcam.core.recognition.classifier import Classifier
+from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.trainer.recipe import load_recipe, recipe_from
 from helpers.command import fewcam
 from helpers.data import PRODUCTS, cifar_folders, class_folders, photographs

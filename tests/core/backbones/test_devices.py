@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from fewcam.core.backbones.devices import Hardware, choose_device
+from fewcam.core.backbones.runtimes.devices import Hardware, choose_device
 from fewcam.core.errors import ModelError
 from fewcam.core.progress import silent
 

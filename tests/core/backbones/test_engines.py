@@ -11,15 +11,15 @@ import torch
 from PIL import Image
 
 from fewcam.core.backbones.catalogue import parse_model
-from fewcam.core.backbones.cpu_runtime import CpuRuntime
 from fewcam.core.backbones.crops import crop_box
-from fewcam.core.backbones.engines import INT8, OPENVINO, PLAIN
-from fewcam.core.backbones.int8 import rounded
 from fewcam.core.backbones.model import load_model, prepare
-from fewcam.core.backbones.resnet12 import ResNet12
-from fewcam.core.backbones.torch_crops import cut_crops
-from fewcam.core.backbones.torch_runtime import TorchRuntime
-from fewcam.core.backbones.trial import winner
+from fewcam.core.backbones.networks.int8 import rounded
+from fewcam.core.backbones.networks.resnet12 import ResNet12
+from fewcam.core.backbones.runtimes.autotune import fastest_engine
+from fewcam.core.backbones.runtimes.cpu_runtime import CpuRuntime
+from fewcam.core.backbones.runtimes.engines import INT8, OPENVINO, PLAIN
+from fewcam.core.backbones.runtimes.torch_crops import cut_crops
+from fewcam.core.backbones.runtimes.torch_runtime import TorchRuntime
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.stills import read_picture
@@ -34,11 +34,11 @@ def cuts_of(files, crops=1):
 
 
 def on_cpu(*engines):
-    return CpuRuntime(DEFAULT, prepare(DEFAULT, onnx=True, trial=True), engines)
+    return CpuRuntime(DEFAULT, prepare(DEFAULT, onnx=True, tune=True), engines)
 
 
 def test_the_folded_networks_give_the_features_of_their_makers_libraries():
-    from fewcam.core.backbones.rivals import EagerRuntime, stock_network
+    from fewcam.core.backbones.runtimes.baselines import EagerRuntime, stock_network
 
     fetched, cuts = prepare(DEFAULT, onnx=False), cuts_of(photographs("Lime")[:2], 2)
     theirs = EagerRuntime(list(map(stock_network, DEFAULT, fetched)), fetched, "cpu").embed(cuts)
@@ -51,7 +51,7 @@ ALL_AT_ONCE = """
 import sys, threading, numpy
 from concurrent.futures import ThreadPoolExecutor
 from fewcam.core.backbones.catalogue import parse_model
-from fewcam.core.backbones.engines import Engine
+from fewcam.core.backbones.runtimes.engines import Engine
 
 runs = [Engine(sys.argv[1], "float32").load(*parse_model("fast"), 128, 1) for _ in range(4)]
 start, pixels = threading.Barrier(4), numpy.zeros((1, 3, 128, 128), "float32")
@@ -102,11 +102,14 @@ def test_no_pair_of_int8_weights_can_overflow_16_bits():
     ],
 )
 def test_an_engine_wins_if_it_is_clearly_faster_and_faithful(seconds, cosine, expected):
-    assert winner(dict(zip((PLAIN, INT8, OPENVINO), seconds, strict=True)), {INT8: cosine, OPENVINO: 1}) == expected
+    assert (
+        fastest_engine(dict(zip((PLAIN, INT8, OPENVINO), seconds, strict=True)), {INT8: cosine, OPENVINO: 1})
+        == expected
+    )
 
 
 @pytest.mark.usefixtures("default_model")
-def test_the_trial_is_held_once_and_float32_can_be_insisted_on():
+def test_autotuning_runs_once_and_float32_can_be_insisted_on():
     stages = []
     load_model("default", "cpu", lambda progress: stages.append(progress.text))
     assert stages == ["Loading the model"]
@@ -147,7 +150,7 @@ def test_a_replaced_gpu_runtime_is_freed_without_waiting_for_the_collector():
         gc.enable()
 
 
-def test_an_engine_that_crashes_in_its_trial_leaves_the_plain_one(default_model, tmp_path, monkeypatch):
+def test_an_engine_that_crashes_while_autotuning_leaves_the_plain_one(default_model, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(
         "import os, fewcam.core.backbones.int8 as int8\nint8.quantise = lambda model: os._exit(132)\n"
     )

@@ -7,7 +7,7 @@ from PIL import Image
 from fewcam.core.backbones.catalogue import parse_model
 from fewcam.core.backbones.crops import crop_box
 from fewcam.core.backbones.model import load_model, prepare
-from fewcam.core.backbones.torch_runtime import TorchRuntime
+from fewcam.core.backbones.runtimes.torch_runtime import TorchRuntime
 from fewcam.core.errors import ModelError, UsageError
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.stills import read_picture

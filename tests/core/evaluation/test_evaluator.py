@@ -7,9 +7,9 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_auc_score
 
 from fewcam.core import Plan, evaluate, load_head, sample_episodes
-from fewcam.core.recognition.classifier import Classifier
-from fewcam.core.recognition.stream import Stream
-from fewcam.core.recognition.support import Support
+from fewcam.core.tasks.classify.classifier import Classifier
+from fewcam.core.tasks.classify.crop_averaging import CropAverager
+from fewcam.core.tasks.classify.support import Support
 from helpers.features import cifar_features
 
 HEADS = ["ncm", "soft-kmeans", "fusion"]
@@ -47,7 +47,10 @@ def test_the_stream_protocol_answers_as_the_window_would():
     answers = np.concatenate([outcome.answers for outcome in outcomes], axis=1)
     for at, (support, membership, queries, _) in enumerate(one_by_one(features, plan)):
         for head, ours in zip(HEADS, answers[:, at], strict=True):
-            classifier, stream = Classifier(load_head(head), Support(tuple("01234"), support, membership)), Stream(1)
+            classifier, stream = (
+                Classifier(load_head(head), Support(tuple("01234"), support, membership)),
+                CropAverager(1),
+            )
             frames = (tuple(view[[frame]] for view in queries) for frame in range(85))
             assert [int(classifier.predict(stream.add(frame)).best) for frame in frames] == ours.tolist()
 

@@ -119,7 +119,7 @@ def test_an_archive_past_a_limit_is_refused_before_anything_is_unpacked(tmp_path
     path.write_bytes(path.read_bytes().replace(struct.pack("<I", 777), struct.pack("<I", 3 * 10**9)))
     assert "would unpack to 3.0 GB" in refusal(path)
     many = zipped(tmp_path / "b.zip", *((f"a/{at}.jpg", b"") for at in range(2000)))
-    for limit, value in (("MOST_ENTRIES", 1999), ("_MOST_LISTING_BYTES", 100_000)):
+    for limit, value in (("MAX_ENTRIES", 1999), ("_MAX_LISTING_BYTES", 100_000)):
         with monkeypatch.context() as patch:
             patch.setattr(archives, limit, value)
             assert "too many files" in refusal(many)

@@ -109,8 +109,8 @@ def test_a_reader_that_holds_the_file_costs_a_message_and_no_data(path):
 
 
 def test_past_the_limits_nothing_more_is_added(path, monkeypatch):
-    monkeypatch.setattr(contents, "MOST_SHOTS", 5)
-    monkeypatch.setattr(contents, "MOST_CLASSES", 2)
+    monkeypatch.setattr(contents, "MAX_SHOTS", 5)
+    monkeypatch.setattr(contents, "MAX_CLASSES", 2)
     with Project(path, write=True) as project:
         with pytest.raises(ProjectError, match="3 classes, and a project's limit is 2"):
             next(Import().steps(project, [Lesson(name, plain(0)) for name in "abc"], pytest.fail))

@@ -9,7 +9,7 @@ from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
 from fewcam.core.project.features import ShotFeatures
 from fewcam.core.project.project import Burst, Project
-from fewcam.core.recognition.classifier import Classifier
+from fewcam.core.tasks.classify.classifier import Classifier
 from helpers.data import photographs
 
 
@@ -78,7 +78,7 @@ def test_adopted_shots_change_no_answer_until_every_class_has_one(project, fast_
 
 
 def test_a_large_projects_running_sums_give_what_a_fresh_fit_does(project, fast_model, monkeypatch):
-    monkeypatch.setattr("fewcam.core.project.features.LEAST_ROWS", 0)
+    monkeypatch.setattr("fewcam.core.project.features.MIN_ROWS", 0)
     features = ShotFeatures(project, fast_model, 2, pytest.fail)
     queries = fast_model.embed(read_picture(photographs("Lime")[9]), range(4))
     edits = [

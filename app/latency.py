@@ -1,0 +1,186 @@
+"""Timing the step from a frame to its answers, with each runtime in turn under the same heads."""
+
+import itertools
+import platform
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from ..core.arrays import Picture, Views
+from ..core.backbones.crops import KEPT_CROPS, Cuts
+from ..core.backbones.model import Model, Runtime, prepare
+from ..core.backbones.runtimes.cpu_runtime import usable_cores
+from ..core.backbones.runtimes.engines import has_openvino
+from ..core.backbones.runtimes.libraries import GET_PYTORCH
+from ..core.pictures.region import Region
+from ..core.pictures.video import Frame
+from ..core.progress import Progress, Report
+from ..core.tasks.classify.familiarity import DEFAULT_STRICTNESS
+from ..core.tasks.classify.support import Support
+from .session.heads import HeadSelection
+from .session.judge import Judge
+from .session.recogniser import Ablation, Lens, Recogniser
+from .sources import demo
+
+CLASSES = SHOTS = 5
+
+TURN = 5
+"""Frames in a row for one runtime. Short turns share out whatever else the computer is doing."""
+
+REST_SECONDS = 0.05
+"""Between turns, until the last runtime's threads have stopped spinning."""
+
+
+class _Timed:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime, self.engines, self.cut = runtime, runtime.engines, runtime.cut
+        self.seconds = 0.0
+        self.cuts: Cuts = ()
+
+    def embed(self, cuts: Cuts) -> Views:
+        started = time.perf_counter()
+        views = self._runtime.embed(cuts)
+        self.seconds, self.cuts = time.perf_counter() - started, cuts
+        return views
+
+
+class TimedRuntime:
+    def __init__(self, recogniser: Recogniser, runtime: Runtime) -> None:
+        self._runtime, lens = _Timed(runtime), recogniser.lens
+        self._recogniser = replace(recogniser, lens=replace(lens, model=replace(lens.model, runtime=self._runtime)))
+        self._judge = Judge(self._recogniser)
+        self._seconds: list[tuple[float, float]] = []
+        self._cutting: list[float] = []
+        self._answers: list[str | None] = []
+
+    def run(self, frames: Sequence[Frame], *, count: bool = True) -> None:
+        time.sleep(REST_SECONDS)
+        for frame in frames:
+            started = time.perf_counter()
+            answer, _ = self._judge.judge(frame, Region(), self._recogniser)
+            if count:
+                self._seconds.append((time.perf_counter() - started, self._runtime.seconds))
+                self._answers.append(answer.prediction.best)
+        started = time.perf_counter()
+        self._runtime.cut(self._runtime.cuts)
+        self._cutting.append(time.perf_counter() - started)
+
+    def row(self, name: str, reference: "TimedRuntime") -> dict[str, Any]:
+        whole, embedding = 1000 * np.array(self._seconds).T
+        median, model = float(np.median(whole)), float(np.median(embedding / whole))
+        crops = min(1000 * float(np.median(self._cutting)) / median, model)
+        return {
+            "name": name,
+            "median_ms": median,
+            "p95_ms": float(np.percentile(whole, 95)),
+            "stages": {"crops": crops, "networks": model - crops, "heads": 1 - model},
+            "engines": list(map(str, self._runtime.engines)),
+            "agreement": float(np.mean(np.array(self._answers) == np.array(reference._answers))),
+        }
+
+
+@dataclass(frozen=True)
+class Baselines:
+    runtimes: Mapping[str, Runtime]
+    flops: int | None = None
+    """Of one crop."""
+    rate: float | None = None
+    note: str | None = None
+
+
+def measure_latency(model: Model, crops: int, head: str, frames: int, report: Report) -> dict[str, Any]:
+    """What `fewcam speed --json` prints."""
+    report(Progress("Teaching the demo's objects"))
+    scenes = demo_scenes()
+    shots = [frame.within(Region()) for scene in scenes for frame in scene[:SHOTS]]
+    recogniser = recogniser_of(model, crops, head, support_of(model, crops, shots, CLASSES))
+    baselines = _baselines(model, report)
+    runtimes = {"fewcam": model.runtime, **baselines.runtimes}
+    entries = {name: TimedRuntime(recogniser, runtime) for name, runtime in runtimes.items()}
+    run_in_turns(list(entries.values()), [scene[SHOTS:] for scene in scenes], frames, report)
+    each, precision = 1 if model.on_cpu else crops, _floor_precision(model)
+    flops = baselines.flops and baselines.flops * each
+    settings = {
+        "model": model.name,
+        "backbones": list(model.titles),
+        "device": model.device.name,
+        "machine": platform.machine(),
+        "threads": usable_cores(),
+        "head": recogniser.head,
+        "crops": crops,
+        "crops_a_frame": each,
+        "frame": [demo.WIDTH, demo.HEIGHT],
+        "classes": CLASSES,
+        "shots": SHOTS,
+        "frames": frames,
+        "gflop": flops and flops / 1e9,
+        "gflop_a_second": baselines.rate and baselines.rate / 1e9,
+        "floor_precision": precision,
+        "floor_ms": flops and baselines.rate and 1000 * flops / baselines.rate,
+    }
+    results = [entry.row(name, entries["fewcam"]) for name, entry in entries.items()]
+    return {"settings": settings, "results": results, "notes": [baselines.note] if baselines.note else []}
+
+
+def run_in_turns(
+    entries: Sequence[TimedRuntime], scenes: Sequence[Sequence[Frame]], frames: int, report: Report
+) -> None:
+    with threadpool_limits(1, "blas"):  # As in the window.
+        for entry in entries:
+            entry.run(scenes[-1], count=False)
+        for turn, done in enumerate(range(0, frames, TURN)):
+            report(Progress("Timing", done, frames))
+            for at in range(len(entries)):
+                entries[(turn + at) % len(entries)].run(scenes[turn % len(scenes)][: frames - done])
+
+
+def demo_scenes() -> list[list[Frame]]:
+    """Of each object, frames to teach it and then frames to time."""
+    turn = round(demo.TURN_SECONDS * demo.RATE)
+    indexes = ([*range(0, 20 * SHOTS, 20), *range(30, 30 + TURN)] for _ in range(CLASSES))
+    return [list(demo.demo_frames(at * turn + index for index in some)) for at, some in enumerate(indexes)]
+
+
+def support_of(model: Model, crops: int, shots: Sequence[Picture], classes: int) -> Support:
+    """Each class has equally many of the shots, in order."""
+    views = tuple(map(np.stack, zip(*(model.embed(shot, range(crops)) for shot in shots), strict=True)))
+    return Support(
+        names=tuple(map(str, range(classes))),
+        views=tuple(view.mean(axis=1) for view in views),
+        membership=np.eye(classes, dtype=np.float32).repeat(len(shots) // classes, axis=0),
+        alike=model.alike,
+        crops=tuple(view[:, :KEPT_CROPS] for view in views) if crops > 1 else None,
+    )
+
+
+def recogniser_of(model: Model, crops: int, head: str, support: Support) -> Recogniser:
+    """With every head, since the window shows them all."""
+    heads = HeadSelection(lambda event: None)
+    heads.choose(head)
+    return Recogniser(Lens.of(model, crops, Ablation()), heads.fitted(support, DEFAULT_STRICTNESS), heads.chosen)
+
+
+def _baselines(model: Model, report: Report) -> Baselines:
+    if not (find_spec("torch") and find_spec("transformers")):
+        return Baselines({}, note=f"The baselines and the floor need PyTorch. {GET_PYTORCH}")
+    fetched = prepare(model.backbones, onnx=False, report=report)
+    report(Progress("Loading the baselines"))
+    from ..core.backbones.runtimes import baselines
+
+    networks = list(itertools.starmap(baselines.stock_network, zip(model.backbones, fetched, strict=True)))
+    flops, runtimes, note = baselines.flops_of(networks, fetched), {}, None
+    if model.on_cpu and has_openvino():
+        runtimes["openvino"] = baselines.OpenVinoRuntime(networks, fetched)
+    elif model.on_cpu:
+        note = "OpenVINO is left out, because it is not installed: pip install openvino"
+    runtimes = {"torch-eager": baselines.EagerRuntime(networks, fetched, model.device.name), **runtimes}
+    return Baselines(runtimes, flops, baselines.matrix_rate(model.device.name, _floor_precision(model)), note)
+
+
+def _floor_precision(model: Model) -> str:
+    return "float32" if model.on_cpu else model.runtime.engines[0].precision

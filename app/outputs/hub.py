@@ -1,0 +1,122 @@
+"""All the outputs in use, and the requests that wait for a frame."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ...core.errors import FewcamError
+from ...core.pictures.video import Frame
+from ...core.tasks.classify.classifier import Classifier
+from ...core.tasks.result import Prediction
+from ..session.events import Notice
+from .links import FileLink
+from .messages import LOST, NONE, Message
+from .sender import OutputSender, trouble_with
+from .targets import Target
+
+IN_FLIGHT_SECONDS = 0.1
+"""A frame that arrives so soon after a request may have been exposed before it."""
+
+MAX_REQUESTS = 100
+
+
+def check_files(targets: Sequence[Target]) -> None:
+    """A file that cannot be written at the start is a mistake. Other receivers may be switched on later."""
+    for target in targets:
+        try:
+            if target.is_file:
+                FileLink(target, lambda: None)
+        except OSError as error:
+            raise FewcamError(trouble_with(target, error)) from error
+
+
+class Outputs:
+    """Any thread may offer answers or make requests, and never waits for a receiver."""
+
+    def __init__(self, publish: Callable[[Notice], None]) -> None:
+        self._publish = publish
+        self._senders: tuple[OutputSender, ...] = ()
+        self._requests: deque[tuple[float, OutputSender | None]] = deque(maxlen=MAX_REQUESTS)
+        self._loss: Message | None = None
+        self._lock = threading.Lock()
+
+    @property
+    def targets(self) -> tuple[Target, ...]:
+        return tuple(sender.target for sender in self._senders)
+
+    @property
+    def takes_requests(self) -> bool:
+        return any(target.send == "request" for target in self.targets)
+
+    def use(self, targets: Sequence[Target], patience: float = 0.3) -> list[Target]:
+        """One that is in use already keeps its connection and its password. Returns those that left with a backlog."""
+        check_files(targets)
+        wanted, old = {target.address: target for target in targets}, self._senders
+        self._senders = kept = tuple(
+            each for each in old if wanted.get(each.target.address) in (each.target, replace(each.target, login=None))
+        )
+        unserved = [each.target for each in old if each not in kept and not each.close(patience)]
+        running = {each.target.address: each for each in kept}
+        self._senders = tuple(
+            running.get(address) or OutputSender(target, self.request, self._changed)
+            for address, target in wanted.items()
+        )
+        return unserved
+
+    def wait_until_ready(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        for sender in self._senders:
+            sender.tried.wait(until - time.monotonic())
+
+    def request(self, asker: OutputSender | None = None) -> None:
+        """For the targets that wait for requests, and for the one that asked."""
+        with self._lock:
+            self._requests.append((time.monotonic(), asker))
+            if self._loss:
+                self._answer(self._loss, len(self._requests))
+
+    def send(
+        self, frame: Frame, prediction: Prediction, classifier: Classifier, alone: Callable[[], Prediction]
+    ) -> None:
+        """`prediction` draws on earlier frames too. `alone` does not, and is called only if a request is due."""
+
+        def message(answer: Prediction) -> Message:
+            return Message(classifier.support.numbers.get(answer.label, NONE), answer, frame.source, frame.index)
+
+        with self._lock:
+            if self._loss and frame.taken < self._loss.made:
+                return
+            self._loss = None
+            self._offer(message(prediction))
+            due = self._due(frame)
+        if due:
+            answer = message(alone())
+            with self._lock:
+                self._answer(answer, self._due(frame))
+
+    def lose(self, source: str) -> None:
+        """Until the next frame, each request is answered with this."""
+        with self._lock:
+            if not self._loss:
+                self._loss = Message(LOST, Prediction(), source)
+                self._offer(self._loss)
+                self._answer(self._loss, len(self._requests))
+
+    def _due(self, frame: Frame) -> int:
+        return sum(asked + IN_FLIGHT_SECONDS < frame.taken for asked, _ in self._requests)
+
+    def _offer(self, message: Message) -> None:
+        for sender in self._senders:
+            sender.offer(message)
+
+    def _answer(self, message: Message, requests: int) -> None:
+        for _, asker in (self._requests.popleft() for _ in range(requests)):
+            for sender in self._senders:
+                if sender.target.send == "request" or sender is asker:
+                    sender.offer(message.as_requested())
+
+    def _changed(self, target: Target, trouble: str | None) -> None:
+        text = f"{trouble} Trying again every second." if trouble else f"Answers go to {target.title} again."
+        self._publish(Notice(text, error=bool(trouble), passing=not trouble, about=target.title))

@@ -1,0 +1,62 @@
+"""The heads that the window compares, and the one that answers. Runs on the keeper."""
+
+from ...core.errors import FewcamError
+from ...core.heads.catalogue import HEADS, is_head_file, load_head
+from ...core.heads.interface import Head
+from ...core.tasks.classify.classifier import Classifier
+from ...core.tasks.classify.support import Support
+from .events import HeadChosen, Notice, Publish
+
+
+class HeadSelection:
+    def __init__(self, publish: Publish) -> None:
+        self.chosen = "fusion"
+        self._publish = publish
+        self._heads: dict[str, tuple[str, Head]] = {name: (name, head()) for name, head in HEADS.items()}
+        """With the text that made each, so that options outlast a switch to another head and back."""
+
+    @property
+    def setting(self) -> str | None:
+        """What a project should store. It never stores a file, which would run when the project was opened."""
+        return self._heads[self.chosen][0] if self.chosen in HEADS else None
+
+    @property
+    def head(self) -> Head:
+        return self._heads[self.chosen][1]
+
+    @property
+    def following(self) -> str:
+        names = list(self._heads)
+        return names[(names.index(self.chosen) + 1) % len(names)]
+
+    def choose(self, text: str) -> None:
+        """By the name of a head in use, or by a text for `load_head`. A new file takes the last one's place."""
+        if text not in self._heads:
+            head = load_head(text)
+            if is_head_file(text):
+                self._heads = {name: self._heads[name] for name in HEADS}
+            self._heads[head.name], text = (text, head), head.name
+        self.chosen = text
+        self._publish(HeadChosen(self.chosen, tuple(self._heads)))
+
+    def fitted(self, support: Support, strictness: float) -> dict[str, Classifier]:
+        """A head that fails is set aside, so that the others go on answering."""
+        classifiers = {}
+        for name, (text, head) in list(self._heads.items()):
+            try:
+                classifiers[name] = Classifier(head, support, strictness)
+                classifiers[name].predict(tuple(view[-1:] for view in support.views))
+            except FewcamError as error:
+                if text in HEADS:
+                    raise
+                self._set_aside(name, error)
+                return self.fitted(support, strictness)
+        return classifiers
+
+    def _set_aside(self, name: str, error: FewcamError) -> None:
+        if name in HEADS:
+            self._heads[name] = name, HEADS[name]()
+        else:
+            del self._heads[name]
+        self.choose(self.chosen if self.chosen in self._heads else "fusion")
+        self._publish(Notice(f"{error} The answers now come from {self._heads[self.chosen][0]}.", error=True))

@@ -1,0 +1,1 @@
+"""Long work that a session does beside its commands."""

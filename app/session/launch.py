@@ -1,0 +1,86 @@
+"""Choosing the project that a window starts with."""
+
+import itertools
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ...core.backbones.catalogue import full_name
+from ...core.errors import FewcamError, ProjectError
+from ...core.heads.catalogue import is_head_file, parse_head
+from ...core.pictures.region import Region
+from ...core.project.project import Project
+from ..outputs.targets import Target
+from .preferences import Preferences, projects_folder
+
+
+@dataclass(frozen=True)
+class Flags:
+    """What the user asked for on the command line. It takes the place of what the project has stored."""
+
+    model: str | None = None
+    head: str | None = None
+    crops: int | None = None
+    source: str | None = None
+    outputs: tuple[Target, ...] = ()
+    strictness: float | None = None
+    region: Region | None = None
+
+    @property
+    def head_file(self) -> str | None:
+        return self.head if self.head and is_head_file(self.head) else None
+
+    @property
+    def method(self) -> dict[str, Any]:
+        """The settings that a project can store."""
+        head = None if self.head_file else self.head
+        return {
+            "model": self.model,
+            "head": head,
+            "crops": self.crops,
+            "strictness": self.strictness,
+            "region": self.region,
+        }
+
+
+@dataclass(frozen=True)
+class Launch:
+    project: Project
+    preferences: Preferences
+    flags: Flags = field(default_factory=Flags)
+    device: str = "auto"
+    remark: str | None = None
+    """Why this is not the project that the user expects."""
+
+
+def open_for_window(path: Path, flags: Flags) -> Project:
+    project = Project(path, write=True)
+    settings = project.settings.overridden(**flags.method)
+    try:
+        full_name(settings.model)  # A model's folder that has gone is no reason to keep the user from the shots.
+        parse_head(settings.head)
+    except FewcamError as error:
+        project.close()
+        raise ProjectError(f"{path} has a setting that this fewcam does not know. {error}") from error
+    return project
+
+
+def last_or_new_project(preferences: Preferences, flags: Flags) -> tuple[Project, str | None]:
+    """Also returns why the last project was passed over, if it was."""
+    trouble = None
+    if preferences.recent:
+        last = Path(preferences.recent[0])
+        try:
+            if last.exists():
+                return open_for_window(last, flags), None
+            trouble = f"The last project, {last}, is no longer there."
+        except ProjectError as error:
+            trouble = str(error)
+    folder = projects_folder()
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise ProjectError(f"Cannot make {folder}: {error.strerror}. Name a project: fewcam mine.fewcam") from error
+    names = itertools.chain(["My project"], (f"My project {again}" for again in itertools.count(2)))
+    path = next(path for name in names if not (path := folder / f"{name}.fewcam").exists())
+    return open_for_window(path, flags), trouble and f"{trouble} This is a new project."

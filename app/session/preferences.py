@@ -1,0 +1,60 @@
+"""What belongs to the person at this computer rather than to a project."""
+
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+
+import platformdirs
+
+from ...core.errors import FewcamError
+from ...core.files import replacing
+
+MAX_RECENT = 8
+
+
+@dataclass(frozen=True)
+class Preferences:
+    recent: tuple[str, ...] = ()
+    """Projects, the last one opened first."""
+    agreed: tuple[str, ...] = ()
+    """Stream addresses and outputs that this user has chosen or allowed, so that a project may use them unasked."""
+    theme: str = "system"
+    mirror: bool = False
+    countdown: int = 0
+
+    def having_opened(self, project: Path) -> "Preferences":
+        return replace(self, recent=tuple(dict.fromkeys([str(project.resolve()), *self.recent]))[:MAX_RECENT])
+
+    def agreeing_to(self, addresses: Iterable[str]) -> "Preferences":
+        return replace(self, agreed=tuple(dict.fromkeys([*self.agreed, *addresses])))
+
+
+def read_preferences() -> Preferences:
+    """The defaults, where there is no usable file."""
+    try:
+        stored = json.loads(_file().read_bytes())
+        return Preferences(
+            **{name: type(usual)(stored.get(name, usual)) for name, usual in vars(Preferences()).items()}
+        )
+    except (OSError, ValueError, TypeError, AttributeError):
+        return Preferences()
+
+
+def write_preferences(preferences: Preferences) -> None:
+    try:
+        with replacing(_file()) as scratch:
+            scratch.write_text(json.dumps(asdict(preferences), indent=1))
+    except OSError as error:
+        raise FewcamError(f"Cannot save the preferences in {_file()}: {error.strerror}.") from error
+
+
+def projects_folder() -> Path:
+    """Where a project goes when the user has named none."""
+    return Path(os.environ.get("FEWCAM_HOME") or platformdirs.user_documents_path() / "fewcam")
+
+
+def _file() -> Path:
+    folder = os.environ.get("FEWCAM_HOME") or platformdirs.user_config_path("fewcam", appauthor=False)
+    return Path(folder) / "preferences.json"

@@ -1,0 +1,82 @@
+"""Where frames come from, by the name that a user gives it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Protocol
+
+from ...core.errors import FewcamError, PictureError, SourceError, UsageError
+from ...core.pictures.folders import PICTURE_SUFFIXES, Skip, is_video, walk
+from ...core.pictures.stills import read_picture
+from ...core.pictures.video import Frame, Frames, video_frames
+from ..addresses import is_url, without_secrets
+from .camera_settings import parse_camera
+from .camera_source import CameraSource
+from .demo import demo_frames
+from .network.streams import stream_frames
+
+SLIDE_SECONDS = 2.0
+_SCHEMES = ("rtsp", "rtsps", "http", "https")
+
+
+class Source(Protocol):
+    @property
+    def address(self) -> str:
+        """What a project stores. It never holds a password."""
+        ...
+
+    @property
+    def title(self) -> str: ...
+
+    @property
+    def frames(self) -> Callable[[], Frames]:
+        """Opens the source anew. A file's frames end; a camera's end in a SourceError."""
+        ...
+
+
+@dataclass(frozen=True)
+class _Fixed:
+    address: str
+    title: str
+    frames: Callable[[], Frames]
+
+
+def is_path(text: str) -> bool:
+    return not (text == "demo" or text.startswith("camera:") or is_url(text))
+
+
+def parse_source(text: str, skip: Callable[[FewcamError], None]) -> Source:
+    """`skip` hears of a folder's unreadable pictures, and of settings that a camera lacks."""
+    if is_path(text):
+        return _path_source(Path(text).expanduser(), skip)
+    if text == "demo":
+        return _Fixed(text, "Demo scene", demo_frames)
+    if text.startswith("camera:"):
+        return CameraSource(parse_camera(text), skip)
+    address = without_secrets(text)
+    if text.partition(":")[0].lower() not in _SCHEMES:
+        raise UsageError(f"Cannot open {address}: a stream's address starts with rtsp://, http:// or https://.")
+    return _Fixed(address, address, partial(stream_frames, text))
+
+
+def _path_source(path: Path, skip: Skip) -> Source:
+    if not path.exists():
+        raise SourceError(f"There is no video or folder at {path}. A source can also be camera:0, demo or a URL.")
+    frames = partial(video_frames, path) if is_video(path) and not path.is_dir() else partial(_slides, path, skip)
+    return _Fixed(str(path.absolute()), path.absolute().name, frames)
+
+
+def _slides(path: Path, skip: Skip) -> Frames:
+    if not path.is_dir():
+        yield Frame(read_picture(path), str(path), seconds=SLIDE_SECONDS)
+        return
+    shown = False
+    for file in walk(path, PICTURE_SUFFIXES, skip):
+        try:
+            yield Frame(read_picture(file), str(file), seconds=SLIDE_SECONDS)
+            shown = True
+        except PictureError as error:
+            skip(error)
+    if not shown:
+        raise SourceError(f"The folder {path} holds no readable pictures.")

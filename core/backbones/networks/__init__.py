@@ -1,0 +1,1 @@
+"""The networks themselves, in PyTorch and as ONNX graphs."""

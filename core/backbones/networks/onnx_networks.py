@@ -1,0 +1,116 @@
+"""The built-in networks as ONNX graphs, written straight from their weights, with no PyTorch."""
+
+import itertools
+from pathlib import Path
+
+import numpy as np
+from onnx import TensorProto, helper
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from ...files import replacing
+from ..backbone import LEAKY_SLOPE, Backbone
+from ..weights.cache import Fetched, damaged_weights
+from .dinov2_weights import EPSILON, HEAD_WIDTH, Affine, BlockWeights, Dinov2Weights, State, folded
+from .onnx_graph import Graph, Value
+
+OPSET = 20
+"""That of PyTorch's exporter, since an exported project may hold networks from both."""
+
+_BATCH_NORM_EPSILON = 1e-5
+
+
+def write_onnx(backbone: Backbone, fetched: Fetched, path: Path) -> None:
+    """From `pixels`, (crops, 3, size, size) and 0 to 255, to `features`, (crops, dim)."""
+    graph = Graph()
+    mean, std = 255 * np.reshape([fetched.mean, fetched.std], (2, 3, 1, 1))
+    pictures = (Value(graph, "pixels") - mean) / std
+    try:
+        state = load_file(fetched.weights)
+        if backbone.library == "dinov2":
+            features = _dinov2(pictures, folded(state, fetched.size))
+        else:
+            maps = (_resnet if backbone.from_hub else _resnet12)(pictures, state)
+            features = maps.op("GlobalAveragePool").op("Flatten")
+    except (SafetensorError, KeyError, ValueError) as error:
+        raise damaged_weights(backbone, fetched, error) from error
+    graph.name(features, "features")
+    pixels = helper.make_tensor_value_info("pixels", TensorProto.FLOAT, ["crops", 3, fetched.size, fetched.size])
+    output = helper.make_tensor_value_info("features", TensorProto.FLOAT, ["crops", None])
+    model = helper.make_model_gen_version(
+        helper.make_graph(graph.nodes, backbone.library, [pixels], [output], graph.constants),
+        opset_imports=[helper.make_opsetid("", OPSET)],
+    )
+    with replacing(path) as scratch:
+        scratch.write_bytes(model.SerializeToString())
+
+
+def _dinov2(pictures: Value, weights: Dinov2Weights) -> Value:
+    side, patch = weights.side, weights.patch
+    tiles = pictures.op("Reshape", [0, 3, side, patch, side, patch]).op("Transpose", perm=[0, 2, 4, 1, 3, 5])
+    patches = _linear(tiles.op("Reshape", [0, side**2, 3 * patch**2]), weights.embed)
+    tokens = patches.op("Pad", [0, 1, 0, 0, 0, 0]) + weights.places
+    for block in weights.blocks:
+        tokens = _transformer_block(tokens, block, last=block is weights.blocks[-1])
+    return (tokens @ weights.turn.T).op("LayerNormalization", *weights.norm, epsilon=EPSILON).op("Flatten")
+
+
+def _transformer_block(tokens: Value, weights: BlockWeights, *, last: bool) -> Value:
+    """Only the class token is wanted of the last block, so only it goes on."""
+    width = len(weights.mix.bias)
+
+    def after_norm(given: Value, affine: Affine) -> Value:
+        return _linear(given.op("LayerNormalization", np.ones(width), epsilon=EPSILON), affine)
+
+    heads = after_norm(tokens, weights.attend).op("Reshape", [0, 0, 3 * width // HEAD_WIDTH, HEAD_WIDTH])
+    query, key, value = heads.op("Transpose", perm=[0, 2, 1, 3]).split(3, axis=1)
+    if last:
+        tokens, query = tokens.op("Slice", [0], [1], [1]), query.op("Slice", [0], [1], [2])
+    attention = (query @ key.op("Transpose", perm=[0, 1, 3, 2]) * HEAD_WIDTH**-0.5).op("Softmax")
+    attended = (attention @ value).op("Transpose", perm=[0, 2, 1, 3]).op("Reshape", [0, 0, width])
+    tokens += _linear(attended, weights.mix)
+    return tokens + _linear(after_norm(tokens, weights.widen).op("Gelu"), weights.narrow)
+
+
+def _linear(given: Value, affine: Affine) -> Value:
+    return given @ affine.weight.T + affine.bias
+
+
+def _resnet(pictures: Value, state: State) -> Value:
+    """timm's, of basic blocks or of bottlenecks. A stage halves its maps in its first 3 × 3 convolution."""
+    maps = _convolved(pictures, state, "conv1", "bn1", 2).op("Relu")
+    maps = maps.op("MaxPool", kernel_shape=[3, 3], strides=[2, 2], pads=[1] * 4)
+    depth = 3 if "layer1.0.conv3.weight" in state else 2
+    for stage in range(1, 5):
+        for at in itertools.count():
+            block, stride = f"layer{stage}.{at}", 2 if stage > 1 and at == 0 else 1
+            if at and f"{block}.conv1.weight" not in state:
+                break
+            inner = maps
+            for step in range(1, depth + 1):
+                names = f"{block}.conv{step}", f"{block}.bn{step}"
+                inner = _convolved(inner, state, *names, stride if step == depth - 1 else 1)
+                inner = inner.op("Relu") if step < depth else inner
+            if f"{block}.downsample.0.weight" in state:
+                maps = _convolved(maps, state, f"{block}.downsample.0", f"{block}.downsample.1", stride)
+            maps = (inner + maps).op("Relu")
+    return maps
+
+
+def _resnet12(maps: Value, state: State) -> Value:
+    for block in (f"layers.{at}" for at in range(4)):
+        inner = maps
+        for step in (1, 2, 3):
+            inner = _convolved(inner, state, f"{block}.conv{step}", f"{block}.bn{step}")
+            inner = inner.op("LeakyRelu", alpha=LEAKY_SLOPE) if step < 3 else inner
+        total = inner + _convolved(maps, state, f"{block}.shortcut.0", f"{block}.shortcut.1")
+        maps = total.op("MaxPool", kernel_shape=[2, 2], strides=[2, 2]).op("LeakyRelu", alpha=LEAKY_SLOPE)
+    return maps
+
+
+def _convolved(maps: Value, state: State, convolution: str, norm: str, stride: int = 1) -> Value:
+    """With its batch norm folded in."""
+    gain = state[f"{norm}.weight"] / np.sqrt(state[f"{norm}.running_var"] + _BATCH_NORM_EPSILON)
+    kernel = state[f"{convolution}.weight"] * gain[:, None, None, None]
+    bias = state[f"{norm}.bias"] - gain * state[f"{norm}.running_mean"]
+    return maps.op("Conv", kernel, bias, strides=[stride] * 2, pads=[kernel.shape[-1] // 2] * 4)

@@ -1,0 +1,94 @@
+"""The ways to run one converted network on a CPU."""
+
+import os
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from ...arrays import Features
+from ...errors import ModelError
+from ..backbone import Backbone
+from ..weights.cache import int8_path, onnx_path
+
+Run = Callable[[Features], Features]
+"""From one crop's pixels, (1, 3, size, size), to its features, (1, dim).
+
+Never several at once: int8 scales all that it is given together, so a crop's features would depend on its neighbours.
+"""
+
+
+@dataclass(frozen=True)
+class Engine:
+    library: str
+    precision: str
+
+    def __str__(self) -> str:
+        return f"{self.library} {self.precision}"
+
+    def load(self, backbone: Backbone, size: int, threads: int) -> Run:
+        path = int8_path(backbone) if self.precision == "int8" else onnx_path(backbone)
+        try:
+            if self.library == "openvino":
+                return compiled_by_openvino(str(path), size, threads)
+            return _session(str(path), threads)
+        except Exception as error:  # Neither library's errors share a base of their own.
+            path.unlink(missing_ok=True)
+            cause = str(error).strip().rpartition(":")[2].strip(" .\n")
+            raise ModelError(
+                f"The cached {backbone.title} would not load ({cause}). Try again to rebuild it."
+            ) from error
+
+
+PLAIN, INT8, OPENVINO = Engine("onnxruntime", "float32"), Engine("onnxruntime", "int8"), Engine("openvino", "float32")
+
+_first_use = threading.Lock()
+
+
+def has_openvino() -> bool:
+    return find_spec("openvino") is not None
+
+
+def import_onnxruntime() -> Any:
+    """Both libraries report their use to their makers unless they are told otherwise before they load."""
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()  # Older builds for Windows do not read the variable.
+    return onnxruntime
+
+
+def import_openvino() -> Any:
+    os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
+    import openvino
+
+    return openvino
+
+
+def compiled_by_openvino(network: Any, size: int, threads: int = 0) -> Run:
+    """`network` is a file's path or OpenVINO's own model."""
+    core = import_openvino().Core()
+    model = core.read_model(network) if isinstance(network, str) else network
+    model.reshape([1, 3, size, size])
+    # Left to itself it takes bfloat16 or float16 on processors that have them.
+    options = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
+    request = core.compile_model(model, "CPU", options).create_infer_request()
+    # OpenVINO's binding to NumPy sets itself up at its first use, and deadlocks if two threads get there together.
+    with _first_use:
+        request.infer([np.zeros((1, 3, size, size), np.float32)])
+    return lambda pixels: request.infer([pixels])[0]
+
+
+def _session(path: str, threads: int) -> Run:
+    onnxruntime = import_onnxruntime()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 3
+    options.add_free_dimension_override_by_name("crops", 1)
+    # Idle threads that spin take the cores from the other backbones and from the preview.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    return lambda pixels: np.asarray(session.run(None, {"pixels": pixels})[0])

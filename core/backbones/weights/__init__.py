@@ -1,0 +1,1 @@
+"""Getting weights onto this computer: downloads, local files, conversion and the cache."""

@@ -1,0 +1,61 @@
+"""A head fitted on named classes."""
+
+import copy
+from typing import Self
+
+import numpy as np
+
+from ...arrays import Views, Weights
+from ...heads.fusion import FittedFusion
+from ...heads.interface import Head
+from ...heads.stream_kmeans import for_streams
+from ..result import Prediction
+from .familiarity import DEFAULT_STRICTNESS
+from .support import Support
+
+
+class Classifier:
+    """Never changes once made, so threads can share it."""
+
+    def __init__(self, head: Head, support: Support, strictness: float = DEFAULT_STRICTNESS) -> None:
+        head = for_streams(head)
+        self.support, self.strictness = support, strictness
+        self._transductive = head.transductive
+        self.fitted = support.fitted(head) if support.names else None
+
+    @property
+    def view_weights(self) -> tuple[float, ...]:
+        """Fusion's weight for each view. Empty for other heads."""
+        return tuple(self.fitted.view_weights.tolist()) if isinstance(self.fitted, FittedFusion) else ()
+
+    def with_strictness(self, strictness: float) -> Self:
+        other = copy.copy(self)
+        other.strictness = strictness
+        return other
+
+    def scores(self, recent: Views) -> Weights:
+        """Judge the last of the recent frames. Only a transductive head reads the others.
+
+        recent: (..., frames, dim) for each view. Returns (..., classes).
+        """
+        assert self.fitted is not None, "there must be shots"
+        return self.fitted.scores(recent if self._transductive else newest(recent))[..., -1, :]
+
+    def predict(self, recent: Views, familiarity: float | None = None) -> Prediction:
+        """The same for a single stream, with names. `familiarity` may be given, if another head has found it."""
+        if self.fitted is None:
+            return Prediction()
+        names, scores = self.support.names, self.scores(recent).astype(np.float64)
+        best = names[int(scores.argmax())]
+        if familiarity is None:
+            familiarity = self.support.familiarity.of(newest(recent)).item()
+        return Prediction(
+            label=best if familiarity >= self.strictness and best not in self.support.backgrounds else None,
+            best=best,
+            scores=dict(zip(names, (scores / scores.sum()).tolist(), strict=True)),
+            familiarity=familiarity,
+        )
+
+
+def newest(recent: Views) -> Views:
+    return tuple(view[..., -1:, :] for view in recent)

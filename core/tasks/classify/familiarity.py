@@ -1,0 +1,148 @@
+"""How much a picture looks like something taught, on a scale that the shots themselves set."""
+
+import numpy as np
+
+from ...arrays import Features, Indexes, Views, Weights
+from ...heads.geometry import on_one_sphere
+from .listed_crops import Crops
+
+DEFAULT_STRICTNESS = 0.5
+"""Strictness is the least familiarity that gets a label."""
+
+ONE_SHOT = 0.7
+"""The strangeness that a class of one shot allows, where the classes have nothing in common."""
+
+SHRINKING = 0.4
+"""That allowance is divided by the number of distinct shots, to this power."""
+
+LEFT_OUT = 1.2
+"""A class allows at least so many times the strangeness of its own shots, each judged by the rest."""
+
+TOWARDS_OTHERS = 1 / 3
+"""And where the classes lie well apart, this share of the way from there to a stranger's, by ratio."""
+
+NEAR_COPY = 0.18
+"""Shots closer than this share of the way to another class count as less than one each."""
+
+ALONE = 0.7
+"""Stands in for the other classes' residual where there are none."""
+
+_MU = 0.03
+_MAX_CROPPED, _PROBES, _LEANING = 16, 5, 8
+
+_MAX_SHOTS, _MAX_OTHERS = 500, 24
+"""Of one class, and of the classes that one is held against. Without these, a fit would grow with their squares."""
+
+
+def spread(present: Features, limit: int) -> Indexes:
+    """The places of so many of the entries that are not 0, at even steps from the first to the last."""
+    places = np.flatnonzero(present)
+    return places[np.linspace(0, len(places) - 1, min(len(places), limit)).round().astype(np.intp)]
+
+
+class Familiarity:
+    """A picture's *residual* under a class is the part of it that no mix of that class's shots can rebuild. Its
+    *strangeness* is that, over the root of its mean residual under the other classes, so that what every class shares
+    counts for less. Familiarity is 1 at no strangeness, and ½ at the most that the class allows.
+    """
+
+    def __init__(
+        self, support: Views, membership: Weights, crops: Crops | None = None, memo: "Memo | None" = None
+    ) -> None:
+        """support: (..., shots, dim) for each view. membership: (shots, classes). crops: (..., shots, crops, dim)."""
+        spans, keys, known = [], [], memo or {}
+        for column in np.ascontiguousarray(membership.T):
+            rows = spread(column, _MAX_SHOTS)
+            means = tuple(view[..., rows, :] for view in support)
+            cropped = crops if len(rows) <= _MAX_CROPPED else None  # Beyond that, the shots have variety enough.
+            keys.append(memo is not None and hash((bool(cropped), *(view.tobytes() for view in means))))
+            spans.append(known.get(keys[-1]) or _Span(means, cropped and tuple(v.take(rows, axis=-3) for v in cropped)))
+        if memo is not None:
+            memo.clear()
+            memo.update(zip(keys, spans, strict=True))
+        self.basis = np.concatenate([span.basis for span in spans], axis=-2)
+        """Every class's, one after another, so that a frame takes one product: (..., rows, dim)."""
+        self.sizes = np.array([span.basis.shape[-2] for span in spans])
+        self.allowed = _allowances(spans)
+
+    def of(self, queries: Views) -> Features:
+        """From 0 to 1. Returns (..., queries)."""
+        squares = np.square(self.basis @ on_one_sphere(queries).mT)
+        residuals = np.maximum(1 - np.add.reduceat(squares, self.sizes.cumsum() - self.sizes, axis=-2), 1e-6)
+        excess = residuals / np.sqrt(_of_the_others(residuals)) / self.allowed[..., None]
+        return 1 / (1 + np.square(excess.min(axis=-2)))
+
+
+def _allowances(spans: list["_Span"]) -> Features:
+    """The strangeness that each class allows: (..., classes)."""
+    shots = [span.shots for span in spans]
+    apart = _apart(shots, spans)
+    distinct = np.stack([span.distinct(apart[..., at]) for at, span in enumerate(spans)], axis=-1)
+    # The first term needs no second shot, and a burst of near copies cannot shrink it. The classes share their
+    # count, or one that was held still would take the strangers from one that was turned about.
+    usual_count = np.exp(np.log(distinct).mean(axis=-1, keepdims=True))
+    least = ONE_SHOT * apart**0.25 / np.minimum(usual_count, [some.shape[-2] for some in shots]) ** SHRINKING
+    # The second widens it where shots vary. A few shots say little, so each class leans on the others' figure.
+    own = np.maximum(np.stack([span.left_out for span in spans], axis=-1), 1e-6) / np.sqrt(apart)
+    widening = np.maximum(LEFT_OUT * own, own * (np.sqrt(apart) / own) ** TOWARDS_OTHERS) / least
+    weights = distinct - 1
+    usual = np.vecdot(weights, widening)[..., None] / np.maximum(weights.sum(axis=-1, keepdims=True), 1)
+    return least * np.maximum((weights * widening + _LEANING * usual) / (weights + _LEANING), 1)
+
+
+def _apart(shots: list[Features], spans: list["_Span"]) -> Features:
+    """The mean residual of a few of each class's shots under the other classes: (..., classes)."""
+    probes = [own[..., np.linspace(0, own.shape[-2] - 1, _PROBES).round().astype(int), :] for own in shots]
+    if len(shots) == 1:
+        return np.full((*probes[0].shape[:-2], 1), ALONE, probes[0].dtype)
+    points, judges = np.concatenate(probes, axis=-2), spread(np.ones(len(shots)), _MAX_OTHERS)
+    residuals = np.stack([spans[at].residuals(points) for at in judges], axis=-2)
+    means = residuals.reshape(*residuals.shape[:-1], len(shots), _PROBES).mean(axis=-1)
+    other = (judges[:, None] != np.arange(len(shots))).astype(means.dtype)
+    return (means * other).sum(axis=-2) / other.sum(axis=0)
+
+
+class _Span:
+    """What ridge regression can rebuild from one class's rows."""
+
+    def __init__(self, means: Views, crops: Crops | None) -> None:
+        self.shots = on_one_sphere(means)
+        self._distances = 1 - self.shots @ self.shots.mT
+        rows = on_one_sphere(tuple(map(np.asarray, crops))) if crops else self.shots[..., None, :]
+        flat = rows.reshape(*rows.shape[:-3], -1, rows.shape[-1])
+        gram = flat @ flat.mT + _MU * np.eye(flat.shape[-2], dtype=rows.dtype)
+        whitening = np.linalg.inv(np.linalg.cholesky(gram))
+        self.left_out = _left_out(rows, whitening.mT @ whitening)
+        self.basis = whitening @ flat
+        """The squares of a point's products with these add up to the part of it that is rebuilt."""
+
+    def residuals(self, points: Features) -> Features:
+        return np.maximum(1 - np.square(self.basis @ points.mT).sum(axis=-2), 1e-6)
+
+    def distinct(self, apart: Features) -> Features:
+        """How many different pictures the shots are: each counts as one over its number of near copies."""
+        likeness = np.clip(1 - self._distances / (NEAR_COPY * apart[..., None, None]), 0, 1)
+        return (1 / np.maximum(likeness.sum(axis=-1), 1)).sum(axis=-1)
+
+
+Memo = dict[int, _Span]
+"""The last fit's classes, by their contents. An edit seldom touches more than one."""
+
+
+def _left_out(rows: Features, inverse: Features) -> Features:
+    """The mean residual of a shot under the rest, which the inverse's own blocks give with no refitting.
+
+    rows: (..., shots, rows of a shot, dim).
+    """
+    *batch, shots, each, _ = rows.shape
+    blocks = np.einsum("...iaib->...iab", inverse.reshape(*batch, shots, each, shots, each))
+    unexplained = np.linalg.inv(blocks).sum(axis=(-2, -1)) - _MU * each
+    return (unexplained / np.maximum(np.square(rows.sum(axis=-2)).sum(axis=-1), 1e-6)).mean(axis=-1)
+
+
+def _of_the_others(residuals: Features) -> Features:
+    """For each class, the mean over the other classes. residuals: (..., classes, points)."""
+    others = residuals.shape[-2] - 1
+    if not others:
+        return np.full_like(residuals, ALONE)
+    return np.maximum(residuals.sum(axis=-2, keepdims=True) - residuals, 1e-6) / others

@@ -1,0 +1,109 @@
+"""The shots that answers are drawn from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+
+from ...arrays import Indexes, Views, Weights
+from ...heads.concatenating import for_like_views
+from ...heads.fusion import Fusion
+from ...heads.interface import FittedHead, Head
+from ...heads.linear import Moments
+from .familiarity import Familiarity, Memo, spread
+from .listed_crops import Crops
+
+
+@dataclass(frozen=True, eq=False)
+class Support:
+    """The shots of every class that has any. views: (..., shots, dim) each. membership: (shots, classes)."""
+
+    names: tuple[str, ...]
+    views: Views
+    membership: Weights
+    alike: bool = False
+    """Whether the views have one scale."""
+    crops: Crops | None = None
+    """(..., shots, crops, dim) each: some of the crops that `views` is the average of."""
+    backgrounds: frozenset[str] = frozenset()
+    adopted: int = 0
+    """How many of the last shots were taken by self-training."""
+    waiting: int = 0
+    """How many of the last of those take no part in the answers yet."""
+    ids: tuple[int, ...] = ()
+    """Of the shots, where they are a project's."""
+    numbers: Mapping[str | None, int] = field(default_factory=dict)
+    """Of the classes by name, likewise."""
+    moments: tuple[Moments, ...] = ()
+    """Of the crops of the shots that are not waiting, for each view, where a large project keeps them up."""
+    memo: Memo | None = None
+    """Shared with the project's earlier supports."""
+
+    @cached_property
+    def labels(self) -> Indexes:
+        return self.membership.argmax(axis=-1) if self.names else np.zeros(0, np.intp)
+
+    @property
+    def own(self) -> "Support":
+        """The user's shots alone. A support that kept itself would hold its arrays until the next collection."""
+        return self._own if self.adopted else self
+
+    @cached_property
+    def _own(self) -> "Support":
+        return self._without_last(self.adopted)
+
+    @cached_property
+    def _counting(self) -> "Support":
+        return self._without_last(self.waiting)
+
+    @cached_property
+    def familiarity(self) -> Familiarity:
+        """Adopted shots have no say in it, or each could make the next stranger a little more familiar."""
+        own = self.own
+        return Familiarity(own.views, own.membership, own.crops, self.memo) if own is self else own.familiarity
+
+    def fitted(self, head: Head, unlabelled: Views | None = None) -> FittedHead:
+        """Only fusion has a use for single crops, or for unlabelled pictures."""
+        if self.moments and isinstance(head, Fusion) and head.takes_crops and not unlabelled:
+            return head.fit_moments(self.moments)
+        if self.waiting:
+            return self._counting.fitted(head, unlabelled)
+        if isinstance(head, Fusion):
+            crops = tuple(map(np.asarray, self.crops)) if self.crops and head.takes_crops else None
+            return head.fit(self.views, self.membership, unlabelled, crops)
+        return (for_like_views(head) if self.alike else head).fit(self.views, self.membership)
+
+    def with_shots(self, rows: Indexes) -> "Support":
+        """`rows` ascend. Classes that are left with no shot go too."""
+        classes = np.unique(self.labels[rows])
+        return replace(
+            self,
+            names=tuple(self.names[at] for at in classes),
+            views=tuple(view[..., rows, :] for view in self.views),
+            membership=self.membership[np.ix_(rows, classes)],
+            crops=self.crops and tuple(view.take(rows, axis=-3) for view in self.crops),
+            adopted=int((rows >= len(self.membership) - self.adopted).sum()),
+            waiting=int((rows >= len(self.membership) - self.waiting).sum()),
+            ids=self.ids and tuple(self.ids[row] for row in rows),
+            moments=(),
+        )
+
+    def thinned(self, limit: int) -> "Support":
+        """With so many of each class's shots at most."""
+        return self.with_shots(np.sort(np.concatenate([spread(column, limit) for column in self.membership.T])))
+
+    def with_views(self, places: Sequence[int]) -> "Support":
+        views, crops, moments = (
+            part and tuple(part[at] for at in places) for part in (self.views, self.crops, self.moments)
+        )
+        return replace(self, views=views, crops=crops, moments=moments)
+
+    def with_one_crop(self) -> "Support":
+        if not self.crops:
+            return self
+        firsts = tuple(np.asarray(view)[..., 0, :].copy() for view in self.crops)
+        return replace(self, views=firsts, crops=None, moments=())
+
+    def _without_last(self, count: int) -> "Support":
+        return self.with_shots(np.arange(len(self.membership) - count))

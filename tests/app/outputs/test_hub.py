@@ -1,0 +1,222 @@
+"""The outputs against real receivers, with answers made by hand."""
+
+import csv
+import errno
+import signal
+import socket
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from fewcam.app.outputs.hub import Outputs
+from fewcam.app.outputs.sender import trouble_with
+from fewcam.app.outputs.targets import parse_target
+from fewcam.core import Prediction
+from fewcam.core.pictures.video import Frame
+from helpers.command import json_lines, wait_for
+from helpers.data import plain
+from helpers.receivers import board, broker, listening, osc_receiver
+
+AWKWARD = '=1+1, "é" \\ 香蕉 <b>#'
+CLASSES = SimpleNamespace(support=SimpleNamespace(numbers={"mug": 2, "key": 5, AWKWARD: 7, "香" * 255: 8}))
+
+
+def answer(label):
+    return Prediction(label, label or "mug", {label or "mug": 0.75, "other": 0.25}, 0.5)
+
+
+class Sender(Outputs):
+    def __init__(self):
+        self.notices = []
+        super().__init__(lambda notice: self.notices.append(notice.text))
+
+    def to(self, *texts):
+        self.use(list(map(parse_target, texts)))
+        self.wait_until_ready(10)
+
+    def show(self, *labels, alone=None, taken=0.0):
+        """`taken` is in seconds from now."""
+        for index, label in enumerate(labels):
+            frame = Frame(plain(0), "camera:0", index, taken=time.monotonic() + taken)
+            self.send(frame, answer(label), CLASSES, lambda: answer(alone))
+
+    def hear(self, words):
+        wait_for(lambda: self.notices and words in self.notices[-1])
+
+
+@pytest.fixture
+def sender():
+    sender = Sender()
+    yield sender
+    sender.use(())
+
+
+def test_each_kind_gets_a_class_none_and_a_lost_camera_and_a_name_stays_text(sender, tmp_path):
+    with osc_receiver() as osc, broker(tmp_path) as mqtt, listening(mqtt) as heard, board(tmp_path) as port:
+        files = tmp_path / "a.csv", tmp_path / "a.jsonl"
+        sender.to(osc.target, f"mqtt://{mqtt.address}/shop/1", f"{port.target}?wait=0", *map(str, files))
+        sender.show(AWKWARD, None)
+        sender.lose("camera:0")
+        assert sender.use((), 5) == []
+
+        assert osc.take(3) == [
+            ["/fewcam", 7, 0.75, AWKWARD, 0.5],
+            ["/fewcam", 0, 0, "", 0.5],
+            ["/fewcam", -1, 0, "", 0],
+        ]
+        messages = [(each["topic"], each["class"], each["label"]) for each in heard.take(3)]
+        assert messages == [("shop/1", 7, AWKWARD), ("shop/1", 0, None), ("shop/1", -1, None)]
+        lines = port.take(3)
+    assert [line.encode().decode("unicode_escape") for line in lines] == [f"7,0.75,{AWKWARD}", "0,0.00,", "-1,0.00,"]
+    with files[0].open(encoding="utf-8-sig", newline="") as file:
+        rows = [(row["class"], row["label"], row["score"]) for row in csv.DictReader(file)]
+    assert rows == [("7", f"'{AWKWARD}", "0.7500"), ("0", "", "0.7500"), ("-1", "", "")]
+    assert [line["label"] for line in json_lines(files[1].read_text())] == [AWKWARD, None]
+
+
+def test_a_long_name_fits_a_boards_buffer_and_is_cut_between_characters(sender, tmp_path):
+    with board(tmp_path) as port:
+        sender.to(f"{port.target}?wait=0")
+        sender.show("香" * 255)
+        assert port.take() == ["8,0.75," + "\\u9999" * 9]
+
+
+def test_a_file_is_added_to_with_one_header_even_if_its_last_line_was_left_open(sender, tmp_path):
+    path = tmp_path / "a.csv"
+    for label in ("mug", "key"):
+        sender.to(str(path))
+        sender.show(label)
+        sender.use((), 5)
+        path.write_bytes(path.read_bytes().rstrip())
+    assert [line.split(",")[4] for line in path.read_text().splitlines()] == ["label", "mug", "key"]
+
+
+def test_only_changes(sender):
+    with osc_receiver() as osc:
+        sender.to(f"{osc.target}?send=changes")
+        sender.show("mug", "mug", None, None, "mug", "key", "key")
+        sender.lose("camera:0")
+        sender.show("key")
+        assert [message[1] for message in osc.take(6)] == [2, 0, 2, 5, -1, 5]
+
+
+def test_each_request_gets_one_answer_from_a_later_frame_judged_alone(sender):
+    with osc_receiver() as osc:
+        sender.to(f"{osc.target}?send=request")
+        sender.show("key")
+        for _ in range(2):
+            sender.request()
+            sender.show("key", alone="key", taken=-0.01)
+            sender.show("key", "key", alone="mug", taken=1)
+        sender.request()
+        sender.lose("camera:0")
+        sender.request()
+        assert [message[1] for message in osc.take(4)] == [2, 2, -1, -1]
+
+
+def test_a_board_that_resets_hears_nothing_until_it_has_started_or_asks(sender, tmp_path):
+    with board(tmp_path) as port:
+        sender.use([parse_target(f"{port.target}?wait=60&send=changes")])
+        sender.show("mug")
+        time.sleep(1)
+        port.fetch()
+        assert port.messages == []
+        port.write(b"?\r\n")
+        assert port.take() == ["2,0.75,mug"]
+        wait_for(lambda: sender.show("mug", alone="key") or port.fetch() or port.messages)
+        assert port.take() == ["5,0.75,key"]
+
+
+def test_a_board_that_is_plugged_in_again_gets_the_present_state_and_no_old_ones(sender, tmp_path):
+    with board(tmp_path) as port:
+        sender.to(f"{port.target}?wait=0&send=changes")
+        port.unplug()
+        sender.hear("Cannot send answers to")
+        sender.show("mug", None, "key")
+        port.plug_in()
+        assert port.take() == ["5,0.75,key"]
+        sender.hear("again.")
+
+
+def test_a_board_that_reads_nothing_holds_up_neither_other_outputs_nor_the_end(sender, tmp_path):
+    with board(tmp_path) as port:
+        sender.to(f"{port.target}?wait=0&baud=4000000", str(tmp_path / "a.jsonl"))
+        sender.show(*["香" * 255] * 3000)  # Far more than the terminal's buffer holds.
+        wait_for(lambda: (tmp_path / "a.jsonl").read_text().count("\n") == 3000)
+        assert [target.kind for target in sender.use(())] == ["serial"]
+
+
+def test_a_slow_board_skips_old_answers_and_gets_the_last(sender, tmp_path):
+    with board(tmp_path) as port:
+        sender.to(f"{port.target}?wait=0&baud=1200")
+        sender.show(*["mug"] * 500, "key")
+        assert sender.use((), 5) == []
+        port.fetch()
+    assert (port.messages[-1], len(port.messages) < 20) == ("5,0.75,key", True)
+
+
+@pytest.mark.parametrize("fault", ["dies", "hangs"])
+def test_a_broker_that_fails_is_named_and_taken_up_again(sender, tmp_path, fault):
+    with broker(tmp_path) as mqtt:
+        sender.to(f"mqtt://{mqtt.address}/t")
+        mqtt.process.send_signal(signal.SIGKILL if fault == "dies" else signal.SIGSTOP)
+        sender.show("mug")
+        sender.hear("Trying again")
+        mqtt.kill()
+        mqtt.start()
+        with listening(mqtt) as heard:
+            wait_for(lambda: sender.show("key") or heard.messages)
+            assert heard.until(lambda message: message["label"] == "key")["class"] == 5
+    assert len([text for text in sender.notices if "again." in text]) == 1
+
+
+def test_a_brokers_password_is_used_outlasts_other_changes_and_is_never_repeated(sender, tmp_path):
+    with broker(tmp_path, ("me", "hunter@2")) as mqtt, listening(mqtt) as heard:
+        sender.to(f"mqtt://me:hunter3@{mqtt.address}/t")
+        sender.hear("Not authorized")
+        sender.to(f"mqtt://me:hunter@2@{mqtt.address}/t")
+        sender.to(sender.targets[0].address, str(tmp_path / "a.csv"))
+        sender.show("mug")
+        assert heard.take()[0]["label"] == "mug"
+    assert "hunter" not in repr((sender.notices, sender.targets))
+
+
+def test_a_file_that_goes_away_loses_nothing_once_it_is_back(sender, tmp_path):
+    (stick := tmp_path / "stick").mkdir()
+    sender.to(str(stick / "a.jsonl"))
+    stick.rename(tmp_path / "pulled")
+    sender.show("mug", "key")
+    sender.hear("Cannot write answers to")
+    (tmp_path / "pulled").rename(stick)
+    wait_for(lambda: [line["label"] for line in json_lines((stick / "a.jsonl").read_text())] == ["mug", "key"])
+
+
+def test_a_port_that_fails_while_it_is_set_up_is_tried_again(sender, tmp_path, monkeypatch):
+    with board(tmp_path) as port, monkeypatch.context() as patch:
+        import termios
+
+        def restarting(*_):
+            raise termios.error(errno.EIO, "Input/output error")
+
+        patch.setattr(termios, "tcflush", restarting)
+        sender.to(f"{port.target}?wait=0")
+        sender.hear("Input/output error")
+        patch.undo()
+        sender.hear("again.")
+
+
+@pytest.mark.parametrize(
+    ("target", "error", "words"),
+    [
+        ("osc://a.test:9", socket.gaierror(8, "nodename nor servname provided"), "nodename nor servname provided."),
+        ("mqtt://a.test/t", OSError(10061, "The target machine refused it."), "The target machine refused it."),
+        (
+            "serial:COM3",
+            OSError("could not open port 'COM3': PermissionError(13, 'Access is denied.', None, 5)"),
+            "Access is denied. Close the other program that uses it.",
+        ),
+    ],
+)
+def test_the_errors_of_macos_and_windows_keep_their_own_words(target, error, words):
+    assert trouble_with(parse_target(target), error).endswith(f": {words}")
