@@ -1,1 +1,1 @@
-"""What people touch: the command line, the live pipeline and the window."""
+"""What people touch: the command line, the window, and the session behind both."""

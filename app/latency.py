@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from ..core.arrays import Picture, Views
-from ..core.backbones.crops import KEPT_CROPS, Cuts
+from ..core.arrays import Views
+from ..core.backbones.crops import Cuts
 from ..core.backbones.model import Model, Runtime, prepare
 from ..core.backbones.runtimes.cpu_runtime import usable_cores
 from ..core.backbones.runtimes.engines import has_openvino
 from ..core.backbones.runtimes.libraries import GET_PYTORCH
+from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
-from ..core.pictures.video import Frame
 from ..core.progress import Progress, Report
+from ..core.project.contents import Contents, Shot, TaughtClass
 from ..core.tasks.classify.familiarity import DEFAULT_STRICTNESS
-from ..core.tasks.classify.support import Support
+from ..core.tasks.classify.task import ClassifyTask
+from ..core.tasks.interface import SupportSet
 from .session.heads import HeadSelection
-from .session.judge import Judge
-from .session.recogniser import Ablation, Lens, Recogniser
 from .sources import demo
 
 CLASSES = SHOTS = 5
@@ -50,10 +50,15 @@ class _Timed:
 
 
 class TimedRuntime:
-    def __init__(self, recogniser: Recogniser, runtime: Runtime) -> None:
-        self._runtime, lens = _Timed(runtime), recogniser.lens
-        self._recogniser = replace(recogniser, lens=replace(lens, model=replace(lens.model, runtime=self._runtime)))
-        self._judge = Judge(self._recogniser)
+    def __init__(self, model: Model, support: SupportSet, head: str, runtime: Runtime) -> None:
+        """With every head, since the window shows them all."""
+        self._runtime, heads = _Timed(runtime), HeadSelection(lambda event: None)
+        heads.choose(head)
+        self.head = heads.chosen
+        extractor = replace(model, runtime=self._runtime).extractor(support.extractor.crops)
+        self._stream = heads.fit(
+            ClassifyTask(), replace(support, extractor=extractor), DEFAULT_STRICTNESS
+        ).open_stream()
         self._seconds: list[tuple[float, float]] = []
         self._cutting: list[float] = []
         self._answers: list[str | None] = []
@@ -62,10 +67,10 @@ class TimedRuntime:
         time.sleep(REST_SECONDS)
         for frame in frames:
             started = time.perf_counter()
-            answer, _ = self._judge.judge(frame, Region(), self._recogniser)
+            result = self._stream.update(frame, Region())
             if count:
                 self._seconds.append((time.perf_counter() - started, self._runtime.seconds))
-                self._answers.append(answer.prediction.best)
+                self._answers.append(result.prediction.best)
         started = time.perf_counter()
         self._runtime.cut(self._runtime.cuts)
         self._cutting.append(time.perf_counter() - started)
@@ -97,11 +102,10 @@ def measure_latency(model: Model, crops: int, head: str, frames: int, report: Re
     """What `fewcam speed --json` prints."""
     report(Progress("Teaching the demo's objects"))
     scenes = demo_scenes()
-    shots = [frame.within(Region()) for scene in scenes for frame in scene[:SHOTS]]
-    recogniser = recogniser_of(model, crops, head, support_of(model, crops, shots, CLASSES))
+    support = _support_of(model, crops, scenes)
     baselines = _baselines(model, report)
     runtimes = {"fewcam": model.runtime, **baselines.runtimes}
-    entries = {name: TimedRuntime(recogniser, runtime) for name, runtime in runtimes.items()}
+    entries = {name: TimedRuntime(model, support, head, runtime) for name, runtime in runtimes.items()}
     run_in_turns(list(entries.values()), [scene[SHOTS:] for scene in scenes], frames, report)
     each, precision = 1 if model.on_cpu else crops, _floor_precision(model)
     flops = baselines.flops and baselines.flops * each
@@ -111,7 +115,7 @@ def measure_latency(model: Model, crops: int, head: str, frames: int, report: Re
         "device": model.device.name,
         "machine": platform.machine(),
         "threads": usable_cores(),
-        "head": recogniser.head,
+        "head": entries["fewcam"].head,
         "crops": crops,
         "crops_a_frame": each,
         "frame": [demo.WIDTH, demo.HEIGHT],
@@ -146,23 +150,13 @@ def demo_scenes() -> list[list[Frame]]:
     return [list(demo.demo_frames(at * turn + index for index in some)) for at, some in enumerate(indexes)]
 
 
-def support_of(model: Model, crops: int, shots: Sequence[Picture], classes: int) -> Support:
-    """Each class has equally many of the shots, in order."""
-    views = tuple(map(np.stack, zip(*(model.embed(shot, range(crops)) for shot in shots), strict=True)))
-    return Support(
-        names=tuple(map(str, range(classes))),
-        views=tuple(view.mean(axis=1) for view in views),
-        membership=np.eye(classes, dtype=np.float32).repeat(len(shots) // classes, axis=0),
-        alike=model.alike,
-        crops=tuple(view[:, :KEPT_CROPS] for view in views) if crops > 1 else None,
-    )
-
-
-def recogniser_of(model: Model, crops: int, head: str, support: Support) -> Recogniser:
-    """With every head, since the window shows them all."""
-    heads = HeadSelection(lambda event: None)
-    heads.choose(head)
-    return Recogniser(Lens.of(model, crops, Ablation()), heads.fitted(support, DEFAULT_STRICTNESS), heads.chosen)
+def _support_of(model: Model, crops: int, scenes: Sequence[Sequence[Frame]]) -> SupportSet:
+    """A class for each scene, from its first frames."""
+    pictures = [frame.within(Region()) for scene in scenes for frame in scene[:SHOTS]]
+    shots = tuple(Shot(at, b"", at) for at in range(len(pictures)))
+    classes = tuple(TaughtClass(at + 1, str(at), shots[at * SHOTS :][:SHOTS]) for at in range(len(scenes)))
+    embeddings = {at: model.embed(picture, range(crops)) for at, picture in enumerate(pictures)}
+    return SupportSet(Contents(classes), embeddings, model.extractor(crops))
 
 
 def _baselines(model: Model, report: Report) -> Baselines:

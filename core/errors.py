@@ -1,8 +1,16 @@
-"""Errors that users can cause. Each message is one line that names the cause and, where there is one, the cure."""
+"""Errors that users can cause. Each message is one line that names the cause and, where there is one, the fix."""
 
 
 class FewcamError(Exception):
-    """Base of every error that is shown to the user without a traceback."""
+    """The base of every error that a user can cause. Its message is one line, fit to show without a traceback.
+
+    >>> from fewcam.core import FewcamError, load_head
+    >>> try:
+    ...     load_head("svm")
+    ... except FewcamError as error:
+    ...     print(error)
+    There is no head called 'svm'. Choose ncm, soft-kmeans, fusion or a .py file.
+    """
 
 
 class UsageError(FewcamError):

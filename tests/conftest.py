@@ -34,12 +34,23 @@ def six_classes(tmp_path_factory):
 
 
 @pytest.fixture(autouse=True)
-def no_unexpected_errors(caplog):
-    """fewcam's threads log these and go on, which must not pass for success."""
-    yield
-    assert [
-        record.exc_text for record in caplog.get_records("call") if record.name == "fewcam" and record.exc_info
-    ] == []
+def faults(caplog):
+    """fewcam's threads log unexpected errors and go on, which must not pass for success.
+
+    A test that causes some takes their types by calling this.
+    """
+    taken = []
+
+    def logged():
+        records = caplog.get_records("call")
+        return [record for record in records if record.name == "fewcam" and record.exc_info and record not in taken]
+
+    def take():
+        taken.extend(new := logged())
+        return [record.exc_info[0] for record in new]
+
+    yield take
+    assert [record.exc_text for record in logged()] == []
 
 
 @pytest.fixture(scope="session")

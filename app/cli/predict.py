@@ -15,6 +15,7 @@ from .options import PATH, chosen_strictness, method_options, output_options, pr
 
 if TYPE_CHECKING:
     from ...core.pictures.region import Region
+    from ...core.tasks.result import FrameResult
 
 READY_SECONDS, PATIENCE_SECONDS = 3, 2
 """The longest that a receiver can delay the first answer, and the end."""
@@ -54,45 +55,55 @@ def predict(
     An INPUT is a picture, a folder of pictures, a video, camera:INDEX, camera:NAME, a stream's URL, or demo.
     """
     from ...core.errors import FewcamError
-    from ...core.project.fitting import Method, Work, fit
+    from ...core.project.fitting import Method, Work
     from ...core.project.project import Project
     from ..outputs.targets import parse_target
-    from ..session.batch import Batch
+    from ..session.session import Session
+    from .playback import Playback
 
     skip = Skipped()
     method = Method(model, head, crops, chosen_strictness(strictness, no_unknown), region)
     targets = [parse_target(text, send) for text in outputs]
-    batch = Batch(inputs, skip, say)
+    playback = Playback(inputs, skip)
 
     def terminate(*_: object) -> None:  # By an exception, so that the outputs get what is on its way.
-        raise _Finished if batch.only_streams_left else KeyboardInterrupt
+        raise _Finished if playback.only_streams_left else KeyboardInterrupt
 
-    signal.signal(signal.SIGTERM, terminate)
+    project = Project(path)
+    settings, session = project.settings, Session(project, device)
     try:
-        with Project(path) as project, progress_display() as report:
-            settings = project.settings
-            chosen_head = method.head_for(settings)
-            batch.outputs.use(targets or [parse_target(text, send) for text in _agreed(settings.outputs)])
-            if batch.outputs.takes_requests:
-                has_port = any(target.kind == "serial" for target in batch.outputs.targets)
-                _request_at_each_enter(batch.outputs.request, has_port)
-            elif send and not batch.outputs.targets:
-                say(f"--send {send} does nothing without --output. Every answer is printed.")
-            fitted = fit(project, method, Work(skip, report, device, precision or "auto"), chosen_head)
+        signal.signal(signal.SIGTERM, terminate)
+        session.subscribe(playback.handle)
+        chosen_head = method.head_for(settings)
+        session.outputs.use(targets or [parse_target(text, send) for text in _agreed(settings.outputs)])
+        if session.outputs.takes_requests:
+            has_port = any(target.kind == "serial" for target in session.outputs.targets)
+            _request_at_each_enter(session.outputs.request, has_port)
+        elif send and not session.outputs.targets:
+            say(f"--send {send} does nothing without --output. Every answer is printed.")
+        with progress_display() as report:
+            work = Work(skip, playback.cancellable(report), device, precision or "auto")
+            fitted = playback.fit(session, method, work, chosen_head)
         for remark in filter(None, (fitted.model.device.advice, fitted.shortcoming)):
             say(remark)
-
-        batch.outputs.wait_until_ready(READY_SECONDS)
-        for frame, prediction in batch.judged(fitted, frames):
-            place = one_line(frame.source) + ("" if frame.still else f" frame {frame.index}")
-            answer = f"{prediction.label}\t{prediction.score:.0%}" if prediction.label else "-"
-            click.echo(prediction.json_line(frame.source, frame.index) if as_json else f"{place}\t{answer}")
+        session.outputs.wait_until_ready(READY_SECONDS)
+        for result in playback.results(session, frames):
+            click.echo(result.json_line() if as_json else _as_text(result))
     except _Finished:
         say("Stopped.")
     finally:
-        for target in batch.outputs.use((), PATIENCE_SECONDS):
-            skip(FewcamError(f"Some answers did not reach {target.title}."))
+        playback.close()
+        for title in session.close(PATIENCE_SECONDS):
+            skip(FewcamError(f"Some answers did not reach {title}."))
     return skip.status
+
+
+def _as_text(result: "FrameResult") -> str:
+    place, answer = (
+        one_line(result.source) + ("" if result.frame is None else f" frame {result.frame}"),
+        result.prediction,
+    )
+    return f"{place}\t{answer.label}\t{answer.score:.0%}" if answer.label else f"{place}\t-"
 
 
 def _request_at_each_enter(request: Callable[[], None], has_port: bool) -> None:

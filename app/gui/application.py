@@ -11,7 +11,7 @@ from PyQt6.QtWidgets import QApplication
 
 from ... import assets
 from ..log import log_fault
-from ..session import events
+from ..session import commands, events
 from ..session.launch import Launch
 from .theme import fit_font_to_screen
 from .window import Window
@@ -48,4 +48,5 @@ def run_window(launch: Launch, say: Callable[[str], None]) -> int:
     try:
         return application.exec()
     finally:
-        window.close()
+        window.bridge.submit(commands.cancel, "import")  # One is under way only after a signal, which means now.
+        window.shut_down()

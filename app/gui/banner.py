@@ -1,9 +1,12 @@
 """Notices, above the picture. None of them stops the preview or takes the keyboard."""
 
+from collections.abc import Callable
+
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QSizePolicy, QVBoxLayout, QWidget
 
 from ..session import events
+from ..session.session import Command
 from .parts import Label, button
 from .theme import em
 
@@ -11,8 +14,9 @@ MAX_NOTICES = 3
 
 
 class Banner(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, submit: Callable[[Command[[]]], None]) -> None:
         super().__init__()
+        self._submit = submit
         self.rows: dict[events.Notice, QFrame] = {}
         self._layout = QVBoxLayout(self)
         self._layout.setContentsMargins(0, 0, 0, 0)
@@ -26,7 +30,7 @@ class Banner(QWidget):
             case events.Notice():
                 for same in [each for each in self.rows if (each.about or each.text) == (event.about or event.text)]:
                     self._remove(same)
-                if event.passing:
+                if event.transient:
                     return
                 if len(self.rows) >= MAX_NOTICES:
                     self._remove(min(self.rows, key=lambda notice: notice.offer is not None))
@@ -48,7 +52,7 @@ class Banner(QWidget):
         layout.setContentsMargins(em(self, 0.8), em(self, 0.35), em(self, 0.6), em(self, 0.35))
         layout.addWidget(text, 1)
         if offer := notice.offer:
-            layout.addWidget(button(offer.title, lambda: (self._remove(notice), offer.accept())))
+            layout.addWidget(button(offer.title, lambda: (self._remove(notice), self._submit(offer.command))))
         layout.addWidget(button("Dismiss", lambda: self._remove(notice)))
         return row
 

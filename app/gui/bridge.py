@@ -1,30 +1,47 @@
-"""Carrying the pipeline's events over to the GUI thread."""
+"""The window's side of the session: commands go in, and events come out on the GUI thread."""
 
 from collections.abc import Callable
 
-from PyQt6.QtCore import QObject, Qt, pyqtSignal
+from PyQt6.QtCore import QCoreApplication, QEvent, QObject, Qt, pyqtSignal
 
-from ..session.events import Event
+from ..notices import report_failure
+from ..session.events import Event, ProjectOpened
+from ..session.session import Command, P, Session
 
 
 class Bridge(QObject):
     _arrived = pyqtSignal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        self.session = session
+        self.project_id = session.snapshot.project.project_id
+        """Of the project on the screen, which the session may have left already."""
         self._listeners: list[Callable[[Event], None]] = []
-        self._arrived.connect(self._hand_out, Qt.ConnectionType.QueuedConnection)  # pyright: ignore[reportCallIssue]
+        self._arrived.connect(self._dispatch, Qt.ConnectionType.QueuedConnection)  # pyright: ignore[reportCallIssue]
+        session.subscribe(self._emit)
 
-    def publish(self, event: Event) -> None:
-        """Safe on any thread."""
-        self._arrived.emit(event)
+    def submit(self, command: Command[P], *args: P.args, **kwargs: P.kwargs) -> None:
+        self.submit_for(self.project_id, command, *args, **kwargs)
+
+    def submit_for(self, project_id: int, command: Command[P], *args: P.args, **kwargs: P.kwargs) -> None:
+        """If the command fails, the listeners get a notice."""
+        report_failure(self._emit, self.session.submit_for(project_id, command, *args, **kwargs))
 
     def listen(self, *listeners: Callable[[Event], None]) -> None:
         self._listeners += listeners
 
     def close(self) -> None:
+        """The listeners still hear how the last commands went."""
+        self.session.close()
+        QCoreApplication.sendPostedEvents(None, QEvent.Type.MetaCall)
         self._listeners = []
 
-    def _hand_out(self, event: Event) -> None:
+    def _emit(self, event: Event) -> None:
+        self._arrived.emit(event)
+
+    def _dispatch(self, event: Event) -> None:
+        if isinstance(event, ProjectOpened):
+            self.project_id = event.project_id
         for listener in self._listeners:
             listener(event)

@@ -1,11 +1,13 @@
 """The list of classes, and which of them is selected."""
 
+from functools import partial
+
 from PyQt6.QtCore import QPoint, Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.project.contents import Contents, TaughtClass, default_name, free_number
-from ..session import events
-from ..session.session import Pipeline
+from ..session import commands, events
+from .bridge import Bridge
 from .class_card import ClassCard
 from .parts import Label, button, set_flag
 from .shutter import Shutter
@@ -26,13 +28,13 @@ class ClassPanel(QWidget):
     finished = pyqtSignal()
     """The keyboard's focus should go back to the preview."""
 
-    def __init__(self, pipeline: Pipeline, shutter: Shutter) -> None:
+    def __init__(self, bridge: Bridge, shutter: Shutter) -> None:
         super().__init__()
         self.cards: dict[int, ClassCard] = {}
         self.selected: ClassCard | None = None
         self.add_button = button("Add Class", self.add_class)
-        self.strictness = Strictness(pipeline.choose_strictness)
-        self._pipeline, self._shutter = pipeline, shutter
+        self.strictness = Strictness(partial(bridge.submit, commands.choose_strictness))
+        self._bridge, self._shutter = bridge, shutter
         self._expected: set[int] = set()
         """Classes that are shown ahead of the project's word, so that the very next key can act on them."""
         self._welcome = Label(_WELCOME, "muted", wrap=True)
@@ -69,7 +71,7 @@ class ClassPanel(QWidget):
     def add_class(self) -> None:
         number = free_number(self.cards)
         self.expect(number)
-        self._pipeline.add_class(number)
+        self._bridge.submit(commands.add_class, number)
 
     def expect(self, number: int) -> None:
         """Select the class that a command has just been sent about."""
@@ -124,7 +126,8 @@ class ClassPanel(QWidget):
         self.selection_changed.emit()
 
     def _add(self, taught: TaughtClass) -> None:
-        number, pipeline = taught.number, self._pipeline
+        # A name that is still being typed when the project changes must not go to the next project.
+        number, submit = taught.number, partial(self._bridge.submit_for, self._bridge.project_id)
         card = self.cards[number] = ClassCard(taught)
         self._list.insertWidget(sorted(self.cards).index(number), card)
         self._welcome.hide()
@@ -132,9 +135,9 @@ class ClassPanel(QWidget):
         card.shots.itemSelectionChanged.connect(lambda: self._shots_selected(card))
         card.menu_wanted.connect(lambda place: (self.select(card), self.menu_wanted.emit(place)))
         card.editing_ended.connect(self.finished)
-        card.renamed.connect(lambda name: pipeline.rename_class(number, name))
-        card.files_dropped.connect(lambda paths: pipeline.add_files(paths, number))
-        card.shots_dropped.connect(lambda shots: pipeline.move_shots(shots, number))
+        card.renamed.connect(lambda name: submit(commands.rename_class, number, name))
+        card.files_dropped.connect(lambda paths: submit(commands.add_files, paths, number))
+        card.shots_dropped.connect(lambda shots: submit(commands.move_shots, shots, number))
         card.capture.pressed.connect(lambda: self._shutter.press(number))
         card.capture.released.connect(lambda: self._shutter.release(number))
 

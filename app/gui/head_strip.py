@@ -6,6 +6,7 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
+from ...core.tasks.classify.stream import ClassifyResult
 from ...core.tasks.result import Prediction
 from ..session import events
 from .overlay import in_words
@@ -94,7 +95,7 @@ class HeadStrip(QWidget):
                 self.tiles[name].setChecked(True)
             case events.ContentsChanged(contents):
                 self._numbers = {entry.name: entry.number for entry in contents.classes}
-            case events.Answer(predictions=predictions, view_weights=weights):
+            case events.Answer(ClassifyResult(predictions=predictions, view_weights=weights)):
                 shares = " · ".join(f"{title} {weight:.0%}" for title, weight in weights)
                 for head, tile in self.tiles.items():
                     said = predictions.get(head, Prediction())

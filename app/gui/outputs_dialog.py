@@ -6,9 +6,9 @@ from PyQt6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QGridLayout, Q
 
 from ...core.errors import FewcamError
 from ..outputs.targets import Target, parse_target
-from ..session import events
-from ..session.session import Pipeline
+from ..session import commands, events
 from . import dialogs
+from .bridge import Bridge
 from .parts import Label
 from .theme import em
 
@@ -22,9 +22,9 @@ _KINDS = {
 
 
 class OutputsDialog(QDialog):
-    def __init__(self, owner: QWidget, pipeline: Pipeline) -> None:
+    def __init__(self, owner: QWidget, bridge: Bridge) -> None:
         super().__init__(owner)
-        self._pipeline, self._folder = pipeline, Path()
+        self._bridge, self._folder = bridge, Path()
         self._targets: tuple[Target, ...] = ()
         self._ports: tuple[str, ...] = ()
         self.listing, self.hint = QListWidget(), Label(role="muted", wrap=True)
@@ -43,7 +43,7 @@ class OutputsDialog(QDialog):
     def open_in(self, folder: Path) -> None:
         """`folder` is where a file with a bare name goes."""
         self._folder = folder
-        self._pipeline.find_ports()
+        self._bridge.submit(commands.find_ports)
         self._list()
         self._follow_kind()
         self.place.setFocus()
@@ -88,12 +88,14 @@ class OutputsDialog(QDialog):
         except FewcamError as error:
             self.hint.setText(str(error))
             return
-        self._pipeline.choose_outputs([*(each for each in self._targets if each.title != target.title), target])
+        self._bridge.submit(
+            commands.choose_outputs, [*(each for each in self._targets if each.title != target.title), target]
+        )
         self._follow_kind()
 
     def _remove_target(self) -> None:
-        self._pipeline.choose_outputs(
-            [each for at, each in enumerate(self._targets) if at != self.listing.currentRow()]
+        self._bridge.submit(
+            commands.choose_outputs, [each for at, each in enumerate(self._targets) if at != self.listing.currentRow()]
         )
 
     def _lay_out(self) -> None:

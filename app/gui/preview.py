@@ -8,8 +8,8 @@ from PyQt6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform
 from PyQt6.QtWidgets import QWidget
 
+from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
-from ...core.pictures.video import Frame
 from ...core.project.contents import Contents
 from ...core.tasks.result import Prediction
 from ...core.text import counted

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
-from ...core.pictures.video import Frame
+from ...core.pictures.frame import Frame
 from ...core.project.project import Burst
 
 HOLD_AFTER_MS = 400

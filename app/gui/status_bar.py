@@ -59,14 +59,14 @@ class StatusBar(QStatusBar):
         match event:
             case events.Working(job, progress):
                 self.jobs[job].show_progress(progress)
-            case events.Notice(text, passing=True):
+            case events.Notice(text, transient=True):
                 self.showMessage(text, MESSAGE_MS)
             case events.SourceState(title=title):
                 self._source = title
             case events.OutputsChosen(targets):
                 names = ", ".join(Path(each.place).name if each.is_file else each.title for each in targets)
                 self._outputs = f"sending to {names}" if names else ""
-            case events.Watching(enabled):
+            case events.PseudoLabeling(enabled):
                 self._watching = "learning by watching" if enabled else ""
             case events.Backlog(shots):
                 self._backlog = f"refining {counted(shots, 'shot')}" if shots else ""

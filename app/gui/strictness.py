@@ -36,7 +36,9 @@ class Strictness(QWidget):
         self.slider.setValue(self.slider.value() + steps)
 
     def handle(self, event: events.Event) -> None:
-        if isinstance(event, events.StrictnessChosen):
+        if isinstance(event, events.ProjectOpened):
+            self._unconfirmed = 0
+        elif isinstance(event, events.StrictnessChosen):
             self._unconfirmed = max(self._unconfirmed - 1, 0)
             if not self._unconfirmed:  # The echo of an earlier move must not drag the slider back.
                 self.slider.blockSignals(True)

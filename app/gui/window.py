@@ -1,14 +1,16 @@
 """The main window: it holds the parts together."""
 
-from PyQt6.QtCore import QEvent, QSize, Qt
-from PyQt6.QtGui import QCloseEvent, QContextMenuEvent, QDropEvent, QResizeEvent
-from PyQt6.QtWidgets import QApplication, QGridLayout, QMainWindow, QMenu, QMenuBar, QWidget
+from functools import partial
 
-from ...core.pictures.video import Frame
+from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
+from PyQt6.QtGui import QCloseEvent, QContextMenuEvent, QDropEvent, QResizeEvent
+from PyQt6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QMenu, QMenuBar, QWidget
+
+from ...core.pictures.frame import Frame
 from ...core.project.project import Burst
-from ..session import events
+from ..session import commands, events
 from ..session.launch import Launch
-from ..session.session import Pipeline
+from ..session.session import Session
 from .banner import Banner
 from .bridge import Bridge
 from .capture_keys import CaptureKeys
@@ -26,42 +28,57 @@ from .shutter import Shutter
 from .status_bar import StatusBar
 from .theme import em
 
+_MUST_FINISH = frozenset({"import", "export"})
+
 
 class Window(QMainWindow):
     def __init__(self, launch: Launch) -> None:
         super().__init__()
-        self.bridge = Bridge()
-        self.pipeline = pipeline = Pipeline(launch, self.bridge.publish)
-        self.preview = Preview(lambda: pipeline.frame)
+        self.bridge = bridge = Bridge(Session(launch.project, launch.device, launch.preferences))
+        self.preview = Preview(lambda: bridge.session.frame)
         self.shutter = Shutter(lambda: self.preview.frame, self)
-        self.panel = ClassPanel(pipeline, self.shutter)
-        self.insight = InsightPane(pipeline)
-        self.heads, self.banner, self.status = HeadStrip(), Banner(), StatusBar(pipeline.cancel)
+        self.panel = ClassPanel(bridge, self.shutter)
+        self.insight = InsightPane(bridge)
+        self.heads, self.banner, self.status = (
+            HeadStrip(),
+            Banner(bridge.submit),
+            StatusBar(partial(bridge.submit, commands.cancel)),
+        )
         self._bar = QMenuBar()
-        self._class_menu = ClassMenu(self, pipeline, self.panel, self.shutter, self._mention)
-        self._view_menu = ViewMenu(self, pipeline, self.preview, self.insight, self._present, self._escape)
+        self._class_menu = ClassMenu(self, bridge, self.panel, self.shutter, self._mention)
+        self._view_menu = ViewMenu(self, bridge, self.preview, self.insight, self._present, self._escape)
         self._menus = [
-            FileMenu(self, pipeline),
-            EditMenu(self, pipeline, self._mention),
+            FileMenu(self, bridge),
+            EditMenu(self, bridge, self._mention),
             self._class_menu,
-            SourceMenu(self, pipeline, self.preview),
-            ModelMenu(self, pipeline, self.panel.strictness),
+            SourceMenu(self, bridge, self.preview),
+            ModelMenu(self, bridge, self.panel.strictness),
             self._view_menu,
             HelpMenu(self),
         ]
         self._keys = CaptureKeys(self, self.shutter, lambda: self.panel.capture_target)
-        self._open = True
+        self._open, self._closing = True, False
         self._lay_out()
         self._connect()
+        bridge.submit(commands.start, launch.flags, launch.remark)
 
     def closeEvent(self, a0: QCloseEvent | None) -> None:
+        """The window stays, and can cancel the work, until any import or export has finished."""
+        if a0 and self._open and self.bridge.session.snapshot.jobs & _MUST_FINISH:
+            self._closing = True
+            self.banner.handle(events.Notice("fewcam will close when the work below has finished or is cancelled."))
+            a0.ignore()
+        else:
+            self.shut_down()
+
+    def shut_down(self) -> None:
+        """Returns when everything asked for is on disk."""
         if self._open:
             self._open = False
             self.preview.setFocus()  # Keeps a name that was being typed.
             self.shutter.cancel()
             if application := QApplication.instance():
                 application.removeEventFilter(self._keys)
-            self.pipeline.close()
             self.bridge.close()
 
     def event(self, event: QEvent | None) -> bool:
@@ -95,22 +112,27 @@ class Window(QMainWindow):
         if a0 and (paths := dropped_paths(a0.mimeData())):
             self.dragEnterEvent(a0)
             if paths[0].suffix.lower() == ".fewcam":
-                self.pipeline.open_project(paths[0])
+                self.bridge.submit(commands.open_project, paths[0])
             else:
-                self.pipeline.add_files(paths, None)
+                self.bridge.submit(commands.add_files, paths, None)
 
     def _handle(self, event: events.Event) -> None:
+        if self._closing and self._open and not self.bridge.session.snapshot.jobs & _MUST_FINISH:
+            self._closing = False
+            QTimer.singleShot(0, self.close)
         if isinstance(event, events.ProjectOpened):
             self.shutter.cancel()
+            if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
+                dialog.reject()  # Its question was about the last project.
             # Qt takes [*] for the mark of unsaved changes, unless it is doubled.
             self.setWindowTitle(f"{event.path.stem.replace('[*]', '[*][*]')} – fewcam")
 
     def _capture(self, number: int, frame: Frame, burst: Burst) -> None:
-        self.pipeline.capture(number, frame, burst)
+        self.bridge.submit(commands.add_shot, number, frame.within(self.preview.region), burst)
         self.panel.expect(number)
 
     def _mention(self, text: str) -> None:
-        self.status.handle(events.Notice(text, passing=True))
+        self.status.handle(events.Notice(text, transient=True))
 
     def _present(self, presenting: bool) -> None:
         for widget in (self._bar, self.panel, self.status):
@@ -144,8 +166,8 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         parts = (self.preview, self.panel, self.insight, self.heads, self.banner, self.status, *self._menus)
         self.bridge.listen(self._handle, *(part.handle for part in parts))
-        self.preview.region_changed.connect(lambda region, done: self.pipeline.look_at(region, store=done))
-        self.heads.chosen.connect(self.pipeline.choose_head)
+        self.preview.region_changed.connect(partial(self.bridge.submit, commands.set_region))
+        self.heads.chosen.connect(partial(self.bridge.submit, commands.choose_head))
         self.panel.menu_wanted.connect(self._class_menu.popup)
         self.insight.shot_picked.connect(self.panel.reveal_shot)
         self.panel.finished.connect(self.preview.setFocus)

@@ -7,13 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...core.errors import FewcamError
-from ...core.pictures.video import Frame
-from ...core.tasks.classify.classifier import Classifier
-from ...core.tasks.result import Prediction
-from ..session.events import Notice
+from ...core.pictures.frame import Frame
+from ...core.tasks.result import FrameResult, Prediction
+from ..notices import Notice, Notify
 from .links import FileLink
-from .messages import LOST, NONE, Message
-from .sender import OutputSender, trouble_with
+from .messages import LOST, Message
+from .sender import REQUEST_SECONDS, OutputSender, trouble_with
 from .targets import Target
 
 IN_FLIGHT_SECONDS = 0.1
@@ -35,8 +34,8 @@ def check_files(targets: Sequence[Target]) -> None:
 class Outputs:
     """Any thread may offer answers or make requests, and never waits for a receiver."""
 
-    def __init__(self, publish: Callable[[Notice], None]) -> None:
-        self._publish = publish
+    def __init__(self, notify: Notify) -> None:
+        self._notify = notify
         self._senders: tuple[OutputSender, ...] = ()
         self._requests: deque[tuple[float, OutputSender | None]] = deque(maxlen=MAX_REQUESTS)
         self._loss: Message | None = None
@@ -58,9 +57,12 @@ class Outputs:
             each for each in old if wanted.get(each.target.address) in (each.target, replace(each.target, login=None))
         )
         unserved = [each.target for each in old if each not in kept and not each.close(patience)]
+        if not kept:
+            with self._lock:
+                self._requests.clear()  # They were meant for receivers that have gone.
         running = {each.target.address: each for each in kept}
         self._senders = tuple(
-            running.get(address) or OutputSender(target, self.request, self._changed)
+            running.get(address) or OutputSender(target, self.request, self._notify)
             for address, target in wanted.items()
         )
         return unserved
@@ -77,32 +79,37 @@ class Outputs:
             if self._loss:
                 self._answer(self._loss, len(self._requests))
 
-    def send(
-        self, frame: Frame, prediction: Prediction, classifier: Classifier, alone: Callable[[], Prediction]
-    ) -> None:
-        """`prediction` draws on earlier frames too. `alone` does not, and is called only if a request is due."""
-
-        def message(answer: Prediction) -> Message:
-            return Message(classifier.support.numbers.get(answer.label, NONE), answer, frame.source, frame.index)
-
+    def send(self, frame: Frame, result: FrameResult, alone: Callable[[], FrameResult]) -> None:
+        """`result` draws on earlier frames too. `alone` does not, and is called only if a request is due."""
+        self.expire_requests()
         with self._lock:
             if self._loss and frame.taken < self._loss.made:
                 return
             self._loss = None
-            self._offer(message(prediction))
+            self._offer(Message(result))
             due = self._due(frame)
         if due:
-            answer = message(alone())
+            answer = Message(alone())
             with self._lock:
                 self._answer(answer, self._due(frame))
 
     def lose(self, source: str) -> None:
         """Until the next frame, each request is answered with this."""
+        self.expire_requests()
         with self._lock:
             if not self._loss:
-                self._loss = Message(LOST, Prediction(), source)
+                self._loss = Message(FrameResult(source, None, Prediction(), LOST))
                 self._offer(self._loss)
                 self._answer(self._loss, len(self._requests))
+
+    def expire_requests(self) -> None:
+        with self._lock:
+            expired = sum(time.monotonic() > asked + REQUEST_SECONDS for asked, _ in self._requests)
+            for _ in range(expired):
+                self._requests.popleft()
+        if expired:
+            cause = f"no frame was recognised within {REQUEST_SECONDS:g} seconds"
+            self._notify(Notice(f"A request for an answer was dropped, because {cause}."))
 
     def _due(self, frame: Frame) -> int:
         return sum(asked + IN_FLIGHT_SECONDS < frame.taken for asked, _ in self._requests)
@@ -116,7 +123,3 @@ class Outputs:
             for sender in self._senders:
                 if sender.target.send == "request" or sender is asker:
                     sender.offer(message.as_requested())
-
-    def _changed(self, target: Target, trouble: str | None) -> None:
-        text = f"{trouble} Trying again every second." if trouble else f"Answers go to {target.title} again."
-        self._publish(Notice(text, error=bool(trouble), passing=not trouble, about=target.title))

@@ -133,12 +133,15 @@ class SerialLink(Link):
             self._port.close()
 
     def _listen(self, request: Callable[[], None]) -> None:
-        with contextlib.suppress(OSError):
+        try:
             while not self.broken.is_set():
                 if self._port.read() == b"?":
                     self.ready_at = 0.0  # A board that asks has started.
                     request()
-        self.broken.set()
+        except OSError:
+            pass
+        finally:
+            self.broken.set()
 
 
 LINKS = {"jsonl": FileLink, "csv": FileLink, "osc": OscLink, "mqtt": MqttLink, "serial": SerialLink}

@@ -8,6 +8,8 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from ..log import log_fault
+from ..notices import Notice, Notify, reporting_errors
 from .links import LINKS, Link
 from .messages import Message
 from .targets import Target
@@ -15,6 +17,9 @@ from .targets import Target
 RETRY_SECONDS = 1.0
 STALE_SECONDS = 1.0
 """A machine must not act on what the camera saw longer ago. A file is a record, and gets everything."""
+
+REQUEST_SECONDS = 5.0
+"""How long a request may wait for a frame, and its answer for the receiver. By then the object may be another."""
 
 MAX_WAITING = 10_000
 _POLL_SECONDS = 0.05
@@ -39,16 +44,17 @@ def _port_trouble(error: OSError) -> str:
     return f"{cause}. {_PORT_CURES[number]}" if number in _PORT_CURES else cause
 
 
+def _class_of(message: Message) -> tuple[int, str | None]:
+    return message.result.class_number, message.result.prediction.label
+
+
 class OutputSender:
-    def __init__(
-        self, target: Target, request: Callable[["OutputSender"], None], changed: Callable[[Target, str | None], None]
-    ) -> None:
-        """`changed` hears of a receiver's trouble, and of None when that is over."""
+    def __init__(self, target: Target, request: Callable[["OutputSender"], None], notify: Notify) -> None:
         self.target = target
         self.trouble: str | None = None
         self.tried = threading.Event()
         """Set once the receiver is ready, or has failed."""
-        self._request, self._changed = request, changed
+        self._request, self._notify = request, notify
         self._waiting: deque[Message] = deque(maxlen=MAX_WAITING)
         self._state: Message | None = None
         """The newest that was not requested."""
@@ -64,7 +70,7 @@ class OutputSender:
         with self._news:
             if not message.requested:
                 last, self._state = self._state, message
-                same = last and (last.number, last.prediction.label) == (message.number, message.prediction.label)
+                same = last and _class_of(last) == _class_of(message)
                 if self.target.send == "request" or (self.target.send == "changes" and same):
                     return
             self._waiting.append(message)
@@ -91,7 +97,11 @@ class OutputSender:
                 self._serve(link)
             except OSError as error:
                 self._report(trouble_with(self.target, error))
-            self._hang_up()
+            except Exception as error:
+                self._sending = None  # The message itself may be the cause.
+                self._report(f"Cannot send answers to {self.target.title}: {log_fault(error)}")
+            with reporting_errors(self._notify):
+                self._hang_up()
             self._stopped.wait(RETRY_SECONDS)
 
     def _serve(self, link: Link) -> None:
@@ -118,15 +128,24 @@ class OutputSender:
                 self._news.wait(5 * _POLL_SECONDS)
             while self._waiting and (self._sending is None or self._stale(self._sending)):
                 self._sending = self._waiting.popleft()
-            return None if self._stopped.is_set() else self._sending
+            if not (self._sending and self._expired(self._sending)):
+                return None if self._stopped.is_set() else self._sending
+            self._sending = None
+        self._notify(Notice(f"An answer was dropped, because {self.target.title} was not ready for it in time.", True))
+        return None
+
+    def _expired(self, message: Message) -> bool:
+        return message.requested and not self.target.is_file and time.monotonic() > message.made + REQUEST_SECONDS
 
     def _stale(self, message: Message) -> bool:
-        return message.passing and not self.target.is_file and time.monotonic() > message.made + STALE_SECONDS
+        return message.transient and not self.target.is_file and time.monotonic() > message.made + STALE_SECONDS
 
     def _report(self, trouble: str | None) -> None:
         # One notice for each outage, though its cause may change from a lost connection to a refused one.
         if bool(trouble) != bool(self.trouble) and not self._stopped.is_set():
-            self._changed(self.target, trouble)
+            title = self.target.title
+            text = f"{trouble} Trying again every second." if trouble else f"Answers go to {title} again."
+            self._notify(Notice(text, error=bool(trouble), transient=not trouble, about=title))
             self.trouble = trouble
         self.tried.set()
 

@@ -1,1 +1,1 @@
-"""Threads and I/O behind the window, free of Qt."""
+"""One open project with its source, model and outputs, running: the threads, commands and state, free of Qt."""

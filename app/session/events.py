@@ -1,36 +1,28 @@
-"""What the pipeline's threads tell whoever is watching. Every event is an immutable value."""
+"""What a session tells its subscribers. Every event is an immutable value."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ...core.errors import Cancelled, FewcamError
 from ...core.pictures.region import Region
 from ...core.progress import Progress
 from ...core.project.contents import Contents
 from ...core.tasks.classify.check import Check
 from ...core.tasks.classify.explanation import Evidence, Neighbour
 from ...core.tasks.classify.feature_map import FeatureMap
-from ...core.tasks.result import Prediction
-from ..log import log_fault
+from ...core.tasks.result import FrameResult, Prediction
+from ..notices import Notice
 from ..outputs.targets import Target
 from ..sources.cameras import Camera
+from ..sources.grabber import SourceState
 
 Job = Literal["model", "import", "export", "insight"]
 
 
 @dataclass(frozen=True)
 class NewFrame:
-    """It carries no pixels, so that a busy listener builds up no queue of them. Ask the pipeline for the newest."""
-
-
-@dataclass(frozen=True)
-class SourceState:
-    address: str
-    title: str
-    trouble: str | None = None
+    """It carries no pixels, so that a busy listener builds up no queue of them. Ask the session for the newest."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +34,8 @@ class CamerasFound:
 class ProjectOpened:
     path: Path
     region: Region
+    project_id: int
+    """Counts the projects that this session has opened."""
 
 
 @dataclass(frozen=True)
@@ -97,18 +91,12 @@ class Working:
 
 @dataclass(frozen=True)
 class Answer:
-    predictions: Mapping[str, Prediction]
-    """By head."""
-    head: str
-    view_weights: tuple[tuple[str, float], ...]
-    """Fusion's weight for each backbone."""
+    result: FrameResult
     milliseconds: float
-    place: tuple[float, float] | None = None
-    """On the map, while one is shown."""
 
     @property
     def prediction(self) -> Prediction:
-        return self.predictions[self.head]
+        return self.result.prediction
 
 
 @dataclass(frozen=True)
@@ -117,7 +105,7 @@ class StrictnessChosen:
 
 
 @dataclass(frozen=True)
-class Watching:
+class PseudoLabeling:
     """Whether frames may be adopted as shots."""
 
     enabled: bool
@@ -143,25 +131,6 @@ class Checked:
     check: Check
 
 
-@dataclass(frozen=True)
-class Offer:
-    """Something that the user can do about a notice. `accept` returns at once."""
-
-    title: str
-    accept: Callable[[], None]
-
-
-@dataclass(frozen=True)
-class Notice:
-    text: str
-    error: bool = False
-    offer: Offer | None = None
-    passing: bool = False
-    """Good news, which need not stay on the screen."""
-    about: str | None = None
-    """It takes the place of an earlier notice about the same thing."""
-
-
 Event = (
     NewFrame
     | SourceState
@@ -177,7 +146,7 @@ Event = (
     | Working
     | Answer
     | StrictnessChosen
-    | Watching
+    | PseudoLabeling
     | MapDrawn
     | Explained
     | Checked
@@ -185,16 +154,3 @@ Event = (
 )
 Publish = Callable[[Event], None]
 """Called from any thread."""
-
-
-@contextlib.contextmanager
-def reporting_errors(publish: Publish, offer: Offer | None = None) -> Iterator[None]:
-    """Turn an error into a notice. A thread that died of one would leave a window that seems to work, and does not."""
-    try:
-        yield
-    except Cancelled:
-        pass
-    except FewcamError as error:
-        publish(Notice(str(error), error=True, offer=offer))
-    except Exception as error:
-        publish(Notice(log_fault(error), error=True, offer=offer))

@@ -1,11 +1,12 @@
-"""The heads that the window compares, and the one that answers. Runs on the keeper."""
+"""The heads that the window compares, and the one that answers. Runs on the project worker."""
 
+from ...core.backbones.embedding import Ablation
 from ...core.errors import FewcamError
 from ...core.heads.catalogue import HEADS, is_head_file, load_head
 from ...core.heads.interface import Head
-from ...core.tasks.classify.classifier import Classifier
-from ...core.tasks.classify.support import Support
-from .events import HeadChosen, Notice, Publish
+from ...core.tasks.interface import FitOptions, FittedTask, SupportSet, Task
+from ..notices import Notice
+from .events import HeadChosen, Publish
 
 
 class HeadSelection:
@@ -39,19 +40,19 @@ class HeadSelection:
         self.chosen = text
         self._publish(HeadChosen(self.chosen, tuple(self._heads)))
 
-    def fitted(self, support: Support, strictness: float) -> dict[str, Classifier]:
-        """A head that fails is set aside, so that the others go on answering."""
-        classifiers = {}
-        for name, (text, head) in list(self._heads.items()):
-            try:
-                classifiers[name] = Classifier(head, support, strictness)
-                classifiers[name].predict(tuple(view[-1:] for view in support.views))
-            except FewcamError as error:
-                if text in HEADS:
-                    raise
-                self._set_aside(name, error)
-                return self.fitted(support, strictness)
-        return classifiers
+    def fit(self, task: Task, support: SupportSet, strictness: float, ablation: Ablation | None = None) -> FittedTask:
+        """With every head. One of the user's own that fails is set aside, so that the others go on answering."""
+        heads = {name: head for name, (_, head) in self._heads.items()}
+        try:
+            return task.fit(support, FitOptions(heads, self.chosen, strictness, ablation))
+        except FewcamError:
+            for name in [name for name, (text, _) in self._heads.items() if text not in HEADS]:
+                try:
+                    task.fit(support, FitOptions({name: heads[name]}, name, strictness, ablation))
+                except FewcamError as error:
+                    self._set_aside(name, error)
+                    return self.fit(task, support, strictness, ablation)
+            raise
 
     def _set_aside(self, name: str, error: FewcamError) -> None:
         if name in HEADS:

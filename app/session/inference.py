@@ -1,73 +1,147 @@
-"""The thread that judges the newest frame."""
+"""The frame loop: from the source's newest frame to a result, and on to the subscribers and the outputs."""
 
+import math
 import threading
+import time
 from collections.abc import Callable
+from dataclasses import dataclass
 
+from ...core.arrays import Picture
+from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
-from ...core.pictures.video import Frame
+from ...core.tasks.interface import FittedTask, TaskStream
+from ...core.tasks.result import FrameResult
+from ..notices import report_error, user_error
 from ..outputs.hub import Outputs
-from .events import Publish, reporting_errors
-from .judge import Judge
-from .recogniser import Recogniser, Sighting
+from ..sources.grabber import FrameGrabber, SourceState
+from ..sources.source import Source
+from .events import Answer, NewFrame, Publish
 
-REST_AFTER_ERROR_SECONDS = 1.0
+IDLE_SECONDS = 1.0
+"""Between looks for expired requests while no frame comes, and after an error."""
 
 
-class Inference:
+@dataclass(frozen=True, eq=False)
+class ProcessedFrame:
+    picture: Picture
+    result: FrameResult
+    fitted: FittedTask
+
+
+class InferenceLoop:
     """Other threads hand it immutable values. It works on the newest of each, so nothing ever queues up."""
 
-    def __init__(self, sighted: Callable[[Sighting], None], publish: Publish) -> None:
+    def __init__(self, publish: Publish, observe: Callable[[ProcessedFrame], None]) -> None:
         self.frame: Frame | None = None
-        self.sighting: Sighting | None = None
-        """The last frame that was judged."""
-        self.region = Region()
+        self.processed: ProcessedFrame | None = None
         self.outputs = Outputs(publish)
-        self._recogniser: Recogniser | None = None
-        self._sighted, self._publish = sighted, publish
-        self._changed, self._stopped, self._interrupted = threading.Event(), threading.Event(), threading.Event()
+        self._publish, self._observe = publish, observe
+        self._region = Region()
+        self._fitted: FittedTask | None = None
+        self._grabber: FrameGrabber | None = None
+        self._frames_left = math.inf
+        self._sent: Frame | None = None
+        self._milliseconds = 0.0
+        self._lock = threading.Condition()
+        self._changed = self._interrupted = self._stopped = False
         self._thread = threading.Thread(target=self._run, name="inference", daemon=True)
         self._thread.start()
 
-    def show(self, frame: Frame | None) -> None:
-        if frame is None:
-            self._interrupted.set()
-        self.frame = frame
-        self._changed.set()
+    def open(self, source: Source, *, once: bool = False, max_frames: int | None = None) -> FrameGrabber:
+        """In place of the present source."""
+        self.close_source()
+        self._frames_left = max_frames or math.inf
+        self._grabber = FrameGrabber(source, self, once=once)
+        self._grabber.start()
+        return self._grabber
 
-    def look_at(self, region: Region) -> None:
-        self.region = region
-        self._changed.set()
+    def close_source(self) -> None:
+        if self._grabber:
+            self._grabber.stop()
 
-    def use(self, recogniser: Recogniser | None) -> None:
-        self._recogniser = recogniser
-        self._changed.set()
+    def pause(self, paused: bool) -> None:
+        if self._grabber:
+            self._grabber.pause(paused)
+
+    def set_region(self, region: Region) -> None:
+        with self._lock:
+            self._region = region
+            self._wake()
+
+    def set_fitted(self, fitted: FittedTask | None) -> None:
+        with self._lock:
+            self._fitted = fitted
+            self._wake(interrupt=fitted is None)
 
     def stop(self) -> None:
-        self._stopped.set()
-        self._changed.set()
+        self.close_source()
+        with self._lock:
+            self._stopped = True
+            self._wake()
         self._thread.join()
 
+    def put_frame(self, frame: Frame | None) -> None:
+        with self._lock:
+            self.frame = frame
+            self._wake(interrupt=frame is None)
+        self._publish(NewFrame())
+
+    def put_state(self, state: SourceState) -> None:
+        if state.trouble:
+            self.outputs.lose(state.address)
+        self._publish(state)
+
+    def wait_until_processed(self, frame: Frame) -> None:
+        with self._lock:
+            self._lock.wait_for(lambda: self._sent is frame or self.frame is not frame)
+
+    def _wake(self, *, interrupt: bool = False) -> None:
+        self._changed, self._interrupted = True, self._interrupted or interrupt
+        self._lock.notify_all()
+
     def _run(self) -> None:
-        judge: Judge | None = None
-        sent: Frame | None = None
-        while self._changed.wait() and not self._stopped.is_set():
-            self._changed.clear()
-            frame, recogniser = self.frame, self._recogniser
-            if frame is None or recogniser is None:
-                judge = self.sighting = None
-                continue
-            # Frames from before a change of source or model must not be averaged with those after it.
-            if judge is None or self._interrupted.is_set() or not judge.suits(recogniser):
-                self._interrupted.clear()
-                judge = Judge(recogniser)
-            with reporting_errors(self._publish):
-                answer, self.sighting = judge.judge(frame, self.region, recogniser)
-                if self._interrupted.is_set():
+        stream: TaskStream | None = None
+        while not self._stopped:
+            self.outputs.expire_requests()
+            with self._lock:
+                if not self._lock.wait_for(lambda: self._changed, IDLE_SECONDS):
                     continue
-                self._publish(answer)
-                if frame is not sent:
-                    sent = frame
-                    self.outputs.send(frame, answer.prediction, recogniser.classifier, self.sighting.alone)
-                    self._sighted(self.sighting)
-                continue
-            self._stopped.wait(REST_AFTER_ERROR_SECONDS)
+                if self._interrupted:  # Frames from before a change of source must not be averaged with later ones.
+                    stream = self.processed = None
+                self._changed = self._interrupted = False
+                frame, region, fitted, grabber = self.frame, self._region, self._fitted, self._grabber
+            if frame and fitted and grabber:
+                try:
+                    stream = fitted.open_stream(stream)
+                    self._process(frame, region, fitted, stream, grabber)
+                except Exception as error:
+                    self._fail(error, grabber)
+
+    def _process(
+        self, frame: Frame, region: Region, fitted: FittedTask, stream: TaskStream, grabber: FrameGrabber
+    ) -> None:
+        started, is_new = time.perf_counter(), frame is not self._sent
+        result = stream.update(frame, region)
+        if self._interrupted:
+            return
+        if is_new:
+            self._milliseconds = 1000 * (time.perf_counter() - started)
+            self.outputs.send(frame, result, lambda: fitted.predict(frame, region))
+        self.processed = ProcessedFrame(frame.within(region), result, fitted)
+        self._publish(Answer(result, self._milliseconds))
+        if is_new:
+            self._observe(self.processed)
+            self._frames_left -= 1
+            if not self._frames_left:
+                grabber.stop()
+            with self._lock:
+                self._sent = frame
+                self._lock.notify_all()
+
+    def _fail(self, error: Exception, grabber: FrameGrabber) -> None:
+        if grabber.once:
+            grabber.stop(user_error(error))
+        else:
+            report_error(self._publish, error)
+            with self._lock:
+                self._lock.wait_for(lambda: self._stopped, IDLE_SECONDS)

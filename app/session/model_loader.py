@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -14,11 +14,11 @@ from ...core.backbones.model import Model, Runtime, load_first_model, load_model
 from ...core.backbones.runtimes.engines import Engine
 from ...core.errors import Cancelled
 from ...core.progress import Progress
-from .events import Notice, Offer, Publish, Working, reporting_errors
+from ..notices import Notice, Offer
+from .events import Publish, Working
+from .worker import resolve
 
 NICENESS = 5
-
-Finished = Callable[["ModelLoader", Model | None], None]
 
 
 class SerialisedRuntime:
@@ -36,7 +36,7 @@ class SerialisedRuntime:
 
 
 def on_its_own_thread(load: Callable[[], Model]) -> Model:
-    """The model may use every core, because its threads give way to the preview's and the keeper's."""
+    """The model may use every core, because its threads give way to the preview's and the project worker's."""
     thread = ThreadPoolExecutor(1, "model", _lower_priority)
     model = thread.submit(load).result()
     return replace(model, runtime=SerialisedRuntime(model.runtime, thread))
@@ -49,34 +49,25 @@ def _lower_priority() -> None:
 
 
 class ModelLoader:
-    """One attempt. `finished` gets the model or None, from the loading thread, unless the attempt is cancelled.
+    """One attempt. With no name, it loads a project's first model, and `retry` is offered if that is not the best."""
 
-    With no name, it is a project's first model.
-    """
-
-    def __init__(self, name: str | None, device: str, finished: Finished, retry: Offer, publish: Publish) -> None:
-        self._publish = publish
+    def __init__(self, name: str | None, device: str, retry: Offer, publish: Publish) -> None:
+        self.model: Future[Model] = Future()
+        self._device, self._retry, self._publish = device, retry, publish
         self._cancelled = threading.Event()
         self._reporting = threading.Lock()
-        self._thread = threading.Thread(target=self._run, args=(name, device, finished, retry), name="loader")
-        self._thread.start()
+        threading.Thread(target=resolve, args=(self.model, partial(self._load, name)), name="loader").start()
 
     def cancel(self) -> None:
         """No progress is reported after this."""
         with self._reporting:
             self._cancelled.set()
 
-    def _run(self, name: str | None, device: str, finished: Finished, retry: Offer) -> None:
+    def _load(self, name: str | None) -> Model:
         def load(name: str) -> Model:
-            return on_its_own_thread(partial(load_model, name, device, self._report))
+            return on_its_own_thread(partial(load_model, name, self._device, self._report))
 
-        model = None
-        with reporting_errors(self._publish, retry):
-            model = (
-                load(name) if name else load_first_model(load, lambda text: self._publish(Notice(text, offer=retry)))
-            )
-        if not self._cancelled.is_set():
-            finished(self, model)
+        return load(name) if name else load_first_model(load, lambda why: self._publish(Notice(why, offer=self._retry)))
 
     def _report(self, progress: Progress) -> None:
         with self._reporting:

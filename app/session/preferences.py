@@ -5,11 +5,13 @@ import os
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from ...core.errors import FewcamError
 from ...core.files import replacing
+from ..notices import Notify, reporting_errors
 
 MAX_RECENT = 8
 
@@ -24,11 +26,24 @@ class Preferences:
     mirror: bool = False
     countdown: int = 0
 
-    def having_opened(self, project: Path) -> "Preferences":
-        return replace(self, recent=tuple(dict.fromkeys([str(project.resolve()), *self.recent]))[:MAX_RECENT])
 
-    def agreeing_to(self, addresses: Iterable[str]) -> "Preferences":
-        return replace(self, agreed=tuple(dict.fromkeys([*self.agreed, *addresses])))
+class PreferenceStore:
+    """Saves each change. One that cannot be saved is reported, and still holds until fewcam is closed."""
+
+    def __init__(self, value: Preferences, notify: Notify) -> None:
+        self.value, self._notify = value, notify
+
+    def change(self, **changes: Any) -> None:
+        if (value := replace(self.value, **changes)) != self.value:
+            self.value = value
+            with reporting_errors(self._notify):
+                write_preferences(value)
+
+    def add_recent(self, project: Path) -> None:
+        self.change(recent=tuple(dict.fromkeys([str(project.resolve()), *self.value.recent]))[:MAX_RECENT])
+
+    def agree_to(self, addresses: Iterable[str]) -> None:
+        self.change(agreed=tuple(dict.fromkeys([*self.value.agreed, *addresses])))
 
 
 def read_preferences() -> Preferences:
@@ -36,7 +51,7 @@ def read_preferences() -> Preferences:
     try:
         stored = json.loads(_file().read_bytes())
         return Preferences(
-            **{name: type(usual)(stored.get(name, usual)) for name, usual in vars(Preferences()).items()}
+            **{name: type(default)(stored.get(name, default)) for name, default in vars(Preferences()).items()}
         )
     except (OSError, ValueError, TypeError, AttributeError):
         return Preferences()

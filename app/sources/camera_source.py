@@ -11,8 +11,9 @@ import numpy as np
 
 from ...core.arrays import Picture
 from ...core.errors import FewcamError, SourceError
+from ...core.pictures.frame import Frame, Frames
 from ...core.pictures.opencv import cv2
-from ...core.pictures.video import Frame, Frames, next_picture
+from ...core.pictures.video import next_picture
 from .camera_settings import DEFAULT_SIZE, CameraSettings
 from .cameras import Camera, find_camera, list_cameras
 

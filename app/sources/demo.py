@@ -8,8 +8,8 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from ...core.arrays import Picture
+from ...core.pictures.frame import Frame, Frames
 from ...core.pictures.opencv import cv2
-from ...core.pictures.video import Frame, Frames
 
 WIDTH, HEIGHT, RATE = 1280, 720, 30
 TURN_SECONDS = 5.0

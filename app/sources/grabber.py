@@ -1,38 +1,60 @@
-"""Reading a source on a thread of its own, and keeping only the newest frame."""
+"""Reading a source on a thread of its own, so that a slow model drops frames and never falls behind."""
 
-import collections
 import contextlib
-import itertools
 import threading
 import time
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Protocol
 
-from ...core.errors import FewcamError
-from ...core.pictures.video import Frame, Frames
-from ..session.events import Publish, SourceState, reporting_errors
+from ...core.errors import FewcamError, SourceError
+from ...core.pictures.frame import Frame
+from ..notices import user_error
 from .source import Source
 
 RETRY_SECONDS = 1.0
 
 
-class FrameGrabber:
-    """Plays a file at its own speed, again and again, and reopens a source that has failed."""
+@dataclass(frozen=True)
+class SourceState:
+    address: str
+    title: str
+    trouble: str | None = None
+    live: bool = False
+    """Whether it is giving frames."""
 
-    def __init__(
-        self, source: Source, deliver: Callable[[Frame | None], None], opened: Callable[[], None], publish: Publish
-    ) -> None:
-        """`deliver` gets None when the picture is lost. `opened` is called when it comes."""
-        self._source, self._deliver, self._opened, self._publish = source, deliver, opened, publish
-        self._stopped = threading.Event()
-        self._playing = threading.Event()
-        self._playing.set()
-        self._handing_over = threading.Lock()
-        self._live = False
+
+class FrameSink(Protocol):
+    def put_frame(self, frame: Frame | None) -> None:
+        """None means that the picture is lost."""
+        ...
+
+    def put_state(self, state: SourceState) -> None: ...
+
+    def wait_until_processed(self, frame: Frame) -> None: ...
+
+
+class FrameGrabber:
+    """Plays a file at its own speed, again and again, and reopens a source that has failed.
+
+    With `once`, a file is played a single time, as fast as its frames are processed and with none dropped. Only a
+    camera that has given frames is then reopened, since one that never has is a mistake.
+    """
+
+    def __init__(self, source: Source, sink: FrameSink, *, once: bool = False) -> None:
+        self.source, self.once = source, once
+        self.opened: Future[None] = Future()
+        self.finished: Future[None] = Future()
+        self._sink = sink
+        self._stopped, self._playing = threading.Event(), threading.Event()
+        self._delivering = threading.Lock()
         self._state = SourceState(source.address, source.title)
         self._thread = threading.Thread(target=self._run, name="grabber", daemon=True)
-        deliver(None)
-        publish(self._state)
+
+    def start(self) -> None:
+        self._playing.set()
+        self._sink.put_state(self._state)
         self._thread.start()
 
     def pause(self, paused: bool) -> None:
@@ -41,76 +63,61 @@ class FrameGrabber:
         else:
             self._playing.set()
 
-    def stop(self) -> None:
+    def stop(self, error: FewcamError | None = None) -> None:
         """Nothing is delivered after this, even by a thread that is still stuck in a read."""
-        with self._handing_over:
+        with self._delivering:
+            if self._stopped.is_set():
+                return
             self._stopped.set()
+            self._sink.put_frame(None)
         self._playing.set()
-        self._thread.join(timeout=0.5)  # Long enough for a camera to get its automatic settings back.
+        if threading.current_thread() is not self._thread:
+            self._thread.join(timeout=0.5)  # Long enough for a camera to get its automatic settings back.
+        if error:
+            self.finished.set_exception(error)
+        else:
+            self.finished.set_result(None)
 
     def _run(self) -> None:
-        with reporting_errors(self._publish):
-            while not self._stopped.is_set():
-                try:
-                    with contextlib.closing(self._source.frames()) as frames:
-                        self._play(frames)
-                    self._playing.wait()
-                except FewcamError as error:
-                    self._hand_over(None, str(error))
-                    self._stopped.wait(RETRY_SECONDS)
+        while not self._stopped.is_set():
+            try:
+                with contextlib.closing(self.source.frames()) as frames:
+                    self._play(frames)
+                if self.once:
+                    self.stop()
+                self._playing.wait()
+            except Exception as error:
+                if self.once and not (self.opened.done() and isinstance(error, SourceError)):
+                    self.stop(user_error(error))
+                else:
+                    self._deliver(None, str(user_error(error)))
+                self._stopped.wait(RETRY_SECONDS)
 
     def _play(self, frames: Iterator[Frame]) -> None:
         due = time.monotonic()
         for frame in frames:
-            if self._playing.is_set() or not self._live:
-                self._hand_over(frame, None)
-            if frame.seconds:
+            if self._playing.is_set() or not self._state.live:
+                self._deliver(frame)
+            if self.once and (frame.seconds or frame.still):
+                self._sink.wait_until_processed(frame)
+            elif frame.seconds:
                 due = max(due + frame.seconds, time.monotonic() - frame.seconds)
                 self._stopped.wait(due - time.monotonic())
                 if not self._playing.is_set():
                     self._playing.wait()
                     due = time.monotonic()
-            elif not self._playing.is_set():
+            elif not (self._playing.is_set() or self.once):
                 return  # A paused camera is let go. Reading it costs a core's time, and not reading it makes it lag.
             if self._stopped.is_set():
                 return
 
-    def _hand_over(self, frame: Frame | None, trouble: str | None) -> None:
-        with self._handing_over:
+    def _deliver(self, frame: Frame | None, trouble: str | None = None) -> None:
+        with self._delivering:
             if self._stopped.is_set():
                 return
-            if (state := SourceState(self._source.address, self._source.title, trouble)) != self._state:
-                self._publish(state)
-            if frame and not self._live:
-                self._opened()
-            self._live, self._state = frame is not None, state
-            self._deliver(frame)
-
-
-def freshest(frames: Iterator[Frame]) -> Frames:
-    """For a reader with no window: every frame of a file, but of a camera only the newest each time it asks."""
-    first = next(frames)
-    if first.seconds:
-        yield from itertools.chain([first], frames)
-        return
-    newest = collections.deque([first], maxlen=1)
-    changed, stopped = threading.Event(), threading.Event()
-
-    def read() -> None:
-        for frame in itertools.takewhile(lambda _: not stopped.is_set(), frames):
-            newest.append(frame)
-            changed.set()
-
-    with ThreadPoolExecutor(1, "grabber") as thread:
-        reading = thread.submit(read)
-        reading.add_done_callback(lambda _: changed.set())
-        try:
-            while not reading.done() or newest:
-                if newest:
-                    yield newest.pop()
-                else:
-                    changed.wait()
-                    changed.clear()
-            reading.result()
-        finally:
-            stopped.set()
+            if (state := SourceState(self.source.address, self.source.title, trouble, bool(frame))) != self._state:
+                self._state = state
+                self._sink.put_state(state)
+            self._sink.put_frame(frame)
+        if frame and not self.opened.done():
+            self.opened.set_result(None)

@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Protocol
 
 from ...core.errors import FewcamError, PictureError, SourceError, UsageError
-from ...core.pictures.folders import PICTURE_SUFFIXES, Skip, is_video, walk
+from ...core.pictures.folders import PICTURE_SUFFIXES, Skip, is_archive, is_video, walk
+from ...core.pictures.frame import Frame, Frames
 from ...core.pictures.stills import read_picture
-from ...core.pictures.video import Frame, Frames, video_frames
+from ...core.pictures.video import video_frames
 from ..addresses import is_url, without_secrets
 from .camera_settings import parse_camera
 from .camera_source import CameraSource
@@ -36,7 +37,7 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True)
-class _Fixed:
+class _FixedSource:
     address: str
     title: str
     frames: Callable[[], Frames]
@@ -51,20 +52,20 @@ def parse_source(text: str, skip: Callable[[FewcamError], None]) -> Source:
     if is_path(text):
         return _path_source(Path(text).expanduser(), skip)
     if text == "demo":
-        return _Fixed(text, "Demo scene", demo_frames)
+        return _FixedSource(text, "Demo scene", demo_frames)
     if text.startswith("camera:"):
         return CameraSource(parse_camera(text), skip)
     address = without_secrets(text)
     if text.partition(":")[0].lower() not in _SCHEMES:
         raise UsageError(f"Cannot open {address}: a stream's address starts with rtsp://, http:// or https://.")
-    return _Fixed(address, address, partial(stream_frames, text))
+    return _FixedSource(address, address, partial(stream_frames, text))
 
 
 def _path_source(path: Path, skip: Skip) -> Source:
     if not path.exists():
         raise SourceError(f"There is no video or folder at {path}. A source can also be camera:0, demo or a URL.")
     frames = partial(video_frames, path) if is_video(path) and not path.is_dir() else partial(_slides, path, skip)
-    return _Fixed(str(path.absolute()), path.absolute().name, frames)
+    return _FixedSource(str(path.absolute()), path.absolute().name, frames)
 
 
 def _slides(path: Path, skip: Skip) -> Frames:
@@ -80,3 +81,20 @@ def _slides(path: Path, skip: Skip) -> Frames:
             skip(error)
     if not shown:
         raise SourceError(f"The folder {path} holds no readable pictures.")
+
+
+def file_sources(path: Path, skip: Skip) -> list[Source]:
+    """To play once each: a video, a picture, or each picture in a folder."""
+    files = walk(path, PICTURE_SUFFIXES, skip) if path.is_dir() else [path]
+    if not files:
+        skip(PictureError(f"The folder {path} holds no pictures."))
+    return [_FixedSource(str(file), file.name, partial(_frames_of, file)) for file in files]
+
+
+def _frames_of(path: Path) -> Frames:
+    if is_archive(path):
+        raise PictureError(f"{path} is an archive. Unpack it, and give the folder.")
+    if is_video(path):
+        yield from video_frames(path)
+    else:
+        yield Frame(read_picture(path), str(path))

@@ -14,6 +14,7 @@ from ..progress import Progress, Report, silent
 from .backbone import Backbone
 from .catalogue import BUNDLED, full_name, parse_model
 from .crops import EDGE_TO_EDGE, Cuts, crop_box
+from .embedding import Embedding, Extractor
 from .runtimes.autotune import chosen_engine, record_engine
 from .runtimes.cpu_runtime import CpuRuntime
 from .runtimes.devices import Device, choose_device, forget_hardware
@@ -79,11 +80,14 @@ class Model:
         """What a new project takes."""
         return 30 if self.device.name == "cuda" else 8
 
-    def embed(self, picture: Picture, crops: range) -> Views:
-        """Features of the crops with these indexes, less the base mean (EASY, eq. 1): (crops, dim) for each view."""
+    def embed(self, picture: Picture, crops: range) -> Embedding:
+        """Features of the crops with these indexes, less the base mean (EASY, eq. 1)."""
         height, width = picture.shape[:2]
         views = self.runtime.embed([(picture, [crop_box(index, width, height, self.crop_layout) for index in crops])])
-        return tuple(view - mean for view, mean in zip(views, self.base_means, strict=True))
+        return Embedding(tuple(view - mean for view, mean in zip(views, self.base_means, strict=True)))
+
+    def extractor(self, crops: int) -> Extractor:
+        return Extractor(self.embed, crops, tuple(range(len(self.backbones))), self.titles, self.alike, self.on_cpu)
 
 
 def load_model(name: str, device: str = "auto", report: Report = silent, precision: str = "auto") -> Model:

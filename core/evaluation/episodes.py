@@ -17,7 +17,14 @@ DIRICHLET_ALPHA = 2.0
 
 @dataclass(frozen=True, eq=False)
 class Episodes:
-    """Several episodes of one shape. Pictures are given as rows of the feature set."""
+    """Several episodes of one shape. Pictures are given as rows of the feature set.
+
+    >>> from fewcam.core import Plan, load_features, sample_episodes
+    >>> features = load_features("features.npz")
+    >>> episodes = next(sample_episodes(features, Plan(ways=5, shots=1, queries=15, episodes=10)))
+    >>> episodes.support.shape, episodes.queries.shape
+    ((10, 5), (10, 75))
+    """
 
     classes: Indexes
     """(episodes, classes): places in the feature set's classes. Any untaught ones come last."""
@@ -41,7 +48,14 @@ class Episodes:
 
 
 def sample_episodes(features: FeatureSet, plan: Plan) -> Iterator[Episodes]:
-    """In blocks. They depend only on the plan and the labels, and fewer episodes are the start of more."""
+    """Draw random few-shot episodes, in blocks.
+
+    They depend only on the plan and the labels, and a plan of fewer episodes gives the first of a longer one's.
+
+    >>> from fewcam.core import Plan, load_features, sample_episodes
+    >>> [len(block) for block in sample_episodes(load_features("features.npz"), Plan(episodes=500))]
+    [200, 200, 100]
+    """
     plan.check(features.sizes)
     sizes = np.array(list(features.sizes.values()))
     by_class = np.concatenate(features.rows_of_classes)

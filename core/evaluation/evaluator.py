@@ -28,7 +28,13 @@ _THREADS = min(os.cpu_count() or 1, 8)
 
 @dataclass(frozen=True)
 class Estimate:
-    """In percent."""
+    """A mean over episodes, in percent, with its confidence interval.
+
+    >>> from fewcam.core import Estimate
+    >>> accuracy = Estimate(mean=73.9, ci95=0.2)
+    >>> f"{accuracy.mean} ± {accuracy.ci95}"
+    '73.9 ± 0.2'
+    """
 
     mean: float
     ci95: float | None
@@ -37,6 +43,15 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Result:
+    """What `evaluate` measured.
+
+    >>> from fewcam.core import Plan, evaluate, load_features
+    >>> result = evaluate(load_features("features.npz"), ["ncm", "soft-kmeans"], Plan(episodes=200))
+    >>> lead = result.lead["soft-kmeans", "ncm"]
+    >>> lead.mean > lead.ci95  # The difference is more than chance.
+    True
+    """
+
     accuracy: Mapping[str, Estimate]
     """By head."""
     lead: Mapping[tuple[str, str], Estimate]
@@ -53,9 +68,15 @@ def evaluate(
     plan: Plan,
     watch: Callable[[Outcome], None] = lambda outcome: None,
 ) -> Result:
-    """Heads are given as on the command line, or as objects under names. `watch` sees every episode, in order.
+    """Measure the accuracy of several heads on the same episodes.
 
-    Only running sums are kept, so memory does not grow with the number of episodes.
+    Heads are given as on the command line, or as objects under names. `watch` sees every episode, in order. Only
+    running sums are kept, so memory does not grow with the number of episodes.
+
+    >>> from fewcam.core import Plan, evaluate, load_features
+    >>> result = evaluate(load_features("features.npz"), ["ncm"], Plan(shots=5, episodes=200))
+    >>> result.accuracy["ncm"].mean > 80
+    True
     """
     given = heads if isinstance(heads, Mapping) else {text: text for text in heads}
     if not given:

@@ -12,6 +12,14 @@ from ..errors import DataError
 
 @dataclass(frozen=True, eq=False)
 class FeatureSet:
+    """The features of labelled pictures, from one backbone or several.
+
+    >>> import numpy as np
+    >>> from fewcam.core import FeatureSet
+    >>> FeatureSet.of([np.eye(3)], ["cat", "dog", "cat"]).sizes
+    {'cat': 2, 'dog': 1}
+    """
+
     views: Views
     """(pictures, dim) for each backbone, in float32."""
     labels: Indexes

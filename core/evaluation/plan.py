@@ -24,6 +24,13 @@ _MAX_NAMED = 20
 
 @dataclass(frozen=True)
 class Plan:
+    """What kind of episodes to draw, and how many. The default is the usual 5-way 1-shot protocol.
+
+    >>> from fewcam.core import Plan
+    >>> Plan("open-set", ways=3, untaught=2, shots=5).classes
+    5
+    """
+
     protocol: str = "standard"
     ways: int = 5
     """Taught classes in an episode."""

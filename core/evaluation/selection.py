@@ -33,7 +33,15 @@ class Selection:
 
 
 def load_features(*paths: str | Path, split: str | None = None, part: str = "novel") -> FeatureSet:
-    """A feature file, or several as the views of one model. Less the base mean, where that is known."""
+    """Read a feature file, such as `fewcam benchmark --save-features` writes.
+
+    Several files become the views of one model. The base mean is subtracted, where it is known.
+
+    >>> from fewcam.core import load_features
+    >>> features = load_features("features.npz")
+    >>> len(features.classes), features.views[0].shape
+    (20, (720, 384))
+    """
     files, selection = [Path(path) for path in paths], Selection(load_split(split) if split else None, part)
     return selected_features(read_feature_files(files), selection, files[0]).centred()
 

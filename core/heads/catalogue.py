@@ -25,7 +25,15 @@ def is_head_file(text: str) -> bool:
 
 
 def load_head(text: str) -> Head:
-    """One of fewcam's heads, or the one in a Python file, which is run. Give it only what the user has typed."""
+    """Make a head from the text that `--head` takes.
+
+    The text names one of fewcam's heads, or a Python file. That file is run, so pass only text that you trust.
+
+    >>> from fewcam.core import load_head
+    >>> head = load_head("fusion:mu=0.1")
+    >>> head.name, head.transductive
+    ('fusion', False)
+    """
     if match := _FILE.fullmatch(text):
         return load_head_file(Path(match[1]).expanduser(), _options(match[2] or ""))
     return parse_head(text)

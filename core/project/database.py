@@ -1,4 +1,4 @@
-"""The SQLite file under a project: its tables, its lock, and its errors in plain words."""
+"""The SQLite file under a project: its lock, its transactions, and its errors in plain words."""
 
 import contextlib
 import errno
@@ -10,39 +10,8 @@ from urllib.parse import quote
 
 import filelock
 
-from ..backbones.crops import EDGE_TO_EDGE
 from ..errors import ProjectError
-
-APPLICATION_ID = int.from_bytes(b"fewc")
-FORMAT_VERSION = 1
-
-_SCHEMA = f"""
-PRAGMA auto_vacuum = FULL;
-BEGIN;
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-INSERT INTO settings VALUES ('crop_layout', '{EDGE_TO_EDGE}');
-CREATE TABLE classes (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, background INTEGER NOT NULL DEFAULT 0);
-CREATE TABLE shots (
-    id INTEGER PRIMARY KEY AUTOINCREMENT,
-    class INTEGER REFERENCES classes DEFERRABLE INITIALLY DEFERRED,
-    origin TEXT NOT NULL,
-    burst INTEGER NOT NULL,
-    digest BLOB NOT NULL,
-    thumbnail BLOB NOT NULL
-);
-CREATE INDEX shots_of_class ON shots (class, digest);
-CREATE TABLE pictures (shot INTEGER PRIMARY KEY REFERENCES shots ON DELETE CASCADE, jpeg BLOB NOT NULL);
-CREATE TABLE features (
-    shot INTEGER NOT NULL REFERENCES shots ON DELETE CASCADE,
-    backbone TEXT NOT NULL,
-    crops INTEGER NOT NULL,
-    data BLOB NOT NULL,
-    PRIMARY KEY (shot, backbone)
-);
-COMMIT;
-"""
+from .migrations import APPLICATION_ID, format_of, latest_format, migrate
 
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "{path} is not a fewcam project.",
@@ -72,16 +41,19 @@ class Database:
             # Readers also ask for write access, where the file allows it, to roll back a crashed writer's journal.
             # With its slashes escaped, a Windows share is not taken for a URI's host, which SQLite refuses.
             address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={'rwc' if write else 'rw'}"
-            self._connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
-            resources.callback(self._connection.close)
-            self._connection.executescript(
-                "PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
-            )
+            self._connection = resources.enter_context(contextlib.closing(_connect(address)))
             if write and self._pragma("page_count") == 0 and path.stat().st_size == 0:
-                self._connection.executescript(_SCHEMA)
+                self._connection.execute("PRAGMA auto_vacuum = FULL")
+                migrate(self._connection)
             self._check_format()
             if write and not os.access(path, os.W_OK):
                 raise ProjectError(_CAUSES[sqlite3.SQLITE_READONLY].format(path=path))
+            if format_of(self._connection) < latest_format():
+                if not write:  # A reader leaves the file as it is, and migrates a temporary copy.
+                    copy = resources.enter_context(contextlib.closing(_connect("")))
+                    self._connection.backup(copy)
+                    self._connection = copy
+                migrate(self._connection)
             self._write = write
             self._resources = resources.pop_all()
 
@@ -105,9 +77,9 @@ class Database:
         self._resources.close()
 
     def _check_format(self) -> None:
-        if self._pragma("application_id") != APPLICATION_ID:
+        if self._pragma("application_id") != APPLICATION_ID or format_of(self._connection) < 1:
             raise ProjectError(f"{self.path} is not a fewcam project.")
-        if self._pragma("user_version") > FORMAT_VERSION:
+        if format_of(self._connection) > latest_format():
             raise ProjectError(f"{self.path} was made by a newer fewcam. Update fewcam to open it.")
         with self.reading():  # SQLite pads a last page that is cut short, and says nothing.
             if self._pragma("page_count") * self._pragma("page_size") > self.path.stat().st_size:
@@ -130,6 +102,12 @@ class Database:
             if error.errno in (errno.EACCES, errno.EROFS):
                 raise ProjectError(f"The folder of {self.path} is read-only. Work on a copy elsewhere.") from error
             raise ProjectError(f"Cannot write {self.path}: {error.strerror}. Choose another folder.") from error
+
+
+def _connect(address: str) -> sqlite3.Connection:
+    connection = sqlite3.connect(address, uri=True, isolation_level=None, check_same_thread=False)
+    connection.executescript("PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
+    return connection
 
 
 @contextlib.contextmanager

@@ -1,40 +1,19 @@
 """The features of a project's shots under one model: read from the file's cache, or made from the stored pictures."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Views
-from ..backbones.crops import KEPT_CROPS
+from ..backbones.embedding import Embedding
 from ..backbones.model import Model
-from ..errors import PictureError
+from ..errors import InputNote, PictureError, ProjectError
 from ..pictures.folders import Skip
 from ..progress import Progress, Report
-from ..tasks.classify.familiarity import Memo
-from ..tasks.classify.listed_crops import ListedCrops
-from ..tasks.classify.moments import MIN_ROWS, RunningMoments
-from ..tasks.classify.support import Support
+from ..tasks.interface import SupportSet
 from .contents import Contents
 from .project import Project
 
 _STORED = np.dtype("<f4")
-
-
-@dataclass(frozen=True, slots=True)
-class _Digest:
-    """What a support set takes of one shot's crops, for each view."""
-
-    of: Views
-    means: Views
-    kept: Views
-
-    @staticmethod
-    def made(views: Views, kept: int) -> "_Digest":
-        # A shot that is still waiting for some crops repeats those that it has.
-        first = tuple(view[:kept] if len(view) >= kept else np.resize(view, (kept, view.shape[1])) for view in views)
-        return _Digest(views, tuple(np.add.reduce(view) / len(view) for view in views), first)
 
 
 class ShotFeatures:
@@ -46,28 +25,26 @@ class ShotFeatures:
         self._project = project
         self._skip = skip
         self._contents = Contents()
-        self._views: dict[int, Views] = {}
+        self._embeddings: dict[int, Embedding] = {}
         self._damaged: set[int] = set()
-        self._dims = [view.shape[-1] for view in model.embed(np.zeros((8, 8, 3), np.uint8), range(1))]
-        self._digests: dict[int, _Digest] = {}
-        self._memo: Memo = {}
-        self._moments = [RunningMoments(dim) for dim in self._dims]
+        self._dims = [view.shape[-1] for view in model.embed(np.zeros((8, 8, 3), np.uint8), range(1)).views]
+        self._caching = project.writable
         self.follow(project.contents())
 
     @property
     def shots(self) -> int:
-        return len(self._views)
+        return len(self._embeddings)
 
     def follow(self, contents: Contents) -> None:
         """Catch up with an edit."""
-        self._contents = contents
         shots = sorted(set(contents.shot_ids) - self._damaged)
-        stored = self._read([shot for shot in shots if shot not in self._views])
-        self._views = {shot: self._views.get(shot) or stored[shot] for shot in shots}
+        stored = self._read([shot for shot in shots if shot not in self._embeddings])
+        self._contents = contents
+        self._embeddings = {shot: self._embeddings.get(shot) or stored[shot] for shot in shots}
 
     def lacking(self, crops: int) -> list[int]:
         """Shots with fewer crops than this, oldest first."""
-        return [shot for shot, views in self._views.items() if len(views[0]) < crops]
+        return [shot for shot, embedding in self._embeddings.items() if embedding.crops < crops]
 
     def extend(self, shot: int, limit: int) -> None:
         """Embed up to `limit` more crops of the shot."""
@@ -75,15 +52,14 @@ class ShotFeatures:
             picture = self._project.picture(shot)
         except PictureError as error:
             self._damaged.add(shot)
-            del self._views[shot]
+            del self._embeddings[shot]
             name = next(e.name for e in self._contents.classes if any(s.id == shot for s in e.every_shot))
             self._skip(PictureError(f"A shot of “{name}” is left out: {error}. Remove it in the window."))
             return
-        known = len(self._views[shot][0])
-        crops = range(known, min(known + limit, self.crops))
-        more = self.model.embed(picture, crops)
-        self._views[shot] = tuple(np.concatenate(pair) for pair in zip(self._views[shot], more, strict=True))
-        if crops.stop == self.crops and self._project.writable:
+        known = self._embeddings[shot]
+        crops = range(known.crops, min(known.crops + limit, self.crops))
+        self._embeddings[shot] = known.extended(self.model.embed(picture, crops))
+        if crops.stop == self.crops and self._caching:
             self._write(shot)
 
     def complete(self, report: Report) -> None:
@@ -92,50 +68,11 @@ class ShotFeatures:
             report(Progress("Learning the shots", done, len(shots)))
             self.extend(shot, self.crops)
 
-    def support(self) -> Support:
-        """Each shot that has features, as the mean of its crops (EASY, section 3.2), with its first crops beside it."""
-        counting = {shot: views for shot, views in self._views.items() if len(views[0])}
-        classes = [entry for entry in self._contents.classes if any(shot.id in counting for shot in entry.shots)]
-        rounds = self._contents.adopted_rounds
-        own, adopted, waiting = (
-            {shot.id: at for at, shots in enumerate(part) for shot in shots if shot.id in counting}
-            for part in (
-                [entry.shots for entry in classes],
-                [entry.adopted[:rounds] for entry in classes],
-                [entry.adopted[rounds:] for entry in classes],
-            )
-        )
-        labels, kept = own | adopted | waiting, min(self.crops, KEPT_CROPS)
-        self._digests = digests = {shot: self._digest(shot, kept) for shot in labels}
-        membership = np.eye(len(classes), dtype=np.float32)[list(labels.values())]
-        means, crops, moments = [], [], []
-        with ThreadPoolExecutor(len(self._dims), "moments") as threads:  # It shortens the opening of a large project.
-            for view, dim in enumerate(self._dims):
-                if len(labels) * kept >= MIN_ROWS:
-                    rows = {shot: digests[shot].kept[view] for shot in own | adopted}
-                    moments.append(threads.submit(self._moments[view].of, rows, membership[: len(rows)]))
-                means.append(np.array([each.means[view] for each in digests.values()], np.float32).reshape(-1, dim))
-                crops.append(ListedCrops([each.kept[view] for each in digests.values()]))
-        return Support(
-            names=tuple(entry.name for entry in classes),
-            views=tuple(means),
-            membership=membership,
-            alike=self.model.alike,
-            crops=tuple(crops) if kept > 1 and labels else None,
-            backgrounds=frozenset(entry.name for entry in classes if entry.background),
-            adopted=len(adopted) + len(waiting),
-            waiting=len(waiting),
-            ids=tuple(labels),
-            numbers={entry.name: entry.number for entry in classes},
-            moments=tuple(view.result() for view in moments),
-            memo=self._memo,
-        )
+    def support_set(self) -> SupportSet:
+        embedded = {shot: embedding for shot, embedding in self._embeddings.items() if embedding.crops}
+        return SupportSet(self._contents, embedded, self.model.extractor(self.crops))
 
-    def _digest(self, shot: int, kept: int) -> _Digest:
-        known, views = self._digests.get(shot), self._views[shot]
-        return known if known and known.of is views else _Digest.made(views, kept)
-
-    def _read(self, shots: list[int]) -> dict[int, Views]:
+    def _read(self, shots: list[int]) -> dict[int, Embedding]:
         """Of each, as many crops as every backbone has stored, which may be none."""
         places = {key: at for at, key in enumerate(self.model.keys)}
         blobs = {shot: dict.fromkeys(places, b"") for shot in shots}
@@ -147,15 +84,19 @@ class ShotFeatures:
                     blobs[shot][key] = data
         return {shot: self._unpacked(found) for shot, found in blobs.items()}
 
-    def _unpacked(self, blobs: dict[str, bytes]) -> Views:
+    def _unpacked(self, blobs: dict[str, bytes]) -> Embedding:
         pairs = [(blobs[key], dim) for key, dim in zip(self.model.keys, self._dims, strict=True)]
         crops = min(self.crops, *(len(data) // (dim * _STORED.itemsize) for data, dim in pairs))
-        return tuple(np.ndarray((crops, dim), _STORED, data) for data, dim in pairs)
+        return Embedding(tuple(np.ndarray((crops, dim), _STORED, data) for data, dim in pairs))
 
     def _write(self, shot: int) -> None:
         rows = [
             (shot, key, len(view), view.astype(_STORED).tobytes())
-            for key, view in zip(self.model.keys, self._views[shot], strict=True)
+            for key, view in zip(self.model.keys, self._embeddings[shot].views, strict=True)
         ]
-        with self._project.database.writing() as sql:
-            sql.executemany("INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?)", rows)
+        try:
+            with self._project.database.writing() as sql:
+                sql.executemany("INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?)", rows)
+        except ProjectError as error:
+            self._caching = False  # On a file that another program holds, each further try would wait for seconds.
+            self._skip(InputNote(f"{error} That was only cached features: no shot is lost, and recognition goes on."))

@@ -13,7 +13,8 @@ from ..pictures.folders import Skip
 from ..pictures.lessons import Lesson
 from ..pictures.region import Region
 from ..progress import Report, silent
-from ..tasks.classify.classifier import Classifier
+from ..tasks.catalogue import TASKS
+from ..tasks.interface import FitOptions, FittedTask
 from .contents import Contents
 from .features import ShotFeatures
 from .importing import Import, check_limits
@@ -57,21 +58,22 @@ class Work:
 
 
 @dataclass(frozen=True)
-class Fitted:
+class FittedProject:
+    task: FittedTask
     model: Model
-    crops: int
-    classifier: Classifier
-    shortcoming: str | None
     region: Region
+    shortcoming: str | None
 
 
-def fit(project: Project, method: Method, work: Work, head: Head | None = None) -> Fitted:
+def fit(project: Project, method: Method, work: Work, head: Head | None = None) -> FittedProject:
+    """On every crop of every shot, with the one head that is to answer."""
     settings, head = method.over(project.settings), head or method.head_for(project.settings)
     model = work.load(settings.model)
     features = ShotFeatures(project, model, settings.crops or model.default_crops, work.skip)
     features.complete(work.report)
-    classifier = Classifier(head, features.support(), settings.strictness)
-    return Fitted(features.model, features.crops, classifier, project.contents().shortcoming, settings.region)
+    support = features.support_set()
+    task = TASKS[project.task]().fit(support, FitOptions({head.name: head}, head.name, settings.strictness))
+    return FittedProject(task, features.model, settings.region, support.contents.shortcoming)
 
 
 def teach(
@@ -84,7 +86,6 @@ def teach(
 ) -> tuple[Import, Contents]:
     """Creates the project if it is missing, and stores the method. `background` is a class to mark as such."""
     check_limits(lessons)
-    adding = Import()
     with ExitStack() as stack:
         # A project that is there is opened first, to fail early. A new one is made last, to leave nothing on failure.
         project = stack.enter_context(Project(path, write=True)) if path.exists() else None
@@ -100,7 +101,8 @@ def teach(
         project.change_settings(
             model=model.name, head=settings.head, crops=crops, strictness=settings.strictness, region=settings.region
         )
-        for progress in adding.steps(project, lessons, work.skip):
+        adding = Import(project)
+        for progress in adding.steps(lessons, work.skip):
             work.report(progress)
         if background and (adding.added or adding.repeated):
             project.mark_background(background, True)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
 
 from ..errors import InputNote, PictureError, ProjectError
 from ..pictures.folders import Skip
@@ -10,7 +9,7 @@ from ..pictures.lessons import Lesson
 from ..pictures.names import class_name
 from ..progress import Progress
 from ..text import counted
-from .contents import check_size, clean_name
+from .contents import check_size, clean_name, free_number
 from .project import Burst, Project
 
 
@@ -19,43 +18,73 @@ def check_limits(lessons: Sequence[Lesson]) -> None:
     check_size(classes=len({lesson.label for lesson in lessons}), shots=len(lessons))
 
 
-@dataclass(eq=False)
 class Import:
-    """One undo takes all of it back."""
+    """One undo takes all of it back.
 
-    added: int = 0
-    repeated: int = 0
+    The project may be edited between its steps. A label stays with the class that it first meant, through any rename,
+    and once that class is removed the label's remaining pictures are left out.
+    """
 
-    def steps(self, project: Project, lessons: Sequence[Lesson], skip: Skip) -> Iterator[Progress]:
+    def __init__(self, project: Project) -> None:
+        self.added = self.repeated = 0
+        self._project = project
+        self._classes: dict[int | str, tuple[int, int]] = {
+            label: (entry.number, project.removals[entry.number])
+            for entry in project.contents().classes
+            for label in (entry.number, entry.name)
+        }
+        """Each label's class: its number, and how often that number had been removed before."""
+
+    def steps(self, lessons: Sequence[Lesson], skip: Skip) -> Iterator[Progress]:
         check_limits(lessons)
         for done, lesson in enumerate(lessons):
-            burst, progress = Burst("file"), Progress("Adding pictures", done + 1, len(lessons))
+            progress = Progress("Adding pictures", done + 1, len(lessons))
             try:
-                _check_label(lesson.label)
-                if project.holds(lesson.label, lesson.digest()):
-                    self.repeated += 1
-                    yield progress
-                    continue
-                for picture in lesson.pictures(project.settings.region):
-                    if project.add_shot(lesson.label, picture, burst, gesture=self):
-                        self.added += 1
-                    else:
-                        self.repeated += 1
-                    yield progress
+                yield from (progress for _ in self._add(lesson))
             except PictureError as error:
                 skip(error)
                 yield progress
-        _note_twins(project, {lesson.label for lesson in lessons}, skip)
+        _note_twins(self._project, {lesson.label for lesson in lessons}, skip)
+
+    def free_number(self) -> int:
+        """For a new class."""
+        taken = [entry.number for entry in self._project.contents().classes]
+        return free_number({*taken, *(number for number, _ in self._classes.values())})
 
     @property
     def summary(self) -> str:
         repeats = f" Left out {counted(self.repeated, 'picture')} already there." if self.repeated else ""
         return f"Added {counted(self.added, 'shot')}.{repeats}"
 
+    def _add(self, lesson: Lesson) -> Iterator[None]:
+        project, label, burst = self._project, _clean_label(lesson.label), Burst("file")
+        if project.holds(self._target(label), lesson.digest()):
+            self.repeated += 1
+            yield
+            return
+        for picture in lesson.pictures(project.settings.region):
+            if project.add_shot(self._target(label), picture, burst, gesture=self):
+                self.added += 1
+            else:
+                self.repeated += 1
+            self._target(label)  # Binds the label to a class that has just been created.
+            yield
 
-def _check_label(label: int | str) -> None:
+    def _target(self, label: int | str) -> int | str:
+        if label not in self._classes:
+            if (number := self._project.number_of(label)) is None:
+                return label
+            self._classes[label] = number, self._project.removals[number]
+        number, removals = self._classes[label]
+        if self._project.removals[number] != removals:
+            name = f"“{label}”" if isinstance(label, str) else label
+            raise InputNote(f"The class {name} was removed during the import, so its other pictures are left out.")
+        return number
+
+
+def _clean_label(label: int | str) -> int | str:
     try:
-        clean_name(str(label))
+        return label if isinstance(label, int) else clean_name(label)
     except ProjectError as error:
         raise PictureError(f"The class “{str(label)[:40]}” is left out. {error}") from error
 

@@ -13,14 +13,14 @@ from ..backbones.crops import MAX_CROPS
 from ..errors import InputNote, PictureError, UsageError
 from ..heads.catalogue import parse_head
 from ..pictures.folders import Skip
+from ..pictures.frame import Frame
 from ..pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders
 from ..pictures.region import Region
 from ..pictures.stills import as_picture, read_picture
-from ..tasks.classify.stream import judged_alone
 from ..tasks.result import Prediction
 from .contents import clean_name
 from .exports.export import export_project
-from .fitting import Fitted, Method, Work, fit, teach
+from .fitting import FittedProject, Method, Work, fit, teach
 from .project import Project
 
 PathLike = str | os.PathLike[str]
@@ -37,7 +37,18 @@ def open_project(
     device: str = "auto",
     region: Sequence[float] | None = None,
 ) -> "OpenProject":
-    """The options are the command line's. The first `teach` creates a missing file, and each one stores them."""
+    """Open a project file, to teach it and to classify pictures with it.
+
+    The options are those of the command line, and take the place of what the project has stored. The first `teach`
+    creates the file if it is missing, and every `teach` stores the options in it.
+
+    >>> from fewcam.core import open_project
+    >>> project = open_project("shop.fewcam", model="fast")
+    >>> project.teach_classes("fruit")
+    6
+    >>> project.predict("lime.jpg").best
+    'Lime'
+    """
     if model is not None:
         parse_model(model)
     if head is not None:
@@ -54,13 +65,23 @@ def open_project(
 
 
 class OpenProject:
-    """It holds the file only during a call, so it needs no closing, and follows what others teach meanwhile."""
+    """A project, as `open_project` returns it.
+
+    It holds the file only during a call, so it needs no closing, and it follows what other programs teach meanwhile.
+
+    >>> from fewcam.core import open_project
+    >>> project = open_project("two.fewcam", model="fast")
+    >>> project.teach("banana", "fruit/Banana"), project.teach("lime", "lime.jpg")
+    (3, 1)
+    >>> project.classes
+    {'banana': 3, 'lime': 1}
+    """
 
     def __init__(self, path: Path, method: Method, device: str) -> None:
         """Use `open_project`."""
         self.path = path
         self._method, self._work = method, Work(_warn, device=device)
-        self._fitted: tuple[object, Fitted] | None = None
+        self._fitted: tuple[object, FittedProject] | None = None
 
     @property
     def classes(self) -> dict[str, int]:
@@ -71,7 +92,10 @@ class OpenProject:
             return {entry.name: len(entry.shots) for entry in project.contents().classes}
 
     def teach(self, label: str, *pictures: PictureLike, background: bool = False) -> int:
-        """A path may also be a video, a folder or an archive. Returns how many shots were new to the class."""
+        """Add pictures to a class, and return how many were new to it.
+
+        A picture is a path, a PIL image or an RGB array. A path may also be a video, a folder or an archive.
+        """
         name = clean_name(label)
 
         def lessons(given: PictureLike, skip: Skip) -> list[Lesson]:
@@ -87,14 +111,14 @@ class OpenProject:
         return self._teach(lambda skip: lessons_of_class_folders(Path(path), skip))
 
     def predict(self, picture: PictureLike) -> Prediction:
-        """An array is RGB, uint8 and (height, width, 3). The picture is judged alone."""
+        """Classify one picture: a path, a PIL image, or an RGB array of uint8 and (height, width, 3)."""
         pixels = read_picture(Path(picture)) if isinstance(picture, str | os.PathLike) else as_picture(picture)
         with Project(self.path) as project:
             state = project.state()
             if not self._fitted or self._fitted[0] != state:
                 self._fitted = state, fit(project, self._method, self._work)
         fitted = self._fitted[1]
-        return judged_alone(fitted.model.embed, fitted.crops, fitted.region.cut_still(pixels), fitted.classifier)
+        return fitted.task.predict(Frame(pixels, ""), fitted.region).prediction
 
     def export(self, out: PathLike) -> None:
         """To a file whose name ends in `.onnx`, or else to a new folder of class folders."""

@@ -3,14 +3,14 @@
 import contextlib
 import hashlib
 import sqlite3
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from ..arrays import Picture
-from ..errors import ProjectError
+from ..errors import PictureError, ProjectError
 from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail
 from .contents import Contents, Shot, TaughtClass, check_size, clean_name, default_name, free_number
 from .database import Database
@@ -29,11 +29,16 @@ class Burst:
 class Project:
     """A removed shot only loses its class, so that undo can bring it back. Closing the project erases it."""
 
+    task = "classify"
+    """Format 1 has no other."""
+
     def __init__(self, path: Path, *, write: bool = False) -> None:
         """Opening for writing creates a missing file, and shuts out other writers until `close`."""
         self.path = path
         self.writable = write
         self.database = Database(path, write=write)
+        self.removals: Counter[int] = Counter()
+        """How often each class number has been removed. It tells a class from a later one of the same number."""
         self._history = History()
         self._shots: dict[int, Shot] = {}
         """As far as they have been read. Only a shot's class ever changes, and its id is never used again."""
@@ -77,6 +82,12 @@ class Project:
             shots = sql.execute("SELECT id, class, digest FROM shots WHERE class IS NOT NULL").fetchall()
             return self.settings, _names(sql), _backgrounds(sql), shots
 
+    def number_of(self, target: int | str) -> int | None:
+        """Of the class of that number or name, if there is one."""
+        with self.database.reading() as sql:
+            names = _names(sql)
+        return number if (number := _resolve(target, names)[0]) in names else None
+
     def holds(self, target: int | str, digest: bytes | None) -> bool:
         """Whether that class has a shot whose JPEG has this SHA-256."""
         with self.database.reading() as sql:
@@ -88,7 +99,9 @@ class Project:
     def jpeg(self, shot: int) -> bytes:
         with self.database.reading() as sql:
             row = sql.execute("SELECT jpeg FROM pictures WHERE shot = ?", (shot,)).fetchone()
-        return row[0] if row else b""
+        if not row:  # A reader may have listed it before the writer removed and erased it.
+            raise PictureError("its picture is no longer in the project")
+        return row[0]
 
     def change_settings(self, **changes: Any) -> None:
         settings = replace(self.settings, **changes)
@@ -184,14 +197,12 @@ class Project:
 
     def undo(self) -> None:
         if self._history.done:
-            with self.database.writing() as sql:
-                _apply(sql, self._history.done[-1].inverse())
+            self._write(lambda sql: self._history.done[-1].inverse())
             self._history.undone.append(self._history.done.pop())
 
     def redo(self) -> None:
         if self._history.undone:
-            with self.database.writing() as sql:
-                _apply(sql, self._history.undone[-1])
+            self._write(lambda sql: self._history.undone[-1])
             self._history.done.append(self._history.undone.pop())
 
     def _place(self, title: str, shots: Collection[int], number: int | None) -> None:
@@ -204,13 +215,17 @@ class Project:
         self._commit(edit)
 
     def _commit(self, make: Callable[[sqlite3.Connection], Edit]) -> Edit:
+        if not (edit := self._write(make)).empty:
+            self._history.record(edit)
+        return edit
+
+    def _write(self, make: Callable[[sqlite3.Connection], Edit]) -> Edit:
         with self.database.writing() as sql:
             edit = make(sql)
             _apply(sql, edit)
             if edit.names:
                 check_size(classes=len(_names(sql)))
-        if not edit.empty:
-            self._history.record(edit)
+        self.removals.update(number for number, (_, name) in edit.names.items() if not name)
         return edit
 
     def _read_settings(self) -> Settings:

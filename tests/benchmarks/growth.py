@@ -28,7 +28,7 @@ SIZES = ((5, 25), (10, 500), (100, 1250), (100, 2500), (100, 5000))
 def write_projects(folder, model):
     """A real photograph for each class. Embedding 5,000 would take 20 minutes, so its features are shaken instead."""
     pictures = [read_picture(file) for file in sorted(data("objects").glob("*/*/*"))[::20][:100]]
-    looks = [(encode_shot(each), encode_thumbnail(each), model.embed(each, range(8))) for each in pictures]
+    looks = [(encode_shot(each), encode_thumbnail(each), model.embed(each, range(8)).views) for each in pictures]
     chance = np.random.default_rng(0)
     for classes, shots in SIZES:
         with Project(folder / f"{shots}.fewcam", write=True) as project:
@@ -51,8 +51,8 @@ def frame_costs(folder, model):
     entries = {}
     for _, shots in SIZES:
         with Project(folder / f"{shots}.fewcam") as project:
-            support = ShotFeatures(project, model, 8, sys.exit).support()
-        entries[shots] = latency.TimedRuntime(latency.recogniser_of(model, 8, "fusion", support), model.runtime)
+            support = ShotFeatures(project, model, 8, sys.exit).support_set()
+        entries[shots] = latency.TimedRuntime(model, support, "fusion", model.runtime)
     latency.run_in_turns(
         list(entries.values()), [scene[latency.SHOTS :] for scene in latency.demo_scenes()], 150, silent
     )

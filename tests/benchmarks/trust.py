@@ -19,9 +19,9 @@ from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import silent
 from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.core.tasks.classify.pseudo_labels import MAX_ADOPTED, POOL_SIZE, pseudo_label
-from fewcam.core.tasks.classify.stream import Watcher
 from fewcam.core.tasks.classify.support import Support
 from helpers.data import data, fruit_frames, reference_photographs, ten_products, write_video
+from helpers.features import stream_answers
 
 OBJECTS = ("grocery", "eth80-cups", "eth80-dogs", "sign-digits")
 SCENE_FRAMES, WATCHED_EPISODES = 20, 25
@@ -70,10 +70,10 @@ def cuts(model, folder):
     features, products = features_of(model, data("objects", "grocery")), ten_products()
     classifier = taught(features, [features.rows_of_classes[features.classes.index(name)][:5] for name in products])
     files = [reference_photographs(name)[at] for at in (5, 6) for name in products]
-    watcher, labels = Watcher(model.embed, 8, one_crop_a_frame=True), []
-    for frame in video_frames(write_video(folder / "cuts.avi", files, SCENE_FRAMES)):
-        watcher.see(frame.pixels[:, 140:500], still=False)
-        labels.append(watcher.answer(classifier).label)
+    pictures = (
+        frame.pixels[:, 140:500] for frame in video_frames(write_video(folder / "cuts.avi", files, SCENE_FRAMES))
+    )
+    labels = [answer.label for answer in stream_answers(model, classifier, pictures)]
     scenes = [labels[at : at + SCENE_FRAMES] for at in range(0, len(labels), SCENE_FRAMES)]
     final = [SCENE_FRAMES + 1 - len(list(next(itertools.groupby(scene[::-1]))[1])) for scene in scenes]
     print("The answer from which each scene's label stays:", final, flush=True)

@@ -48,7 +48,7 @@ def dogs_amid_clutter(size):
 
 def accuracy(model, labelled):
     labels, pictures = zip(*labelled, strict=True)
-    crops = tuple(map(np.stack, zip(*(model.embed(picture, range(8)) for picture in pictures), strict=True)))
+    crops = tuple(map(np.stack, zip(*(model.embed(picture, range(8)).views for picture in pictures), strict=True)))
     features = replace(FeatureSet.of([view.mean(axis=1) for view in crops], labels), crops=crops)
     plan = Plan(ways=min(len(set(labels)), 5), shots=5, queries=PICTURES - 5, episodes=200)
     return evaluate(features, ["fusion"], plan).accuracy["fusion"].mean

@@ -1,5 +1,6 @@
 """The manual's examples run as they are written, and its links lead somewhere."""
 
+import doctest
 import os
 import re
 import shutil
@@ -10,7 +11,7 @@ import pytest
 
 from fewcam.core import public
 from helpers.command import fewcam
-from helpers.data import CHECKOUT, class_folders, photographs
+from helpers.data import CHECKOUT, SAMPLES, class_folders, photographs
 from helpers.manual import examples
 
 PAGES = [CHECKOUT / "README.md", *sorted(CHECKOUT.glob("docs/*.md"))]
@@ -42,8 +43,27 @@ def test_no_page_has_an_example_that_is_not_run():
     assert counts == {"export.md": 1, "own-head.md": 2, "python.md": 2}
 
 
+def test_every_source_file_that_the_manual_names_exists():
+    text = " ".join(page.read_text("utf-8") for page in PAGES)
+    paths = re.findall(r"`((?:app|assets|core|tests|trainer)/[\w/.-]+)", text)
+    assert paths
+    assert [path for path in paths if not (CHECKOUT / path).exists()] == []
+
+
 def test_every_public_name_is_listed():
     assert set(public.__all__) <= set(re.findall(r"`(\w+)", (CHECKOUT / "docs/python.md").read_text("utf-8")))
+
+
+@pytest.mark.usefixtures("fast_model")
+@pytest.mark.parametrize("name", public.__all__)
+def test_every_public_name_has_an_example_that_runs(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    class_folders(tmp_path / "fruit", ["Banana", "Lime"], slice(3))
+    shutil.copy(photographs("Lime")[4], "lime.jpg")
+    shutil.copy(SAMPLES / "easy_parity.npz", "features.npz")
+    example = doctest.DocTestParser().get_doctest(getattr(public, name).__doc__, {}, name, None, None)
+    failed, attempted = doctest.DocTestRunner().run(example)
+    assert (failed, attempted > 0) == (0, True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -5,7 +5,7 @@ from PyQt6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMenu, QPushButton
 
-from fewcam.app.session import events
+from fewcam.app.session import commands, events
 from fewcam.core.project.project import Project
 
 LEFT_BUTTON = Qt.MouseButton.LeftButton
@@ -36,8 +36,9 @@ class Driver:
 
     def settle(self):
         """Until every command given so far has been run, and the window has heard of it."""
-        self.window.pipeline.find_cameras()
-        self.next(events.CamerasFound)
+        for _ in range(2):  # A switch of project is made between commands, and so may follow the first of these.
+            self.window.bridge.submit(commands.find_cameras)
+            self.next(events.CamerasFound)
 
     def press(self, *keys):
         for key in keys:

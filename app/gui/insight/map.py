@@ -7,9 +7,10 @@ from PyQt6.QtCore import QPointF, QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
+from ....core.backbones.embedding import Ablation
 from ....core.tasks.classify.feature_map import FeatureMap
+from ....core.tasks.classify.stream import ClassifyResult
 from ...session import events
-from ...session.recogniser import Ablation
 from ..parts import CENTRE, Label, draw_badge, draw_box, draw_text, menu_text
 from ..theme import class_colour, em
 
@@ -33,7 +34,7 @@ class MapPage(QWidget):
         layout.addLayout(self._boxes)
 
     @property
-    def switches(self) -> Ablation:
+    def ablation(self) -> Ablation:
         off = frozenset(at for at, box in enumerate(self.backbones) if not box.isChecked())
         return Ablation(not self.crops.isChecked(), off)
 
@@ -86,7 +87,7 @@ class Plot(QWidget):
                 self.trail.clear()
             case events.ContentsChanged(contents):
                 self._numbers = {entry.name: entry.number for entry in contents.classes}
-            case events.Answer(place=(x, y)):
+            case events.Answer(ClassifyResult(place=(x, y))):
                 scale = _RIM / max(math.hypot(x, y), _RIM)
                 self.trail.append((scale * x, scale * y))
             case _:

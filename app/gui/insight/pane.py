@@ -1,10 +1,12 @@
 """The three pages, of which one at most is shown."""
 
+from functools import partial
+
 from PyQt6.QtCore import Qt, pyqtSignal
 from PyQt6.QtWidgets import QTabWidget, QWidget
 
-from ...session import events
-from ...session.session import Pipeline
+from ...session import commands, events
+from ..bridge import Bridge
 from ..parts import button
 from ..theme import em
 from .check import CheckPage
@@ -15,10 +17,14 @@ from .why import WhyPage
 class InsightPane(QTabWidget):
     shot_picked = pyqtSignal(int)
 
-    def __init__(self, pipeline: Pipeline) -> None:
+    def __init__(self, bridge: Bridge) -> None:
         super().__init__()
-        self.why, self.map, self.check = WhyPage(pipeline.explain), MapPage(), CheckPage(pipeline.check)
-        self._pipeline = pipeline
+        self.why, self.map, self.check = (
+            WhyPage(partial(bridge.submit, commands.explain)),
+            MapPage(),
+            CheckPage(partial(bridge.submit, commands.check)),
+        )
+        self._bridge = bridge
         for page, title in ((self.why, "Why"), (self.map, "Map"), (self.check, "Check")):
             self.addTab(page, title)
         self.setCornerWidget(button("×", self.dismiss, "Close the pane"))
@@ -29,7 +35,7 @@ class InsightPane(QTabWidget):
         if bar := self.tabBar():
             bar.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.currentChanged.connect(self._fill)
-        self.map.switched.connect(self._tell_switches)
+        self.map.switched.connect(self._show_map)
         for shots in (self.why.nearest, self.check.suspects):
             shots.picked.connect(self.shot_picked)
 
@@ -43,7 +49,7 @@ class InsightPane(QTabWidget):
     def dismiss(self) -> None:
         if not self.isHidden():
             self.hide()
-            self._pipeline.cancel("insight")
+            self._bridge.submit(commands.cancel, "insight")
             self._leave_map()
 
     def handle(self, event: events.Event) -> None:
@@ -54,16 +60,16 @@ class InsightPane(QTabWidget):
 
     def _fill(self) -> None:
         if self.currentWidget() is self.map:
-            self._tell_switches()
+            self._show_map()
         else:
             self._leave_map()
-            (self._pipeline.explain if self.currentWidget() is self.why else self._pipeline.check)()
+            self._bridge.submit(commands.explain if self.currentWidget() is self.why else commands.check)
 
-    def _tell_switches(self) -> None:
+    def _show_map(self) -> None:
         if not self.isHidden() and self.currentWidget() is self.map:
-            self._pipeline.show_map(self.map.switches)
+            self._bridge.submit(commands.show_map, self.map.ablation)
 
     def _leave_map(self) -> None:
         """No part of the method stays off where the user cannot see that it is."""
         self.map.switch_all_on()
-        self._pipeline.show_map(None)
+        self._bridge.submit(commands.show_map, None)

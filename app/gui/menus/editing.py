@@ -1,15 +1,16 @@
 """The Edit and Class menus."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QListWidget, QWidget
 
 from ....core.text import counted
-from ...session import events
-from ...session.session import Pipeline
+from ...session import commands, events
 from .. import dialogs
+from ..bridge import Bridge
 from ..class_panel import ClassPanel
 from ..parts import key_of, menu_text
 from ..shutter import Shutter
@@ -20,18 +21,22 @@ _REGRET = "Undo brings {} back, until the project is closed."
 
 
 class EditMenu(Menu):
-    def __init__(self, owner: QWidget, pipeline: Pipeline, mention: Callable[[str], None]) -> None:
+    def __init__(self, owner: QWidget, bridge: Bridge, mention: Callable[[str], None]) -> None:
         super().__init__("&Edit", owner)
-        self._pipeline, self._mention = pipeline, mention
+        self._bridge, self._mention = bridge, mention
         # These two are never disabled: the edit that they are meant for may still be on its way to the project.
-        self._undo = self.command("&Undo", pipeline.undo, QKeySequence.StandardKey.Undo, repeats=True)
+        self._undo = self.command(
+            "&Undo", partial(bridge.submit, commands.undo), QKeySequence.StandardKey.Undo, repeats=True
+        )
         redo_keys = "Ctrl+Shift+Z", "Ctrl+Y", QKeySequence.StandardKey.Redo
-        self._redo = self.command("&Redo", pipeline.redo, *redo_keys, repeats=True)
+        self._redo = self.command("&Redo", partial(bridge.submit, commands.redo), *redo_keys, repeats=True)
         self.addSeparator()
         self._clear = self.command("&Clear All Shots", self._clear_shots)
         self._forget = self.command("Remove &Adopted Shots", self._remove_adopted)
         self.addSeparator()
-        self._cancel = self.command("Cancel &Long Work", lambda: [pipeline.cancel(job) for job in self._jobs], "Ctrl+.")
+        self._cancel = self.command(
+            "Cancel &Long Work", lambda: [bridge.submit(commands.cancel, job) for job in self._jobs], "Ctrl+."
+        )
         self._jobs: set[events.Job] = set()
 
     def handle(self, event: events.Event) -> None:
@@ -46,11 +51,11 @@ class EditMenu(Menu):
                 self._cancel.setEnabled(bool(self._jobs))
 
     def _remove_adopted(self) -> None:
-        self._pipeline.remove_adopted()
+        self._bridge.submit(commands.remove_adopted)
         self._mention(f"Removed the shots learned by watching. {_REGRET.format('them')}")
 
     def _clear_shots(self) -> None:
-        self._pipeline.clear_shots()
+        self._bridge.submit(commands.clear_shots)
         self._mention(f"Cleared all shots. {_REGRET.format('them')}")
 
 
@@ -58,10 +63,10 @@ class ClassMenu(Menu):
     """Also a card's context menu."""
 
     def __init__(
-        self, owner: QWidget, pipeline: Pipeline, panel: ClassPanel, shutter: Shutter, mention: Callable[[str], None]
+        self, owner: QWidget, bridge: Bridge, panel: ClassPanel, shutter: Shutter, mention: Callable[[str], None]
     ) -> None:
         super().__init__("&Class", owner)
-        self._pipeline, self._panel, self._shutter, self._mention = pipeline, panel, shutter, mention
+        self._bridge, self._panel, self._shutter, self._mention = bridge, panel, shutter, mention
         self.command("&Capture a Shot\tEnter", lambda: shutter.tap(panel.capture_target))
         into = self.submenu("Capture &Into")
         for number in range(1, 11):
@@ -89,7 +94,7 @@ class ClassMenu(Menu):
         self._move.aboutToShow.connect(self._list_destinations)
         panel.selection_changed.connect(self._follow_selection)
         self._follow_selection()
-        shutter.countdown = pipeline.preferences.countdown
+        shutter.countdown = bridge.session.preferences.countdown
         self._countdown.mark(shutter.countdown)
 
     def _follow_selection(self) -> None:
@@ -101,7 +106,7 @@ class ClassMenu(Menu):
         self._background.setChecked(bool(self._panel.selected and self._panel.selected.taught.background))
 
     def _toggle_background(self) -> None:
-        self._pipeline.mark_background(self._panel.capture_target, self._background.isChecked())
+        self._bridge.submit(commands.mark_background, self._panel.capture_target, self._background.isChecked())
 
     def _list_destinations(self) -> None:
         self._move.clear()
@@ -109,34 +114,34 @@ class ClassMenu(Menu):
             if card is not self._panel.selected:
                 self._move.command(
                     menu_text(card.taught.name),
-                    lambda number=number: self._pipeline.move_shots(self._panel.selected_shots, number),
+                    lambda number=number: self._bridge.submit(commands.move_shots, self._panel.selected_shots, number),
                 )
 
     def _choose_countdown(self, seconds: int) -> None:
         self._shutter.countdown = seconds
         self._countdown.mark(seconds)
-        self._pipeline.prefer(countdown=seconds)
+        self._bridge.submit(commands.prefer, countdown=seconds)
 
     def _rename(self) -> None:
         if self._panel.selected and self._panel.isVisible():
             self._panel.selected.edit_name()
         elif name := dialogs.ask_text(self.owner, "Rename", "The class's new name:"):
-            self._pipeline.rename_class(self._panel.capture_target, name)
+            self._bridge.submit(commands.rename_class, self._panel.capture_target, name)
 
     def _remove_selection(self) -> None:
         card = self._panel.selected
         if shots := self._panel.selected_shots:
-            self._pipeline.remove_shots(shots)
+            self._bridge.submit(commands.remove_shots, shots)
             self._mention(f"Removed {counted(len(shots), 'shot')}. {_REGRET.format('them' if shots[1:] else 'it')}")
         # A second Delete in a list of shots must not take the class.
         elif card and not isinstance(self.owner.focusWidget(), QListWidget):
-            self._pipeline.remove_class(card.taught.number)
+            self._bridge.submit(commands.remove_class, card.taught.number)
             self._mention(f"Removed “{card.taught.name}”. {_REGRET.format('it')}")
 
     def _add_pictures(self) -> None:
         if paths := dialogs.ask_pictures(self.owner):
-            self._pipeline.add_files(paths, self._panel.capture_target)
+            self._bridge.submit(commands.add_files, paths, self._panel.capture_target)
 
     def _add_folder(self) -> None:
         if folder := dialogs.ask_folder(self.owner, "Add a Folder of Pictures"):
-            self._pipeline.add_files([Path(folder)], self._panel.capture_target)
+            self._bridge.submit(commands.add_files, [Path(folder)], self._panel.capture_target)

@@ -5,18 +5,18 @@ from pathlib import Path
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QWidget
 
-from ...session import events
-from ...session.session import Pipeline
+from ...session import commands, events
 from .. import dialogs
+from ..bridge import Bridge
 from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text
 from .menu import Menu
 
 
 class FileMenu(Menu):
-    def __init__(self, owner: QWidget, pipeline: Pipeline) -> None:
+    def __init__(self, owner: QWidget, bridge: Bridge) -> None:
         super().__init__("&File", owner)
-        self._pipeline = pipeline
+        self._bridge = bridge
         self._project = Path()
         self.command("&New Project…", self._new, QKeySequence.StandardKey.New)
         self.command("&Open Project…", self._open, QKeySequence.StandardKey.Open)
@@ -30,9 +30,9 @@ class FileMenu(Menu):
             "As &Folders of Pictures…", lambda: self._export(dialogs.ask_new_folder(owner, self._beside("")))
         )
         self.addSeparator()
-        self.outputs = OutputsDialog(owner, pipeline)
+        self.outputs = OutputsDialog(owner, bridge)
         self.command("&Send Answers…", lambda: self.outputs.open_in(self._project.parent))
-        self._request = self.command("Send One &Answer", pipeline.request_answer, "R")
+        self._request = self.command("Send One &Answer", bridge.session.outputs.request, "R")
         self.addSeparator()
         self.command("&Quit", owner.close, "Ctrl+Q")
 
@@ -42,31 +42,33 @@ class FileMenu(Menu):
             case events.ProjectOpened(path):
                 self._project = path.absolute()
                 self._recent.clear()
-                for other in self._pipeline.preferences.recent[1:]:
-                    self._recent.command(menu_text(other), lambda other=other: self._pipeline.open_project(Path(other)))
+                for other in self._bridge.session.preferences.recent[1:]:
+                    self._recent.command(
+                        menu_text(other), lambda other=other: self._bridge.submit(commands.open_project, Path(other))
+                    )
                 self._recent.setEnabled(not self._recent.isEmpty())
             case events.OutputsChosen(targets):
                 self._request.setEnabled(any(target.send == "request" for target in targets))
 
     def _new(self) -> None:
         if path := dialogs.ask_new_project(self.owner, self._project.parent):
-            self._pipeline.open_project(path, new=True)
+            self._bridge.submit(commands.open_project, path, new=True)
 
     def _open(self) -> None:
         if path := dialogs.ask_project(self.owner, self._project.parent):
-            self._pipeline.open_project(path)
+            self._bridge.submit(commands.open_project, path)
 
     def _add_folder(self) -> None:
         if folder := dialogs.ask_folder(self.owner, "Add a Folder of Class Folders"):
-            self._pipeline.add_files([Path(folder)], None)
+            self._bridge.submit(commands.add_files, [Path(folder)], None)
 
     def _import(self) -> None:
         if paths := dialogs.ask_pictures(self.owner, "Import"):
-            self._pipeline.add_files(paths, None)
+            self._bridge.submit(commands.add_files, paths, None)
 
     def _export(self, out: Path | None) -> None:
         if out:
-            self._pipeline.export(out)
+            self._bridge.submit(commands.export, out)
 
     def _beside(self, suffix: str) -> Path:
         return self._project.with_suffix(suffix)

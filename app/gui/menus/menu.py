@@ -20,7 +20,7 @@ class Menu(QMenu):
         """The window."""
 
     def handle(self, event: events.Event) -> None:
-        """Follow the pipeline."""
+        """Follow the session."""
 
     def command(self, text: str, run: Callable[[], object], *keys: Key, repeats: bool = False) -> QAction:
         action = self._action(text, keys)

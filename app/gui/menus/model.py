@@ -1,10 +1,12 @@
 """The Model menu."""
 
+from functools import partial
+
 from PyQt6.QtWidgets import QWidget
 
-from ...session import events
-from ...session.session import Pipeline
+from ...session import commands, events
 from .. import dialogs
+from ..bridge import Bridge
 from ..head_strip import HEAD_TITLES
 from ..strictness import Strictness
 from .menu import Choice, Menu
@@ -19,21 +21,25 @@ _OTHER_QUESTION = "A timm model, as in timm:resnet50.a1_in1k, a checkpoint's pat
 
 
 class ModelMenu(Menu):
-    def __init__(self, owner: QWidget, pipeline: Pipeline, strictness: Strictness) -> None:
+    def __init__(self, owner: QWidget, bridge: Bridge, strictness: Strictness) -> None:
         super().__init__("&Model", owner)
-        self._pipeline = pipeline
-        self._model = Choice(self, _MODELS, pipeline.choose_model)
+        self._bridge = bridge
+        self._model = Choice(self, _MODELS, partial(bridge.submit, commands.choose_model))
         self.command("&Trained Model…", self._ask_folder)
         self.command("&Other Model…", self._ask_model)
-        self._crops = Choice(self.submenu("&Crops"), {n: str(n) for n in (1, 4, 8, 16, 30)}, pipeline.choose_crops)
+        self._crops = Choice(
+            self.submenu("&Crops"),
+            {n: str(n) for n in (1, 4, 8, 16, 30)},
+            partial(bridge.submit, commands.choose_crops),
+        )
         self.addSeparator()
-        self._head = Choice(self, HEAD_TITLES, pipeline.choose_head)
+        self._head = Choice(self, HEAD_TITLES, partial(bridge.submit, commands.choose_head))
         self.command("Head from &File…", self._ask_head)
-        self.command("Next &Head", pipeline.next_head, "H")
+        self.command("Next &Head", partial(bridge.submit, commands.next_head), "H")
         self.addSeparator()
         self.command("More &Strict", lambda: strictness.nudge(1), "]", repeats=True)
         self.command("L&ess Strict", lambda: strictness.nudge(-1), "[", repeats=True)
-        self._watching = self.switch("&Learn by Watching", pipeline.learn_by_watching, "L")
+        self._watching = self.switch("&Learn by Watching", partial(bridge.submit, commands.set_pseudo_labeling), "L")
 
     def handle(self, event: events.Event) -> None:
         match event:
@@ -47,12 +53,12 @@ class ModelMenu(Menu):
 
     def _ask_head(self) -> None:
         if file := dialogs.ask_head_file(self.owner):
-            self._pipeline.choose_head(file)
+            self._bridge.submit(commands.choose_head, file)
 
     def _ask_folder(self) -> None:
         if folder := dialogs.ask_folder(self.owner, "A Folder That fewcam train Wrote"):
-            self._pipeline.choose_model(folder)
+            self._bridge.submit(commands.choose_model, folder)
 
     def _ask_model(self) -> None:
         if name := dialogs.ask_text(self.owner, "Other Model", _OTHER_QUESTION):
-            self._pipeline.choose_model(name)
+            self._bridge.submit(commands.choose_model, name)

@@ -5,10 +5,10 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from ...session import events
-from ...session.session import Pipeline
+from ...session import commands, events
 from ...sources.camera_settings import LOCKS, CameraSettings, parse_camera
 from .. import dialogs
+from ..bridge import Bridge
 from ..preview import Preview
 from .menu import Choice, Menu
 from .region import RegionMenu
@@ -18,9 +18,9 @@ _SIZES = ((640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 
 
 class SourceMenu(Menu):
-    def __init__(self, owner: QWidget, pipeline: Pipeline, preview: Preview) -> None:
+    def __init__(self, owner: QWidget, bridge: Bridge, preview: Preview) -> None:
         super().__init__("&Source", owner)
-        self._pipeline, self._preview = pipeline, preview
+        self._bridge, self._preview = bridge, preview
         self._settings: CameraSettings | None = None
         self._cameras = self.submenu("&Camera")
         self.command("&Network Stream…", lambda: self._choose(dialogs.ask_text(owner, "Stream", _STREAM_QUESTION)))
@@ -38,7 +38,7 @@ class SourceMenu(Menu):
         self._pause = self.switch("&Pause", self._set_paused, "Space")
         self._region = RegionMenu(owner, preview)
         self.addMenu(self._region)
-        self.aboutToShow.connect(pipeline.find_cameras)
+        self.aboutToShow.connect(partial(bridge.submit, commands.find_cameras))
 
     def handle(self, event: events.Event) -> None:
         self._region.handle(event)
@@ -50,18 +50,19 @@ class SourceMenu(Menu):
                 self._camera.mark(self._settings and f"camera:{self._settings.wanted}")
                 if not cameras:
                     self._cameras.command("No Camera Found", lambda: None).setEnabled(False)
-            case events.SourceState(address):
+            case events.SourceState(address, live=live):
                 self._settings = parse_camera(address) if address.startswith("camera:") else None
                 self._camera_settings.setEnabled(self._settings is not None)
                 self._size.mark(self._settings and self._settings.size)
                 for name, action in self._locks.items():
                     action.setCheckable(True)
                     action.setChecked(self._settings is not None and name in self._settings.locks)
-                self._pause.setChecked(False)
+                if not live:
+                    self._pause.setChecked(False)
 
     def _choose(self, source: str) -> None:
         if source:
-            self._pipeline.choose_source(source)
+            self._bridge.submit(commands.choose_source, source)
 
     def _resize(self, size: tuple[int, int]) -> None:
         if self._settings:
@@ -72,5 +73,5 @@ class SourceMenu(Menu):
             self._choose(self._settings.locking(name, name not in self._settings.locks).address)
 
     def _set_paused(self, paused: bool) -> None:
-        self._pipeline.pause(paused)
+        self._bridge.session.pause(paused)
         self._preview.set_paused(paused)

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from PyQt6.QtGui import QGuiApplication, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
-from ...session.session import Pipeline
+from ...session import commands
 from .. import dialogs
+from ..bridge import Bridge
 from ..insight.pane import InsightPane
 from ..preview import Preview
 from ..theme import THEMES, apply_theme
@@ -17,23 +18,23 @@ class ViewMenu(Menu):
     def __init__(
         self,
         owner: QWidget,
-        pipeline: Pipeline,
+        bridge: Bridge,
         preview: Preview,
         insight: InsightPane,
         present: Callable[[bool], None],
         escape: Callable[[], None],
     ) -> None:
         super().__init__("&View", owner)
-        self._pipeline, self._preview, self._heat = pipeline, preview, insight.why.heat
+        self._bridge, self._preview, self._heat = bridge, preview, insight.why.heat
         self.command("&Explain This Frame", lambda: insight.open(insight.why), "E")
         self.command("M&ap of the Shots", lambda: insight.open(insight.map), "A")
         self.command("&Check the Shots", lambda: insight.open(insight.check), "C")
         self.addSeparator()
         self.presenting = self.switch("&Present", present, "F11")
-        self.switch("&Mirror", self._mirror, "M").setChecked(pipeline.preferences.mirror)
+        self.switch("&Mirror", self._mirror, "M").setChecked(bridge.session.preferences.mirror)
         self._themes = Choice(self.submenu("&Theme"), {theme: theme.title() for theme in THEMES}, self._choose_theme)
         self.command("&Dismiss", escape, "Esc")
-        self._theme = pipeline.preferences.theme
+        self._theme = bridge.session.preferences.theme
         self._show_theme()
         if hints := QGuiApplication.styleHints():
             hints.colorSchemeChanged.connect(self._show_theme)
@@ -41,12 +42,12 @@ class ViewMenu(Menu):
     def _mirror(self, mirrored: bool) -> None:
         self._preview.set_mirrored(mirrored)
         self._heat.set_mirrored(mirrored)
-        self._pipeline.prefer(mirror=mirrored)
+        self._bridge.submit(commands.prefer, mirror=mirrored)
 
     def _choose_theme(self, theme: str) -> None:
         self._theme = theme
         self._show_theme()
-        self._pipeline.prefer(theme=theme)
+        self._bridge.submit(commands.prefer, theme=theme)
 
     def _show_theme(self) -> None:
         self._themes.mark(self._theme)

@@ -1,7 +1,7 @@
-"""Exporting from the window. It reads the file on a thread of its own, so that captures go on meanwhile."""
+"""Exporting on a thread of its own, which only reads the file, so that captures go on meanwhile."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 from ....core.backbones.model import Model
@@ -9,36 +9,46 @@ from ....core.errors import Cancelled
 from ....core.progress import Progress
 from ....core.project.exports.export import export_project
 from ....core.project.fitting import Method, Work
-from ..events import Notice, Publish, Working, reporting_errors
+from ...notices import Notice
+from ..events import Publish, Working
 
 
 class Exporter:
+    """Keep the project open while this is `busy`: closing it erases removed shots, which an export may still need."""
+
     def __init__(self, device: str, publish: Publish) -> None:
         self._device, self._publish = device, publish
         self._thread = ThreadPoolExecutor(1, "exporter")
         self._cancelled = threading.Event()
+        self._last: Future[None] | None = None
 
-    def start(self, project: Path, out: Path, loaded_model: Model | None) -> None:
-        self._thread.submit(self._run, project, out, loaded_model, self._cancelled)
+    @property
+    def busy(self) -> bool:
+        return self._last is not None and not self._last.done()
+
+    def start(self, project: Path, out: Path, loaded_model: Model | None) -> Future[None]:
+        self._last = self._thread.submit(self._run, project, out, loaded_model, self._cancelled)
+        return self._last
 
     def cancel(self) -> None:
         self._cancelled.set()
         self._cancelled = threading.Event()
 
     def close(self) -> None:
-        """An export that is under way is finished first."""
+        """Exports that have been started are finished first."""
         self._thread.shutdown()
 
     def _run(self, project: Path, out: Path, loaded_model: Model | None, cancelled: threading.Event) -> None:
         def report(progress: Progress) -> None:
             if cancelled.is_set():
-                raise Cancelled
+                raise Cancelled("The export was stopped.")
             self._publish(Working("export", progress))
 
         def say(remark: object) -> None:
             self._publish(Notice(str(remark)))
 
-        with reporting_errors(self._publish):
+        try:
             work = Work(say, report, self._device, loaded_model=loaded_model)
-            self._publish(Notice(export_project(project, out, Method(), work, say), passing=True))
-        self._publish(Working("export", None))
+            self._publish(Notice(export_project(project, out, Method(), work, say), transient=True))
+        finally:
+            self._publish(Working("export", None))

@@ -1,70 +1,90 @@
-"""Dropped files on their way into the project. Runs on the keeper."""
+"""Dropped files on their way into the project. Runs on the project worker."""
 
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from pathlib import Path
 
-from ....core.errors import InputNote, PictureError
+from ....core.errors import Cancelled, InputNote, PictureError
+from ....core.pictures.folders import Skip
 from ....core.pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders, names_its_classes
 from ....core.progress import Progress
-from ....core.project.contents import free_number
 from ....core.project.importing import Import
 from ....core.project.project import Project
 from ....core.text import counted, from_file_name
-from ..events import Notice, Publish, Working
+from ...notices import Notice, user_error
+from ..events import Publish, Working
 
 STEP_SECONDS = 0.15
 MAX_NOTES = 3
 
 
 class Importer:
-    def __init__(self, project: Project, publish: Publish) -> None:
-        self._project, self._publish = project, publish
-        self._waiting: deque[Iterator[Progress]] = deque()
+    def __init__(self, project: Project, on_change: Callable[[], None], publish: Publish) -> None:
+        self._project, self._on_change, self._publish = project, on_change, publish
+        self._queue: deque[tuple[Import, Iterator[Progress], Future[int]]] = deque()
 
-    def add(self, paths: Sequence[Path], number: int | None) -> None:
-        """Into that class. Without a number, folders and archives name their classes, and loose files start one."""
-        self._waiting.append(self._steps(paths, number))
+    @property
+    def busy(self) -> bool:
+        return bool(self._queue)
+
+    def add(self, paths: Sequence[Path], number: int | None) -> Future[int]:
+        work, done = Import(self._project), Future[int]()
+        if not self._queue:
+            self._publish(Working("import", Progress("Adding pictures")))
+        self._queue.append((work, self._steps(work, paths, number), done))
+        return done
 
     def cancel(self) -> None:
         """What has been added stays, and one undo removes it."""
-        self._waiting.clear()
-        self._publish(Working("import", None))
+        if self._queue:
+            text = f"The import was stopped. {self._queue[0][0].summary}"
+            while self._queue:
+                self._queue.popleft()[2].set_exception(Cancelled(text))
+            self._publish(Notice(text, transient=True))
+            self._publish(Working("import", None))
 
     def step(self) -> bool:
         """Add pictures for a moment. Returns False when there were none to add."""
-        if not self._waiting:
+        if not self._queue:
             return False
-        steps, until = self._waiting.popleft(), time.monotonic() + STEP_SECONDS
-        progress = None
+        (work, steps, done), until = self._queue[0], time.monotonic() + STEP_SECONDS
+        progress = failure = None
         try:
             progress = next((progress for progress in steps if time.monotonic() > until), None)
+        except Exception as error:
+            failure = user_error(error)
+        try:
+            self._on_change()  # Even an import that has failed may have changed the project.
         finally:
-            self._publish(Working("import", progress))
-        if progress:
-            self._waiting.appendleft(steps)
+            if not progress:
+                self._queue.popleft()
+            self._publish(Working("import", progress or (Progress("Adding pictures") if self._queue else None)))
+            if failure:
+                done.set_exception(failure)
+            elif not progress:
+                done.set_result(work.added)
         return True
 
-    def _steps(self, paths: Sequence[Path], number: int | None) -> Iterator[Progress]:
+    def _steps(self, work: Import, paths: Sequence[Path], number: int | None) -> Iterator[Progress]:
         skipped: list[PictureError] = []
-        work = Import()
-        yield from work.steps(self._project, self._lessons(paths, number, skipped), skipped.append)
-        notes = [str(each) for each in skipped if isinstance(each, InputNote)]
+        yield from work.steps(_lessons(work, paths, number, skipped.append), skipped.append)
+        notes = list(dict.fromkeys(str(each) for each in skipped if isinstance(each, InputNote)))
         errors = [each for each in skipped if not isinstance(each, InputNote)]
         more = [f"Skipped {counted(len(errors) - 1, 'other file')} too."] if len(errors) > 1 else []
         text = " ".join([*map(str, errors[:1]), *more, work.summary, *notes[:MAX_NOTES]])
-        self._publish(Notice(text, error=bool(errors), passing=not skipped))
+        self._publish(Notice(text, error=bool(errors), transient=not skipped))
 
-    def _lessons(self, paths: Sequence[Path], number: int | None, skipped: list[PictureError]) -> list[Lesson]:
-        if number is not None:
-            return lessons_of_class(number, paths, skipped.append)
-        taken = [entry.number for entry in self._project.contents().classes]
-        loose = [path for path in paths if not (path.is_dir() or names_its_classes(path))]
-        lessons = lessons_of_class(free_number(taken), loose, skipped.append)
-        for path in (path for path in paths if path not in loose):
-            if names_its_classes(path):
-                lessons += lessons_of_class_folders(path, skipped.append)
-            else:
-                lessons += lessons_of_class(from_file_name(path.name), [path], skipped.append)
-        return lessons
+
+def _lessons(work: Import, paths: Sequence[Path], number: int | None, skip: Skip) -> list[Lesson]:
+    if number is not None:
+        return lessons_of_class(number, paths, skip)
+    loose = [path for path in paths if not (path.is_dir() or names_its_classes(path))]
+    lessons = lessons_of_class(work.free_number(), loose, skip)
+    for path in (path for path in paths if path not in loose):
+        if names_its_classes(path):
+            lessons += lessons_of_class_folders(path, skip)
+        else:
+            lessons += lessons_of_class(from_file_name(path.name), [path], skip)
+    return lessons

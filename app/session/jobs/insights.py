@@ -1,15 +1,18 @@
-"""Explanations and checks, worked out a step at a time between the keeper's commands."""
+"""The map, explanations and checks of a classifier, worked out a step at a time. Runs on the project worker."""
 
 from collections.abc import Iterator
 
 from ....core.heads.interface import Head
 from ....core.progress import Progress
 from ....core.project.contents import Contents
-from ....core.tasks.classify.check import checking
+from ....core.tasks.classify.check import Check, checking
 from ....core.tasks.classify.explanation import finding_evidence, nearest_shots
-from ....core.tasks.classify.support import Support
-from ..events import Checked, Explained, Publish, Working
-from ..recogniser import Sighting
+from ....core.tasks.classify.feature_map import FeatureMap
+from ....core.tasks.classify.stream import ClassifyResult
+from ....core.tasks.classify.task import FittedClassifyTask
+from ....core.tasks.interface import FittedTask
+from ..events import Checked, Explained, MapDrawn, Publish, Working
+from ..inference import ProcessedFrame
 
 
 class Insights:
@@ -18,12 +21,18 @@ class Insights:
     def __init__(self, publish: Publish) -> None:
         self._publish = publish
         self._steps: Iterator[Progress] | None = None
+        self._map: FeatureMap | None = None
 
-    def explain(self, sighting: Sighting | None) -> None:
-        self._steps = self._explaining(sighting)
+    def follow(self, fitted: FittedTask) -> None:
+        if isinstance(fitted, FittedClassifyTask) and fitted.feature_map is not self._map:
+            self._map = fitted.feature_map
+            self._publish(MapDrawn(self._map))
 
-    def check(self, head: Head, support: Support, contents: Contents) -> None:
-        self._steps = self._checking(head, support, contents)
+    def explain(self, processed: ProcessedFrame | None) -> None:
+        self._steps = self._explaining(processed)
+
+    def check(self, head: Head, fitted: FittedTask | None, contents: Contents) -> None:
+        self._steps = self._checking(head, fitted, contents)
 
     def cancel(self) -> None:
         self._steps = None
@@ -41,16 +50,22 @@ class Insights:
             self._publish(Working("insight", progress))
         return True
 
-    def _explaining(self, sighting: Sighting | None) -> Iterator[Progress]:
-        if sighting is None or (best := sighting.prediction.best) is None:
-            self._publish(Explained())
-            return
-        lens, support = sighting.recogniser.lens, sighting.recogniser.support
-        nearest = nearest_shots(support, sighting.features)
-        self._publish(Explained(sighting.prediction, nearest))
-        evidence = yield from finding_evidence(lambda part: lens.embed(part, range(1)), sighting.picture, support, best)
-        self._publish(Explained(sighting.prediction, nearest, evidence))
+    def _explaining(self, processed: ProcessedFrame | None) -> Iterator[Progress]:
+        match processed:
+            case ProcessedFrame(picture, ClassifyResult() as result, FittedClassifyTask() as fitted) if (
+                best := result.prediction.best
+            ):
+                support, extractor = fitted.classifier.support, fitted.extractor
+                nearest = nearest_shots(support, result.features)
+                self._publish(Explained(result.prediction, nearest))
+                search = finding_evidence(lambda part: extractor.embed(part, range(1)).views, picture, support, best)
+                self._publish(Explained(result.prediction, nearest, (yield from search)))
+            case _:
+                self._publish(Explained())
 
-    def _checking(self, head: Head, support: Support, contents: Contents) -> Iterator[Progress]:
-        bursts = {shot.id: shot.burst for entry in contents.classes for shot in entry.shots}
-        self._publish(Checked((yield from checking(head, support, bursts))))
+    def _checking(self, head: Head, fitted: FittedTask | None, contents: Contents) -> Iterator[Progress]:
+        check = Check((), ())
+        if isinstance(fitted, FittedClassifyTask):
+            bursts = {shot.id: shot.burst for entry in contents.classes for shot in entry.shots}
+            check = yield from checking(head, fitted.classifier.support, bursts)
+        self._publish(Checked(check))

@@ -1,42 +1,49 @@
-"""Learning by watching: live frames on their way to becoming shots."""
+"""Learn by Watching: pseudo-labelling live frames, and adopting the safest as shots."""
 
 import time
 from collections.abc import Callable
 
+from ....core.arrays import Views
 from ....core.tasks.classify.pseudo_labels import POOL_SIZE, pseudo_label
-from ..recogniser import Sighting
-from ..worker import Command
+from ....core.tasks.classify.stream import ClassifyResult
+from ....core.tasks.classify.task import FittedClassifyTask
+from ..inference import ProcessedFrame
+from ..worker import Post
 
 SECONDS_APART = 0.4
 """Frames that are closer than this are too alike to be worth keeping."""
+
+_Pool = list[tuple[ProcessedFrame, Views]]
 
 
 class PseudoLabeler:
     """It is off until the user turns it on, and never holds more than one pool of frames."""
 
-    def __init__(self, adopt: Callable[[Sighting, str], None], submit: Callable[[Command], None]) -> None:
+    def __init__(self, adopt: Callable[[ProcessedFrame, str], None], post: Post) -> None:
         self.enabled = False
-        self._adopt, self._submit = adopt, submit
-        self._pool: list[Sighting] = []
+        self._adopt, self._post = adopt, post
+        self._pool: _Pool = []
         self._deciding = False
         self._next_at = 0.0
 
-    def watch(self, sighting: Sighting) -> None:
+    def observe(self, processed: ProcessedFrame) -> None:
         """Runs on the inference thread."""
-        if not self.enabled or (self._pool and self._pool[0].recogniser is not sighting.recogniser):
+        result, fitted = processed.result, processed.fitted
+        if not self.enabled or (self._pool and self._pool[0][0].fitted is not fitted):
             self._pool = []
-        elif sighting.settled and sighting.prediction.label and not self._deciding and time.monotonic() > self._next_at:
+        elif isinstance(result, ClassifyResult) and isinstance(fitted, FittedClassifyTask):
+            if not result.settled or not result.prediction.label or self._deciding or time.monotonic() < self._next_at:
+                return
             self._next_at = time.monotonic() + SECONDS_APART
-            self._pool.append(sighting)
+            self._pool.append((processed, result.features))
             if len(self._pool) == POOL_SIZE:
                 pool, self._pool, self._deciding = self._pool, [], True
-                self._submit(lambda: self._decide(pool))
+                self._post(lambda: self._decide(fitted, pool))
 
-    def _decide(self, pool: list[Sighting]) -> None:
-        """Runs on the keeper."""
+    def _decide(self, fitted: FittedClassifyTask, pool: _Pool) -> None:
+        """Runs on the project worker."""
         self._deciding = False
-        recogniser = pool[0].recogniser
-        chosen = pseudo_label(recogniser.classifiers["fusion"], [sighting.features for sighting in pool])
+        chosen = pseudo_label(fitted.classifiers["fusion"], [features for _, features in pool])
         if chosen and self.enabled:
             at, name = chosen
-            self._adopt(pool[at], name)
+            self._adopt(pool[at][0], name)

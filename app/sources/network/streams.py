@@ -3,8 +3,9 @@
 import contextlib
 from urllib.parse import quote
 
+from ....core.pictures.frame import Frame, Frames
 from ....core.pictures.opencv import cv2
-from ....core.pictures.video import Frame, Frames, captured_pictures, frame_seconds
+from ....core.pictures.video import captured_pictures, frame_seconds
 from ...addresses import escaped_parts, without_secrets
 from . import faults
 from .http_camera import OtherFormat, http_pictures

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ...errors import ProjectError
+from ...tasks.classify.task import FittedClassifyTask
 from ...text import counted
 from ..fitting import Method, Work, fit
 from ..project import Project
@@ -20,16 +21,17 @@ def export_project(path: Path, out: Path, method: Method, work: Work, say: Calla
         if not any(entry.shots for entry in project.contents().classes):
             raise ProjectError(f"{path} has no shots, so there is nothing to export. Teach it first.")
         if not is_onnx(out):
-            return f"Wrote {counted(export_folder(project, out, work.report), 'picture')} to {out}."
+            return f"Wrote {counted(export_folder(project, out, work.report, work.skip), 'picture')} to {out}."
         from .onnx_file import export_onnx, exportable
 
         if out.exists() and out.samefile(path):
             raise ProjectError(f"{out} is the project itself. Choose another name.")
         head, remark = exportable(method.head_for(project.settings))
         fitted = fit(project, method, work, head)
-    if not (names := fitted.classifier.support.names):
+    assert isinstance(fitted.task, FittedClassifyTask)
+    if not (names := fitted.task.classifier.support.names):
         raise ProjectError(f"No shot of {path} can be read, so there is nothing to export.")
-    export_onnx(fitted, out, work.report)
+    export_onnx(fitted.model, fitted.task, out, work.report)
     for text in filter(None, [remark, fitted.shortcoming]):
         say(text)
     return f"Wrote {out}: {counted(len(names), 'class')}, {head.name}, {out.stat().st_size / 1e6:.0f} MB."

@@ -5,7 +5,8 @@ import shutil
 from collections.abc import Collection
 from pathlib import Path
 
-from ...errors import ProjectError
+from ...errors import InputNote, PictureError, ProjectError
+from ...pictures.folders import Skip
 from ...progress import Progress, Report
 from ...text import as_file_name
 from ..project import Project
@@ -14,7 +15,7 @@ MAX_FOLDER_NAME_BYTES = 240
 """In bytes. File systems allow 255, and a number may be added."""
 
 
-def export_folder(project: Project, folder: Path, report: Report) -> int:
+def export_folder(project: Project, folder: Path, report: Report, skip: Skip) -> int:
     """Each is the stored JPEG, byte for byte. Returns how many there were. A failure leaves the folder empty."""
     scratch = folder / ".unfinished"
     try:
@@ -23,7 +24,7 @@ def export_folder(project: Project, folder: Path, report: Report) -> int:
         shutil.rmtree(scratch, ignore_errors=True)  # Of an export that was killed.
         scratch.mkdir(parents=True)
         try:
-            count = _write_classes(project, scratch, report)
+            count = _write_classes(project, scratch, report, skip)
             for path in list(scratch.iterdir()):
                 path.rename(folder / path.name)
         finally:
@@ -33,7 +34,7 @@ def export_folder(project: Project, folder: Path, report: Report) -> int:
     return count
 
 
-def _write_classes(project: Project, folder: Path, report: Report) -> int:
+def _write_classes(project: Project, folder: Path, report: Report, skip: Skip) -> int:
     contents, done = project.contents(), 0
     total, taken = len(contents.shot_ids), set[str]()
     for entry in (entry for entry in contents.classes if entry.every_shot):
@@ -42,7 +43,12 @@ def _write_classes(project: Project, folder: Path, report: Report) -> int:
         (folder / name).mkdir()
         for at, shot in enumerate(entry.every_shot, 1):
             report(Progress("Writing the pictures", done, total))
-            (folder / name / f"{at:04}{'-adopted' * shot.adopted}.jpg").write_bytes(project.jpeg(shot.id))
+            try:
+                jpeg = project.jpeg(shot.id)
+            except PictureError as error:
+                skip(InputNote(f"A shot of “{entry.name}” is left out: {error}."))
+                continue
+            (folder / name / f"{at:04}{'-adopted' * shot.adopted}.jpg").write_bytes(jpeg)
             done += 1
     return done
 

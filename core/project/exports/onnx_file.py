@@ -8,7 +8,7 @@ from pathlib import Path
 import onnx
 from onnx import TensorProto, helper
 
-from ...backbones.model import prepare
+from ...backbones.model import Model, prepare
 from ...backbones.networks.onnx_graph import Graph, Value
 from ...backbones.weights.cache import onnx_path
 from ...errors import ModelError, ProjectError, UsageError
@@ -18,7 +18,7 @@ from ...heads.interface import Head
 from ...heads.ncm import NCM
 from ...heads.soft_kmeans import SoftKMeans
 from ...progress import Progress, Report
-from ..fitting import Fitted
+from ...tasks.classify.task import FittedClassifyTask
 from . import onnx_crops, onnx_heads
 
 MAX_BYTES = 2 * 10**9
@@ -36,9 +36,9 @@ def exportable(head: Head) -> tuple[Head, str | None]:
     return head, None
 
 
-def export_onnx(fitted: Fitted, path: Path, report: Report) -> None:
+def export_onnx(model: Model, fitted: FittedClassifyTask, path: Path, report: Report) -> None:
     """With the networks in float32, whatever they run in here. The head must be `exportable`."""
-    model, classifier, support = fitted.model, fitted.classifier, fitted.classifier.support
+    classifier, support = fitted.classifier, fitted.classifier.support
     assert classifier.fitted is not None, "there must be shots"
     sizes = [each.size for each in prepare(model.backbones, onnx=True, report=report)]
     files = list(map(onnx_path, model.backbones))
@@ -47,7 +47,7 @@ def export_onnx(fitted: Fitted, path: Path, report: Report) -> None:
     report(Progress("Writing the ONNX file"))
 
     graph = Graph()
-    cuts = onnx_crops.cropped(Value(graph, "image"), fitted.crops, model.crop_layout)
+    cuts = onnx_crops.cropped(Value(graph, "image"), fitted.extractor.crops, model.crop_layout)
     batches = {size: onnx_crops.batch(cuts, size) for size in dict.fromkeys(sizes)}
     views = [
         graph.call(onnx.load(file), batches[size]).op("ReduceMean", [0]) - base_mean

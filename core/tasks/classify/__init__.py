@@ -1,1 +1,1 @@
-"""Features in, Prediction out."""
+"""Classification: what is this?"""

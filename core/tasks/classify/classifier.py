@@ -34,7 +34,7 @@ class Classifier:
         return other
 
     def scores(self, recent: Views) -> Weights:
-        """Judge the last of the recent frames. Only a transductive head reads the others.
+        """Score the last of the recent frames. Only a transductive head reads the others.
 
         recent: (..., frames, dim) for each view. Returns (..., classes).
         """

@@ -1,4 +1,4 @@
-"""What is remembered from one frame to the next."""
+"""Averaging the crops of a stream's frames over time."""
 
 import numpy as np
 

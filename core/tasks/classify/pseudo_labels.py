@@ -1,4 +1,4 @@
-"""Which of the recent frames, if any, is safe to keep as a shot."""
+"""Pseudo-labelling: which of the recent frames, if any, is safe to adopt as a shot."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -27,6 +27,7 @@ def open_window(qtbot, tmp_path, fast_model):
 
     yield open_window
     for window in windows:
+        window.shut_down()
         window.close()
         window.deleteLater()
 

@@ -3,15 +3,18 @@
 import shutil
 
 import pytest
+from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QFileDialog
 
-from fewcam.app.session import events
+from fewcam.app.session import commands, events
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.project.project import Burst, Project
 from helpers.cameras import plug_in
 from helpers.data import plain
 from helpers.manual import write_manual_head
 from helpers.servers import model_hub, network_camera
+from helpers.session import stored_classes
+from helpers.window import LEFT_BUTTON
 
 
 @pytest.fixture
@@ -54,9 +57,9 @@ def test_a_file_that_is_no_project_is_left_alone_and_the_open_one_stays(ui, pick
 def test_a_change_of_model_and_crops_keeps_every_shot(ui):
     ui.press("1", "2")
     ui.choose("Model", "Default")
-    answer = ui.next(events.Answer, lambda answer: len(answer.view_weights) == 2)
+    answer = ui.next(events.Answer, lambda answer: len(answer.result.view_weights) == 2)
     assert list(answer.prediction.scores) == ["Class 1", "Class 2"]
-    assert sum(weight for _, weight in answer.view_weights) == pytest.approx(1)
+    assert sum(weight for _, weight in answer.result.view_weights) == pytest.approx(1)
     ui.choose("Model", "Crops", "4")
     ui.wait(lambda: (ui.settings.model, ui.settings.crops) == ("default", 4))
 
@@ -70,10 +73,10 @@ def test_re_embedding_shows_progress_while_the_old_model_answers_and_can_be_canc
     ui.next(events.Answer)
     ui.choose("Model", "Default")
     ui.next(events.Working, lambda working: working.progress and working.progress.total == 60)
-    assert len(ui.next(events.Answer).view_weights) == 1
+    assert len(ui.next(events.Answer).result.view_weights) == 1
     ui.click("Cancel")
     assert not ui.window.status.jobs["model"].isVisible()
-    assert (len(ui.next(events.Answer).view_weights), ui.settings.model) == (1, "fast")
+    assert (len(ui.next(events.Answer).result.view_weights), ui.settings.model) == (1, "fast")
 
 
 @pytest.mark.usefixtures("default_model")
@@ -150,7 +153,7 @@ def test_a_busy_camera_is_named_and_taken_up_once_it_is_free(ui, monkeypatch):
 
 def test_a_stream_that_drops_comes_back_and_its_password_is_stored_nowhere(ui, home):
     with network_camera(plain(90, 320, 240), login="admin:hunter2") as camera:
-        ui.window.pipeline.choose_source(f"http://admin:hunter2@{camera.address}/video")
+        ui.window.bridge.submit(commands.choose_source, f"http://admin:hunter2@{camera.address}/video")
         showing(ui, f"http://{camera.address}/video")
         camera.on = False
         ui.next(events.SourceState, lambda state: state.trouble)
@@ -194,10 +197,12 @@ def test_a_head_file_answers_beside_the_others_and_is_never_stored(open_window, 
     showing(ui, "demo")
     ui.press("1", "2")
     answer = ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
-    assert (answer.head, ui.settings.head) == ("my_head.py", "fusion")
+    assert (answer.result.head, ui.settings.head) == ("my_head.py", "fusion")
     assert ui.window.heads.tiles["my_head.py"].prediction.best
     ui.press("H")
-    assert list(ui.next(events.Answer, lambda answer: answer.head == "ncm").predictions)[-1] == "my_head.py"
+    assert (
+        list(ui.next(events.Answer, lambda answer: answer.result.head == "ncm").result.predictions)[-1] == "my_head.py"
+    )
 
 
 def test_a_head_that_fails_is_set_aside_and_the_answers_go_on(ui, pick, tmp_path):
@@ -208,3 +213,25 @@ def test_a_head_that_fails_is_set_aside_and_the_answers_go_on(ui, pick, tmp_path
     ui.notice("failed at line 4")
     ui.wait(lambda: ui.window.preview.prediction.best == "Class 1")
     assert list(ui.window.heads.tiles) == ["ncm", "soft-kmeans", "fusion"]
+
+
+def test_a_name_that_is_being_typed_when_the_project_changes_does_not_rename_the_next_ones_class(ui, tmp_path):
+    with Project(tmp_path / "next.fewcam", write=True) as project:
+        project.add_class(1)
+    ui.press("1", "F2")
+    ui.type("mug")
+    ui.drop(ui.window, tmp_path / "next.fewcam")
+    ui.next(events.ProjectOpened)
+    ui.settle()
+    assert stored_classes(tmp_path / "next.fewcam") == {"Class 1": 0}
+
+
+def test_closing_during_an_import_keeps_the_window_until_that_is_over(ui, long_import):
+    ui.drop(ui.window, long_import)
+    ui.wait(lambda: ui.window.panel.cards)
+    ui.press("Ctrl+Q")
+    ui.notice("will close when")
+    assert ui.window.isVisible()
+    QTest.mouseClick(ui.window.status.jobs["import"].cancel, LEFT_BUTTON)
+    ui.wait(lambda: not ui.window.isVisible())
+    assert 0 < sum(stored_classes(ui.path).values()) < 1000

@@ -6,7 +6,7 @@ import numpy as np
 from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
-from fewcam.app.session import events, model_loader
+from fewcam.app.session import commands, events, model_loader
 from fewcam.core.project.project import Project
 from helpers.data import class_folders, photographs
 from helpers.window import LEFT_BUTTON
@@ -147,7 +147,7 @@ def test_files_dropped_on_a_class_join_it_and_an_unreadable_one_is_named(ui, tmp
 
 def test_class_folders_dropped_on_the_window_become_classes_that_are_recognised(ui, tmp_path):
     ui.drop(ui.window, class_folders(tmp_path / "fruit", ["Banana", "Lime"], slice(2)))
-    ui.window.pipeline.choose_source(str(tmp_path / "fruit" / "Lime"))
+    ui.window.bridge.submit(commands.choose_source, str(tmp_path / "fruit" / "Lime"))
     ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2 and answer.prediction.label == "Lime")
     assert ui.classes == {"Banana": 2, "Lime": 2}
     assert ui.card(2).score.percent > ui.card(1).score.percent

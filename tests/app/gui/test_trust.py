@@ -84,9 +84,12 @@ def test_the_map_follows_the_query_and_its_switches_end_with_it(shop):
         QTest.mouseClick(box, LEFT_BUTTON, pos=box.rect().adjusted(6, 6, 0, 0).topLeft())
     assert not page.backbones[1].isEnabled()
     ui.wait(lambda: page.plot.feature_map.support.crops is None)
-    assert ui.next(events.Answer, lambda answer: len(answer.view_weights) == 1).view_weights[0][0] == "ResNet-18"
+    assert (
+        ui.next(events.Answer, lambda answer: len(answer.result.view_weights) == 1).result.view_weights[0][0]
+        == "ResNet-18"
+    )
     ui.press("Esc")
-    assert ui.next(events.Answer, lambda answer: len(answer.view_weights) == 2).place is None
+    assert ui.next(events.Answer, lambda answer: len(answer.result.view_weights) == 2).result.place is None
     assert ui.settings.crops == 2
 
 

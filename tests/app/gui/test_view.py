@@ -9,7 +9,7 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
 
-from fewcam.app.session import events
+from fewcam.app.session import commands, events
 from fewcam.core.project.project import Project
 from helpers.window import LEFT_BUTTON
 
@@ -74,8 +74,8 @@ def test_the_strip_compares_the_heads_and_h_changes_the_one_that_answers(ui):
     ui.press("H")
     assert (tiles["ncm"].isChecked(), ui.settings.head) == (True, "ncm")
     QTest.mouseClick(tiles["soft-kmeans"], LEFT_BUTTON)
-    answer = ui.next(events.Answer, lambda answer: answer.head == "soft-kmeans")
-    assert answer.prediction is answer.predictions["soft-kmeans"]
+    answer = ui.next(events.Answer, lambda answer: answer.result.head == "soft-kmeans")
+    assert answer.prediction is answer.result.predictions["soft-kmeans"]
 
 
 def test_the_status_bar_names_device_backbones_crops_and_milliseconds(ui):
@@ -129,7 +129,7 @@ def test_long_names_and_messages_fit_a_small_screen(ui):
     ui.press("1", "F2")
     ui.type("W" * 200)
     ui.press("Return")
-    ui.window.pipeline.choose_source("x" * 200)
+    ui.window.bridge.submit(commands.choose_source, "x" * 200)
     ui.notice("There is no video")
     needed = ui.window.minimumSizeHint()
     assert needed.width() <= 1024
@@ -146,4 +146,4 @@ def test_the_theme_and_the_mirror_are_remembered(ui, open_window):
     ui.window.close()
     again = open_window(source="demo")
     assert again.window.grab().toImage().pixelColor(again.window.width() - 3, 3).lightness() < 60
-    assert again.window.pipeline.preferences.mirror
+    assert again.window.bridge.session.preferences.mirror

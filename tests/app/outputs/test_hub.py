@@ -5,25 +5,30 @@ import errno
 import signal
 import socket
 import time
-from types import SimpleNamespace
+from functools import partial
 
 import pytest
 
+from fewcam.app.outputs import hub
+from fewcam.app.outputs import sender as sender_module
 from fewcam.app.outputs.hub import Outputs
+from fewcam.app.outputs.messages import Message
 from fewcam.app.outputs.sender import trouble_with
 from fewcam.app.outputs.targets import parse_target
 from fewcam.core import Prediction
-from fewcam.core.pictures.video import Frame
+from fewcam.core.pictures.frame import Frame
+from fewcam.core.tasks.result import FrameResult
 from helpers.command import json_lines, wait_for
 from helpers.data import plain
 from helpers.receivers import board, broker, listening, osc_receiver
 
 AWKWARD = '=1+1, "é" \\ 香蕉 <b>#'
-CLASSES = SimpleNamespace(support=SimpleNamespace(numbers={"mug": 2, "key": 5, AWKWARD: 7, "香" * 255: 8}))
+NUMBERS = {None: 0, "mug": 2, "key": 5, AWKWARD: 7, "香" * 255: 8}
 
 
-def answer(label):
-    return Prediction(label, label or "mug", {label or "mug": 0.75, "other": 0.25}, 0.5)
+def result(frame, label):
+    prediction = Prediction(label, label or "mug", {label or "mug": 0.75, "other": 0.25}, 0.5)
+    return FrameResult(frame.source, frame.index, prediction, NUMBERS[label])
 
 
 class Sender(Outputs):
@@ -39,7 +44,7 @@ class Sender(Outputs):
         """`taken` is in seconds from now."""
         for index, label in enumerate(labels):
             frame = Frame(plain(0), "camera:0", index, taken=time.monotonic() + taken)
-            self.send(frame, answer(label), CLASSES, lambda: answer(alone))
+            self.send(frame, result(frame, label), partial(result, frame, alone))
 
     def hear(self, words):
         wait_for(lambda: self.notices and words in self.notices[-1])
@@ -113,6 +118,53 @@ def test_each_request_gets_one_answer_from_a_later_frame_judged_alone(sender):
         sender.lose("camera:0")
         sender.request()
         assert [message[1] for message in osc.take(4)] == [2, 2, -1, -1]
+
+
+def test_a_request_that_got_no_frame_in_time_is_never_answered(sender, monkeypatch):
+    with osc_receiver() as osc:
+        sender.to(f"{osc.target}?send=request")
+        with monkeypatch.context() as patch:
+            patch.setattr(hub, "REQUEST_SECONDS", 0.05)
+            sender.request()
+            time.sleep(0.1)
+            sender.show("key", alone="key", taken=1)
+        sender.hear("A request for an answer was dropped")
+        sender.request()
+        sender.show("mug", alone="mug", taken=1)
+        assert osc.take()[0][3] == "mug"
+
+
+def test_a_requested_answer_that_a_board_was_not_ready_for_is_never_sent(sender, tmp_path, monkeypatch):
+    monkeypatch.setattr(sender_module, "REQUEST_SECONDS", 0.5)
+    with board(tmp_path) as port:
+        sender.use([parse_target(f"{port.target}?wait=1&send=request")])
+        sender.request()
+        sender.show("key", alone="key", taken=1)
+        sender.hear("An answer was dropped")
+        sender.request()
+        sender.show("mug", alone="mug", taken=1)
+        assert port.take() == ["2,0.75,mug"]
+
+
+def test_a_request_is_not_answered_to_the_outputs_that_replace_its_own(sender):
+    with osc_receiver() as old, osc_receiver() as new:
+        sender.to(f"{old.target}?send=request")
+        sender.request()
+        sender.to(f"{new.target}?send=request")
+        sender.show("key", alone="key", taken=1)
+        sender.request()
+        sender.show("mug", alone="mug", taken=1)
+        assert new.take()[0][3] == "mug"
+
+
+def test_an_unexpected_error_in_an_output_is_reported_and_later_answers_arrive(sender, tmp_path, monkeypatch, faults):
+    json_line = Message.json_line
+    monkeypatch.setattr(Message, "json_line", lambda self: 1 / (self.result.class_number - 2) and json_line(self))
+    sender.to(str(tmp_path / "a.jsonl"))
+    sender.show("mug", "key")
+    wait_for(lambda: [line["label"] for line in json_lines((tmp_path / "a.jsonl").read_text())] == ["key"])
+    assert "ZeroDivisionError" in sender.notices[0]
+    assert faults() == [ZeroDivisionError]
 
 
 def test_a_board_that_resets_hears_nothing_until_it_has_started_or_asks(sender, tmp_path):

@@ -1,5 +1,6 @@
 import itertools
 import sys
+from types import SimpleNamespace
 
 import pytest
 
@@ -80,7 +81,10 @@ def test_a_camera_is_closed_before_it_is_opened_again_even_if_a_read_hangs(monke
     camera, seen = plug_in(monkeypatch, {0: "Logi"}, "win32"), []
 
     def grabber(address):
-        return FrameGrabber(parse_source(address, pytest.fail), seen.append, lambda: None, lambda event: None)
+        sink = SimpleNamespace(put_frame=seen.append, put_state=lambda state: None)
+        started = FrameGrabber(parse_source(address, pytest.fail), sink)
+        started.start()
+        return started
 
     old = grabber("camera:0")
     wait_for(lambda: any(seen))

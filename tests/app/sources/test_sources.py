@@ -1,10 +1,6 @@
-import itertools
-import time
-
 import pytest
 
 from fewcam.app.sources.cameras import list_cameras
-from fewcam.app.sources.grabber import freshest
 from fewcam.app.sources.source import parse_source
 from fewcam.core.errors import SourceError
 from fewcam.core.pictures.opencv import cv2
@@ -35,18 +31,3 @@ def test_a_missing_camera_and_a_busy_one_are_told_apart(monkeypatch):
 def test_cameras_of_one_name_are_addressed_by_index(monkeypatch):
     plug_in(monkeypatch, {0: "Built-in", 2: "USB", 4: "USB"})
     assert [camera.address for camera in list_cameras()] == ["camera:Built-in", "camera:2", "camera:4"]
-
-
-def test_a_slow_reader_skips_a_cameras_frames_and_hears_when_it_stops(monkeypatch):
-    cameras = plug_in(monkeypatch, {0: "Built-in"})
-    newest = freshest(frames("camera:0"))
-    first = next(newest)
-    time.sleep(0.5)
-    assert next(newest).index > first.index + 1
-    cameras.busy = {0}
-    with pytest.raises(SourceError, match="Built-in stopped"):
-        list(newest)
-
-
-def test_a_slow_reader_skips_no_frame_of_the_demo():
-    assert [frame.index for frame in itertools.islice(freshest(frames("demo")), 5)] == [0, 1, 2, 3, 4]

@@ -18,6 +18,7 @@ from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.trainer.recipe import load_recipe, recipe_from
 from helpers.command import fewcam
 from helpers.data import PRODUCTS, cifar_folders, class_folders, photographs
+from helpers.features import support_of
 
 CARD = json.loads((BUNDLED_FOLDER / "card.json").read_bytes())
 CIFAR_FS = load_split("cifar-fs").parts
@@ -60,5 +61,5 @@ def test_a_project_answers_in_the_papers_order(tmp_path):
     raw = np.hstack(model.runtime.embed([(picture, [(0, 0, 128, 128)]) for picture in [*pictures, query]]))
     *shots, point = unit(raw - np.hstack(model.base_means))
     expected = softmax(-NCM().beta * np.square(shots - point).sum(axis=1, keepdims=True))[:, 0]
-    scores = Classifier(NCM(), features.support()).predict(model.embed(query, range(1))).scores
+    scores = Classifier(NCM(), support_of(features)).predict(model.embed(query, range(1)).views).scores
     assert list(scores.values()) == pytest.approx(expected, abs=1e-4)

@@ -58,7 +58,7 @@ def test_a_checkpoint_in_the_authors_format_gives_the_described_networks_feature
     torch.save(state := authors_checkpoint(), tmp_path / "mini1.pt1")
     picture = np.asarray(Image.fromarray(read_picture(photographs("Banana")[0])).resize((84, 84)))
     pixels = ((picture - [125.3, 123.0, 113.9]) / [63.0, 62.1, 66.7]).transpose(2, 0, 1)[None]
-    (features,) = load_model(str(tmp_path / "mini1.pt1"), "cpu").embed(picture, range(1))
+    (features,) = load_model(str(tmp_path / "mini1.pt1"), "cpu").embed(picture, range(1)).views
     np.testing.assert_allclose(features, as_described(state, torch.tensor(pixels).float()), rtol=1e-3, atol=1e-3)
     (cifar,) = parse_model(f"{tmp_path / 'mini1.pt1'}@cifar-fs")
     assert (cifar.size, cifar.normalisation) == (32, "imagenet")

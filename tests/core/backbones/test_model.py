@@ -23,14 +23,16 @@ def test_pytorch_and_onnx_runtime_agree_on_every_crop(name):
         picture = np.asarray(Image.open(file).resize(size))
         boxes = [crop_box(index, picture.shape[1], picture.shape[0], onnx.crop_layout) for index in range(4)]
         for ours, theirs in zip(
-            pytorch.embed([(picture, boxes[:1]), (picture, boxes[1:])]), onnx.embed(picture, range(4)), strict=True
+            pytorch.embed([(picture, boxes[:1]), (picture, boxes[1:])]),
+            onnx.embed(picture, range(4)).views,
+            strict=True,
         ):
             assert (unit(ours) * unit(theirs)).sum(axis=-1).min() >= 0.999, file
 
 
 def test_a_crop_gets_the_same_features_alone_as_in_a_batch(default_model):
     picture = read_picture(photographs("Banana")[0])
-    together, alone = default_model.embed(picture, range(10)), default_model.embed(picture, range(9, 10))
+    together, alone = default_model.embed(picture, range(10)).views, default_model.embed(picture, range(9, 10)).views
     assert [view.shape for view in together] == [(10, 384), (10, 512)]
     for batch, single in zip(together, alone, strict=True):
         np.testing.assert_array_equal(batch[9], single[0])
@@ -38,7 +40,7 @@ def test_a_crop_gets_the_same_features_alone_as_in_a_batch(default_model):
 
 def test_a_timm_model_joins_an_ensemble_at_its_own_size():
     model = load_model("fast,timm:resnet18.a1_in1k", "cpu")
-    small, large = model.embed(read_picture(photographs("Banana")[0]), range(1))
+    small, large = model.embed(read_picture(photographs("Banana")[0]), range(1)).views
     assert ("128px" in model.keys[0], "224px" in model.keys[1]) == (True, True)
     assert 0.6 < (unit(small) * unit(large)).sum() < 0.99
 

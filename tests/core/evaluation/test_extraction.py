@@ -37,7 +37,7 @@ def run(folder, model, cropping, skip=pytest.fail, report=silent):
 def test_features_are_the_windows_own_and_are_extracted_once_in_batches(fruit, fast_model):
     features, batches = run(fruit, fast_model, Cropping(8))
     assert batches == [4, 4, 2]
-    (crops,) = fast_model.embed(read_picture(fruit / features.pictures[7]), range(8))
+    (crops,) = fast_model.embed(read_picture(fruit / features.pictures[7]), range(8)).views
     np.testing.assert_allclose(features.views[0][7], crops.mean(axis=0), atol=1e-5)
 
     again, batches = run(shutil.move(fruit, fruit.with_name("moved")), fast_model, Cropping(8))

@@ -11,6 +11,9 @@ from PIL import Image
 
 from fewcam.core import open_project
 from fewcam.core.errors import ProjectError
+from fewcam.core.pictures.stills import read_picture
+from fewcam.core.project.exports.folder import export_folder
+from fewcam.core.project.project import Burst, Project
 from fewcam.core.text import as_file_name, from_file_name
 from helpers.data import PRODUCTS, class_folders, photographs, plain
 from helpers.exported import exported_answers, session_of
@@ -121,3 +124,19 @@ def test_a_folder_export_that_fails_leaves_nothing_and_can_be_run_again(tmp_path
     assert list((tmp_path / "out").iterdir()) == []
     project.export(tmp_path / "out")
     assert len(list(tmp_path.glob("out/a/*.jpg"))) == 2
+
+
+def test_shots_that_another_program_erases_during_a_folder_export_are_left_out_and_not_written_empty(tmp_path):
+    with Project(tmp_path / "p.fewcam", write=True) as project:
+        for file in photographs("Lime")[:3]:
+            project.add_shot(1, read_picture(file), Burst("file"))
+
+    def erase(progress):
+        with Project(tmp_path / "p.fewcam", write=True) as writer:
+            writer.remove_shots([2])
+
+    notes = []
+    with Project(tmp_path / "p.fewcam") as reader:
+        assert export_folder(reader, tmp_path / "out", erase, notes.append) == 2
+    assert [read_picture(file).ndim for file in tmp_path.glob("out/*/*")] == [3, 3]
+    assert ["no longer in the project" in str(note) for note in notes] == [True]

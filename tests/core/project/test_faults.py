@@ -113,7 +113,7 @@ def test_past_the_limits_nothing_more_is_added(path, monkeypatch):
     monkeypatch.setattr(contents, "MAX_CLASSES", 2)
     with Project(path, write=True) as project:
         with pytest.raises(ProjectError, match="3 classes, and a project's limit is 2"):
-            next(Import().steps(project, [Lesson(name, plain(0)) for name in "abc"], pytest.fail))
+            next(Import(project).steps([Lesson(name, plain(0)) for name in "abc"], pytest.fail))
         project.add_shot(2, plain(0), Burst("key"))
         with pytest.raises(ProjectError, match="6 shots, and a project's limit is 5"):
             project.add_shot(2, plain(0), Burst("key"))

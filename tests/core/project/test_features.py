@@ -10,7 +10,9 @@ from fewcam.core.progress import silent
 from fewcam.core.project.features import ShotFeatures
 from fewcam.core.project.project import Burst, Project
 from fewcam.core.tasks.classify.classifier import Classifier
+from fewcam.core.tasks.classify.support_builder import SupportBuilder
 from helpers.data import photographs
+from helpers.features import support_of
 
 
 @pytest.fixture
@@ -32,7 +34,7 @@ def learn(project, model, crops, skip=pytest.fail):
     features = ShotFeatures(project, replace(model, runtime=SimpleNamespace(embed=embed)), crops, skip)
     embedded.clear()
     features.complete(silent)
-    return features.support(), len(embedded)
+    return support_of(features), len(embedded)
 
 
 def test_only_crops_that_are_not_stored_are_embedded(project, fast_model):
@@ -42,7 +44,7 @@ def test_only_crops_that_are_not_stored_are_embedded(project, fast_model):
 
 
 def test_features_come_from_the_stored_picture(project, fast_model):
-    (crops,) = fast_model.embed(project.picture(1), range(3))
+    (crops,) = fast_model.embed(project.picture(1), range(3)).views
     np.testing.assert_allclose(learn(project, fast_model, 3)[0].views[0][0], crops.mean(axis=0), atol=1e-5)
 
 
@@ -61,7 +63,7 @@ def test_an_empty_class_and_a_damaged_shot_are_left_out(project, fast_model):
 
 
 def test_adopted_shots_change_no_answer_until_every_class_has_one(project, fast_model):
-    query = fast_model.embed(read_picture(photographs("Lime")[5]), range(1))
+    query = fast_model.embed(read_picture(photographs("Lime")[5]), range(1)).views
 
     def answer():
         return Classifier(Fusion(), learn(project, fast_model, 2)[0]).predict(query)
@@ -78,9 +80,10 @@ def test_adopted_shots_change_no_answer_until_every_class_has_one(project, fast_
 
 
 def test_a_large_projects_running_sums_give_what_a_fresh_fit_does(project, fast_model, monkeypatch):
-    monkeypatch.setattr("fewcam.core.project.features.MIN_ROWS", 0)
+    monkeypatch.setattr("fewcam.core.tasks.classify.support_builder.MIN_ROWS", 0)
     features = ShotFeatures(project, fast_model, 2, pytest.fail)
-    queries = fast_model.embed(read_picture(photographs("Lime")[9]), range(4))
+    builder = SupportBuilder(fast_model.extractor(2))
+    queries = fast_model.embed(read_picture(photographs("Lime")[9]), range(4)).views
     edits = [
         *(
             lambda name=name, at=at: project.add_shot(name, read_picture(photographs(name)[at]), Burst("file"))
@@ -100,7 +103,7 @@ def test_a_large_projects_running_sums_give_what_a_fresh_fit_does(project, fast_
         for _ in range(2):  # First with one crop of each new shot, and then with both.
             for shot in features.lacking(2):
                 features.extend(shot, 1)
-            support = features.support()
+            support = builder.build(features.support_set())
             assert support.moments
             running, fresh = (each.fitted(Fusion()) for each in (support, replace(support, moments=())))
             np.testing.assert_allclose(running.scores(queries), fresh.scores(queries), atol=1e-3)

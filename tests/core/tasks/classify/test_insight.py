@@ -65,7 +65,7 @@ def test_the_map_hardly_moves_as_shots_are_added(grid):
 
 def test_the_heat_lies_on_the_object_of_the_class_asked_about(fast_model):
     def embed(picture):
-        return fast_model.embed(picture, range(1))
+        return fast_model.embed(picture, range(1)).views
 
     lime, banana = ([read_picture(path) for path in photographs(name)[:4]] for name in ("Lime", "Banana"))
     support = support_of(np.vstack([embed(each)[0] for each in lime[1:] + banana[1:]]), np.arange(2).repeat(3))

@@ -10,10 +10,10 @@ from fewcam.core.pictures.video import video_frames
 from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.core.tasks.classify.scene_cuts import SceneCutDetector
 from fewcam.core.tasks.classify.smoothing import PATIENCE, LabelSmoother
-from fewcam.core.tasks.classify.stream import Watcher
 from fewcam.core.tasks.classify.support import Support
 from fewcam.core.tasks.result import Prediction
 from helpers.data import data, photographs, write_video
+from helpers.features import stream_answers
 
 FRUIT = ("Banana", "Lime")
 RANDOM = np.random.default_rng
@@ -29,29 +29,24 @@ def noisy(pixels, random, sigma=8):
 
 @pytest.fixture(scope="module")
 def classifier(fast_model):
-    crops = np.stack([fast_model.embed(picture(name), range(8))[0] for name in FRUIT])
+    crops = np.stack([fast_model.embed(picture(name), range(8)).views[0] for name in FRUIT])
     return Classifier(Fusion(), Support(FRUIT, (crops.mean(axis=1),), np.eye(2, dtype=np.float32), crops=(crops,)))
 
 
-def watched(model, classifier, frames):
-    watcher = Watcher(model.embed, 8, one_crop_a_frame=True)
-    return [watcher.see(frame, still=False) or watcher.answer(classifier) for frame in frames]
-
-
 def test_a_cut_changes_the_label_at_once_and_ends_on_the_stills_answer(fast_model, classifier):
-    answers = watched(fast_model, classifier, [picture("Banana")] * 11 + [picture("Lime")] * 8)
+    answers = stream_answers(fast_model, classifier, [picture("Banana")] * 11 + [picture("Lime")] * 8)
     assert [answer.label for answer in answers] == ["Banana"] * 11 + ["Lime"] * 8
-    still = classifier.predict((fast_model.embed(picture("Lime"), range(8))[0].mean(axis=0, keepdims=True),))
+    still = classifier.predict((fast_model.embed(picture("Lime"), range(8)).views[0].mean(axis=0, keepdims=True),))
     assert (answers[-1].score, answers[-1].familiarity) == pytest.approx((still.score, still.familiarity), abs=1e-4)
 
 
 def test_a_noisy_scene_on_the_very_threshold_does_not_flicker(fast_model, classifier):
     random, scene = RANDOM(0), picture("Lime", 3)
     frames = [noisy(scene, random) for _ in range(70)]
-    values = [answer.familiarity for answer in watched(fast_model, classifier, frames)[8:]]
+    values = [answer.familiarity for answer in stream_answers(fast_model, classifier, frames)[8:]]
     torn = Classifier(Fusion(), classifier.support, strictness=np.median(values))
-    assert np.count_nonzero(np.diff(values >= torn.strictness)) > 2  # It would, if it were not steadied.
-    assert len({answer.label for answer in watched(fast_model, torn, frames)[8:]}) == 1
+    assert np.count_nonzero(np.diff(values >= torn.strictness)) > 2  # It would, if it were not smoothed.
+    assert len({answer.label for answer in stream_answers(fast_model, torn, frames)[8:]}) == 1
 
 
 def test_a_clear_change_takes_two_answers_and_a_narrow_one_takes_patience(classifier):
@@ -60,9 +55,9 @@ def test_a_clear_change_takes_two_answers_and_a_narrow_one_takes_patience(classi
             Prediction("a", "a", {"a": 0.6, "b": 0.4}, 0.9),
             Prediction("b", "b", {"a": 1 - score, "b": score}, 0.9),
         )
-        steady = LabelSmoother()
-        steady.answer(old, classifier, reset=True)
-        return 1 + [steady.answer(new, classifier, reset=False) for _ in range(50)].index(new)
+        smoother = LabelSmoother()
+        smoother.answer(old, classifier, reset=True)
+        return 1 + [smoother.answer(new, classifier, reset=False) for _ in range(50)].index(new)
 
     assert (delay(0.9), delay(0.55)) == (2, PATIENCE)
 

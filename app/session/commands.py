@@ -1,0 +1,214 @@
+"""What a session can be asked to do, as in `session.submit(commands.rename_class, 1, "mug")`.
+
+Each runs on the project worker. One that starts long work returns a future, and ends when that work does.
+"""
+
+from collections.abc import Collection, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+
+from ...core.arrays import Picture
+from ...core.backbones.embedding import Ablation
+from ...core.errors import ProjectError
+from ...core.heads.interface import Head
+from ...core.pictures.region import Region
+from ...core.project.fitting import FittedProject, Method, Work, fit
+from ...core.project.project import Burst
+from ..notices import Notice
+from ..outputs.links import serial_ports
+from ..outputs.targets import Target
+from ..sources.cameras import list_cameras
+from ..sources.source import Source
+from . import events
+from .launch import Flags, open_for_window
+from .workspace import Workspace
+
+# Starting
+
+
+def start(workspace: Workspace, flags: Flags, remark: str | None = None) -> None:
+    """Load the project's model, open its source and outputs, and follow every edit from now on."""
+    try:
+        workspace.start(flags)
+    finally:
+        if remark:
+            workspace.publish(Notice(remark))
+
+
+def fit_once(workspace: Workspace, method: Method, work: Work, head: Head) -> FittedProject:
+    """In place of `start`, for a read-only project. The file is closed afterwards, so that it can be replaced."""
+    with workspace.project as project:
+        fitted = fit(project, method, work, head)
+    workspace.inference.set_region(fitted.region)
+    workspace.inference.set_fitted(fitted.task)
+    return fitted
+
+
+# Classes and shots
+
+
+def add_shot(workspace: Workspace, number: int, picture: Picture, burst: Burst) -> None:
+    workspace.project.add_shot(number, picture, burst)
+    workspace.changed(events.ShotStored(number))
+
+
+def add_files(workspace: Workspace, paths: Sequence[Path], number: int | None = None) -> Future[int]:
+    """Gives the number of new shots. With no class, folders and archives name theirs, and loose files start one."""
+    return workspace.importer.add(paths, number)
+
+
+def add_class(workspace: Workspace, number: int) -> None:
+    workspace.project.add_class(number)
+    workspace.changed()
+
+
+def rename_class(workspace: Workspace, number: int, name: str) -> None:
+    workspace.project.rename_class(number, name)
+    workspace.changed()
+
+
+def remove_class(workspace: Workspace, number: int) -> None:
+    workspace.project.remove_class(number)
+    workspace.changed()
+
+
+def mark_background(workspace: Workspace, number: int, background: bool) -> None:
+    workspace.project.mark_background(number, background)
+    workspace.changed()
+
+
+def move_shots(workspace: Workspace, shots: Collection[int], number: int) -> None:
+    workspace.project.move_shots(shots, number)
+    workspace.changed()
+
+
+def remove_shots(workspace: Workspace, shots: Collection[int]) -> None:
+    workspace.project.remove_shots(shots)
+    workspace.changed()
+
+
+def remove_adopted(workspace: Workspace) -> None:
+    workspace.project.remove_adopted()
+    workspace.changed()
+
+
+def clear_shots(workspace: Workspace) -> None:
+    workspace.importer.cancel()
+    workspace.project.clear_shots()
+    workspace.changed()
+
+
+def undo(workspace: Workspace) -> None:
+    workspace.importer.cancel()
+    workspace.project.undo()
+    workspace.changed()
+
+
+def redo(workspace: Workspace) -> None:
+    workspace.project.redo()
+    workspace.changed()
+
+
+# The method
+
+
+def choose_model(workspace: Workspace, name: str) -> Future[None]:
+    return workspace.fitter.choose_model(name)
+
+
+def choose_crops(workspace: Workspace, crops: int) -> Future[None]:
+    return workspace.fitter.choose_crops(crops)
+
+
+def choose_head(workspace: Workspace, text: str) -> None:
+    workspace.fitter.choose_head(text)
+
+
+def next_head(workspace: Workspace) -> None:
+    workspace.fitter.choose_head(workspace.fitter.heads.following)
+
+
+def choose_strictness(workspace: Workspace, strictness: float) -> None:
+    workspace.fitter.choose_strictness(strictness)
+
+
+def set_pseudo_labeling(workspace: Workspace, enabled: bool) -> None:
+    workspace.pseudo_labeler.enabled = enabled
+    workspace.publish(events.PseudoLabeling(enabled))
+
+
+def show_map(workspace: Workspace, ablation: Ablation | None) -> None:
+    """The ablation holds for as long as the map is shown. None ends both."""
+    workspace.fitter.choose_ablation(ablation)
+
+
+def explain(workspace: Workspace) -> None:
+    workspace.insights.explain(workspace.inference.processed)
+
+
+def check(workspace: Workspace) -> None:
+    workspace.insights.check(workspace.fitter.heads.head, workspace.fitter.fitted, workspace.project.contents())
+
+
+def cancel(workspace: Workspace, job: events.Job) -> None:
+    jobs = {"model": workspace.fitter, "import": workspace.importer, "export": workspace.exporter}
+    (workspace.insights if job == "insight" else jobs[job]).cancel()
+
+
+# Frames in, answers out
+
+
+def choose_source(workspace: Workspace, text: str) -> None:
+    workspace.connections.choose_source(text)
+
+
+def play(workspace: Workspace, source: Source, max_frames: int | None = None) -> Future[None]:
+    """Answer for every frame of a file, or for the newest frames of a camera, until it ends. Nothing is stored."""
+    return workspace.inference.open(source, once=True, max_frames=max_frames).finished
+
+
+def set_region(workspace: Workspace, region: Region, store: bool = True) -> None:
+    workspace.inference.set_region(region)
+    if store:
+        workspace.project.change_settings(region=region)
+
+
+def choose_outputs(workspace: Workspace, targets: Sequence[Target]) -> None:
+    workspace.connections.choose_outputs(targets)
+
+
+def export(workspace: Workspace, out: Path) -> Future[None]:
+    done = workspace.exporter.start(workspace.project.path, out, workspace.fitter.model)
+    done.add_done_callback(lambda _: workspace.post(lambda: None))  # A switch of project may be waiting for it.
+    return done
+
+
+# Whichever project is open
+
+
+def open_project(workspace: Workspace, path: Path, new: bool = False) -> Future[None] | None:
+    """If it fails, the project that is open stays open."""
+    if new and path.exists():
+        raise ProjectError(f"{path} is there already, and was left as it is. Choose another name.")
+    if not new and not path.exists():
+        raise ProjectError(f"There is no project at {path} any more.")
+    workspace.cancel_switch()
+    if path.resolve() == workspace.project.path.resolve():
+        return None
+    return workspace.switch_to(open_for_window(path, Flags()), new=new)
+
+
+def find_cameras(workspace: Workspace) -> None:
+    workspace.publish(events.CamerasFound(tuple(list_cameras())))
+
+
+def find_ports(workspace: Workspace) -> None:
+    workspace.publish(events.PortsFound(tuple(serial_ports())))
+
+
+def prefer(workspace: Workspace, **changes: Any) -> None:
+    workspace.preferences.change(**changes)
+
+
+FOR_ANY_PROJECT = {open_project, find_cameras, find_ports, prefer}

@@ -1,0 +1,45 @@
+"""A session's present state as one value."""
+
+from dataclasses import dataclass, field, replace
+
+from ...core.project.contents import Contents
+from ..outputs.targets import Target
+from ..sources.grabber import SourceState
+from . import events
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What the events so far add up to, for a client that has not followed them."""
+
+    project: events.ProjectOpened
+    contents: Contents = field(default_factory=Contents)
+    source: SourceState | None = None
+    outputs: tuple[Target, ...] = ()
+    model: events.ModelInUse | None = None
+    head: str | None = None
+    strictness: float | None = None
+    jobs: frozenset[events.Job] = frozenset()
+    answer: events.Answer | None = None
+
+    def after(self, event: events.Event) -> "Snapshot":
+        match event:
+            case events.ProjectOpened():
+                return Snapshot(event, jobs=self.jobs)
+            case events.ContentsChanged(contents):
+                return replace(self, contents=contents)
+            case SourceState():
+                return replace(self, source=event, answer=None)
+            case events.OutputsChosen(targets):
+                return replace(self, outputs=targets)
+            case events.ModelInUse():
+                return replace(self, model=event)
+            case events.HeadChosen(name):
+                return replace(self, head=name)
+            case events.StrictnessChosen(strictness):
+                return replace(self, strictness=strictness)
+            case events.Working(job, progress):
+                return replace(self, jobs=self.jobs | {job} if progress else self.jobs - {job})
+            case events.Answer():
+                return replace(self, answer=event)
+        return self

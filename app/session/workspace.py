@@ -1,0 +1,139 @@
+"""The open project, and the parts that work on it. Only the project worker touches this."""
+
+from concurrent.futures import Future
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ...core.backbones.model import Model
+from ...core.errors import Cancelled
+from ...core.project.project import Project
+from ...core.tasks.interface import FittedTask
+from ..notices import Notice, report_failure, reporting_errors
+from .connections import Connections
+from .events import ContentsChanged, Event, ProjectOpened, Publish
+from .fitter import Fitter
+from .inference import InferenceLoop, ProcessedFrame
+from .jobs.exporter import Exporter
+from .jobs.importer import Importer
+from .jobs.insights import Insights
+from .jobs.pseudo_labeler import PseudoLabeler
+from .launch import Flags
+from .preferences import Preferences, PreferenceStore
+from .worker import Post, Step, resolve
+
+
+@dataclass(frozen=True)
+class _Switch:
+    project: Project
+    new: bool
+    done: Future[None] = field(default_factory=Future)
+
+
+class Workspace:
+    def __init__(self, project: Project, device: str, preferences: Preferences, post: Post, publish: Publish) -> None:
+        self.project_id = 0
+        self.post, self.publish, self._device = post, publish, device
+        self.preferences = PreferenceStore(preferences, publish)
+        self.pseudo_labeler = PseudoLabeler(self._adopt, post)
+        self.inference = InferenceLoop(publish, self.pseudo_labeler.observe)
+        self.exporter, self.insights = Exporter(device, publish), Insights(publish)
+        self._switch: _Switch | None = None
+        self._attach(project)
+
+    @property
+    def steps(self) -> list[Step]:
+        return [
+            self._switch_when_idle,
+            lambda: not self.fitter.behind and self.insights.step(),
+            lambda: self.fitter.step(),
+            lambda: self.importer.step(),
+        ]
+
+    def start(self, flags: Flags, loaded_model: Model | None = None) -> None:
+        """Take up the project's settings, or the flags in their place."""
+        project, fitter = self.project, self.fitter
+        settings = project.settings.overridden(**flags.method)
+        self.preferences.add_recent(project.path)
+        self.inference.set_region(settings.region)
+        self.publish(ProjectOpened(project.path, settings.region, self.project_id))
+        first = project.settings.awaits_model and not flags.model
+        report_failure(self.publish, fitter.choose_model(settings.model, settings.crops, loaded_model, first=first))
+        self.changed()
+        self.connections.restore(flags)
+        if flags.region:
+            project.change_settings(region=flags.region)
+        fitter.choose_head(settings.head)
+        fitter.choose_strictness(settings.strictness)
+        if flags.head_file:
+            fitter.choose_head(flags.head_file)
+
+    def changed(self, receipt: Event | None = None) -> None:
+        """Call this after each edit."""
+        contents = self.project.contents()
+        self.publish(ContentsChanged(contents))
+        if receipt:
+            self.publish(receipt)
+        self.fitter.follow(contents)
+
+    def switch_to(self, project: Project, *, new: bool) -> Future[None]:
+        """It is a background step, so every command, import and export of the present project comes first."""
+        self._switch = _Switch(project, new)
+        if self.importer.busy or self.exporter.busy:
+            job = "import" if self.importer.busy else "export"
+            self.publish(Notice(f"{project.path.name} will open when the {job} has finished or is cancelled."))
+        return self._switch.done
+
+    def cancel_switch(self) -> None:
+        switch, self._switch = self._switch, None
+        if switch:
+            switch.project.close()
+            switch.done.set_exception(Cancelled(f"{switch.project.path} was not opened after all."))
+
+    def close(self) -> None:
+        """Imports and exports are finished first."""
+        self.inference.stop()
+        self.cancel_switch()
+        self.fitter.close()
+        while self.importer.busy:
+            with reporting_errors(self.publish):
+                self.importer.step()
+        self.exporter.close()
+        self.project.close()
+
+    def _attach(self, project: Project) -> None:
+        self.project = project
+        self.project_id += 1
+        self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
+        self.importer = Importer(project, self.changed, self.publish)
+        self.connections = Connections(project, self.inference, self.preferences, self.post, self.publish)
+
+    def _switch_when_idle(self) -> bool:
+        if self._switch is None or self.importer.busy or self.exporter.busy:
+            return False
+        switch, self._switch = self._switch, None
+        resolve(switch.done, partial(self._replace_project, switch.project, switch.new))
+        return True
+
+    def _replace_project(self, project: Project, new: bool) -> None:
+        old, model = self.project, self.fitter.model
+        if new:  # A person who starts afresh still sits before the same camera.
+            with reporting_errors(self.publish):
+                region = replace(old.settings.region, stills=False)
+                project.change_settings(source=old.settings.source, region=region, model=old.settings.model)
+        self.fitter.close()
+        self.insights.cancel()
+        self.pseudo_labeler.enabled = False
+        self.inference.set_fitted(None)
+        self.inference.close_source()
+        old.close()
+        self._attach(project)
+        self.start(Flags(), model)
+
+    def _on_fit(self, fitted: FittedTask) -> None:
+        self.insights.follow(fitted)
+        self.inference.set_fitted(fitted)
+
+    def _adopt(self, processed: ProcessedFrame, name: str) -> None:
+        if processed.fitted is self.fitter.fitted:  # Otherwise an edit may have made its label wrong.
+            self.project.adopt(name, processed.picture)
+            self.changed()

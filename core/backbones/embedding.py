@@ -1,0 +1,56 @@
+"""What the backbones make of a picture, and the one way to get it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..arrays import Picture, Views
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Embedding:
+    """The features of one picture, in the order of its crops."""
+
+    views: Views
+    """(crops, dim) for each backbone."""
+
+    @property
+    def crops(self) -> int:
+        return len(self.views[0])
+
+    def extended(self, more: "Embedding") -> "Embedding":
+        """With the picture's next crops."""
+        return Embedding(tuple(np.concatenate(pair) for pair in zip(self.views, more.views, strict=True)))
+
+
+@dataclass(frozen=True)
+class Ablation:
+    """Parts of the method that are switched off, to show what they add. No project stores them."""
+
+    one_crop: bool = False
+    backbones_off: frozenset[int] = frozenset()
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """A loaded model with its number of crops. Two are equal when their embeddings can be mixed."""
+
+    run: Callable[[Picture, range], Embedding]
+    crops: int
+    backbones: tuple[int, ...]
+    """Which of the model's are in use."""
+    titles: tuple[str, ...]
+    """Of all the model's backbones."""
+    alike: bool
+    """Whether the views have one scale."""
+    one_crop_a_frame: bool
+    """Whether a stream can afford only one crop of each frame, as on a CPU."""
+
+    def embed(self, picture: Picture, crops: range) -> Embedding:
+        views = self.run(picture, crops).views
+        return Embedding(tuple(views[at] for at in self.backbones))
+
+    def ablated(self, ablation: Ablation) -> "Extractor":
+        backbones = tuple(at for at in self.backbones if at not in ablation.backbones_off)
+        return replace(self, crops=1 if ablation.one_crop else self.crops, backbones=backbones or self.backbones)

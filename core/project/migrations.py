@@ -1,0 +1,52 @@
+"""The project file's format, as the numbered steps that lead to it.
+
+Step n turns a file of format n − 1 into format n, and a new file is one of format 0. Files in users' hands were made by
+the released steps, so change the format only by adding a step.
+"""
+
+import sqlite3
+
+from ..backbones.crops import EDGE_TO_EDGE
+
+APPLICATION_ID = int.from_bytes(b"fewc")
+
+_FORMAT_1 = f"""
+PRAGMA application_id = {APPLICATION_ID};
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
+INSERT INTO settings VALUES ('crop_layout', '{EDGE_TO_EDGE}');
+CREATE TABLE classes (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, background INTEGER NOT NULL DEFAULT 0);
+CREATE TABLE shots (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    class INTEGER REFERENCES classes DEFERRABLE INITIALLY DEFERRED,
+    origin TEXT NOT NULL,
+    burst INTEGER NOT NULL,
+    digest BLOB NOT NULL,
+    thumbnail BLOB NOT NULL
+);
+CREATE INDEX shots_of_class ON shots (class, digest);
+CREATE TABLE pictures (shot INTEGER PRIMARY KEY REFERENCES shots ON DELETE CASCADE, jpeg BLOB NOT NULL);
+CREATE TABLE features (
+    shot INTEGER NOT NULL REFERENCES shots ON DELETE CASCADE,
+    backbone TEXT NOT NULL,
+    crops INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (shot, backbone)
+);
+"""
+
+MIGRATIONS = [_FORMAT_1]
+
+
+def format_of(connection: sqlite3.Connection) -> int:
+    return connection.execute("PRAGMA user_version").fetchone()[0]
+
+
+def latest_format() -> int:
+    return len(MIGRATIONS)
+
+
+def migrate(connection: sqlite3.Connection) -> None:
+    """Each step is one transaction, so a failure or a crash leaves a whole file of the format before it."""
+    for version in range(format_of(connection), latest_format()):
+        with connection:
+            connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1};")

@@ -1,0 +1,60 @@
+"""Fitting the heads on a project's shots."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+from ...backbones.embedding import Extractor
+from ...pictures.frame import Frame
+from ...pictures.region import Region
+from ..interface import FitOptions, SupportSet, TaskStream
+from .classifier import Classifier, newest
+from .feature_map import FeatureMap
+from .stream import ClassifyResult, StreamClassifier
+from .support_builder import SupportBuilder
+
+
+@dataclass(frozen=True, eq=False)
+class FittedClassifyTask:
+    extractor: Extractor
+    classifiers: Mapping[str, Classifier]
+    """By head."""
+    head: str
+    feature_map: FeatureMap | None = None
+
+    @property
+    def classifier(self) -> Classifier:
+        return self.classifiers[self.head]
+
+    def predict(self, frame: Frame, region: Region) -> ClassifyResult:
+        every_crop = replace(self.extractor, one_crop_a_frame=False)
+        return StreamClassifier(replace(self, extractor=every_crop)).update(frame, region)
+
+    def open_stream(self, previous: TaskStream | None = None) -> StreamClassifier:
+        if isinstance(previous, StreamClassifier) and previous.fitted.extractor == self.extractor:
+            previous.fitted = self
+            return previous
+        return StreamClassifier(self)
+
+    def with_strictness(self, strictness: float) -> "FittedClassifyTask":
+        classifiers = {name: each.with_strictness(strictness) for name, each in self.classifiers.items()}
+        return replace(self, classifiers=classifiers)
+
+
+class ClassifyTask:
+    def __init__(self) -> None:
+        self._builder: SupportBuilder | None = None
+        self._map: FeatureMap | None = None
+
+    def fit(self, support: SupportSet, options: FitOptions) -> FittedClassifyTask:
+        extractor = support.extractor
+        if self._builder is None or self._builder.extractor != extractor:
+            self._builder = SupportBuilder(extractor)
+        shots = self._builder.build(support)
+        if options.ablation:
+            extractor = extractor.ablated(options.ablation)
+            shots = (shots.with_one_crop() if extractor.crops == 1 else shots).with_views(extractor.backbones)
+        classifiers = {name: Classifier(head, shots, options.strictness) for name, head in options.heads.items()}
+        for classifier in classifiers.values():  # So that a faulty head fails here, and not at every frame.
+            classifier.predict(newest(shots.views))
+        self._map = FeatureMap(shots, self._map) if options.ablation and len(shots.ids) > 1 else None
+        return FittedClassifyTask(extractor, classifiers, options.head, self._map)
