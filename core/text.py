@@ -1,7 +1,7 @@
 """Keeping users' names text, wherever they are written."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection
 from urllib.parse import quote, unquote
 
 CLUTTER = ("__MACOSX", "__pycache__", "@eaDir", "$RECYCLE.BIN", "System Volume Information")
@@ -16,8 +16,8 @@ def counted(number: int, noun: str) -> str:
     return f"{number} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
 
 
-def listed(names: Sequence[str], limit: int = 3) -> str:
-    return ", ".join(names[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
+def listed(names: Collection[str], limit: int = 20) -> str:
+    return ", ".join(list(names)[:limit]) + (f" and {len(names) - limit} more" if len(names) > limit else "")
 
 
 def as_cell(value: object) -> object:

@@ -16,11 +16,11 @@ from torch import Tensor
 from ..core.arrays import Indexes, Picture
 from ..core.backbones.crops import crop_box
 from ..core.errors import DataError, PictureError
-from ..core.evaluation.plan import listed
 from ..core.pictures.data_sets import Classes
 from ..core.pictures.folders import Skip
 from ..core.pictures.samples import PictureFile, Sample
 from ..core.progress import Progress, Report
+from ..core.text import listed
 from .class_split import ClassSplit
 from .recipe import Recipe
 

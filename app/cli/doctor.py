@@ -9,10 +9,10 @@ import click
 from .console import one_line, progress_display
 
 
-@click.command(short_help="Report what fewcam finds on this computer, and how to mend what is missing.")
+@click.command(short_help="Report what fewcam finds on this computer, and how to fix what is missing.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the text.")
 def doctor(as_json: bool) -> int:
-    """List cameras, serial ports, devices, runtimes, the cache and system libraries, with a cure for each fault.
+    """List cameras, serial ports, devices, runtimes, the cache and system libraries, with a fix for each problem.
 
     It opens no camera or port, and uses no network.
     """

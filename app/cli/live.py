@@ -68,7 +68,7 @@ def live(
         raise FewcamError(reason)
 
     check_files(targets)
-    flags, preferences = Flags(model, head, crops, source, targets, strictness, region), read_preferences()
+    flags, preferences = Flags(model, head, crops, strictness, region, source, targets), read_preferences()
     project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
     # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
     with project, threadpool_limits(1, "blas"):

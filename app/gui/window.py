@@ -150,7 +150,7 @@ class Window(QMainWindow):
         self.heads.set_height(min(self.height() // 4, self.width() // 6) if presenting else 0)
 
     def _escape(self) -> None:
-        """One thing at a time, the most passing first."""
+        """One thing at a time, the most short-lived first."""
         if self.shutter.counting_down:
             self.shutter.cancel()
         elif self.panel.selected and self.panel.selected_shots:

@@ -93,9 +93,9 @@ def _network_target(text: str, query: str, send: str) -> Target:
     return Target("mqtt", base + query, url.hostname, send, url.port or 1883, topic, credentials(login))
 
 
-def _number(options: dict[str, str], name: str, usual: float, least: float, most: float) -> float:
-    text = options.get(name, str(usual))
+def _number(options: dict[str, str], name: str, default: float, low: float, high: float) -> float:
+    text = options.get(name, str(default))
     number = float(text) if re.fullmatch(r"\d+(\.\d+)?", text) else math.nan
-    if not least <= number <= most:
-        raise ValueError(f"{name} must be a number from {least} to {most}")
+    if not low <= number <= high:
+        raise ValueError(f"{name} must be a number from {low} to {high}")
     return number

@@ -1,46 +1,33 @@
 """Choosing the project that a window starts with."""
 
 import itertools
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from ...core.backbones.catalogue import full_name
 from ...core.errors import FewcamError, ProjectError
 from ...core.heads.catalogue import is_head_file, parse_head
-from ...core.pictures.region import Region
+from ...core.project.fitting import Method
 from ...core.project.project import Project
+from ...core.project.settings import Settings
 from ..outputs.targets import Target
 from .preferences import Preferences, projects_folder
 
 
 @dataclass(frozen=True)
-class Flags:
+class Flags(Method):
     """What the user asked for on the command line. It takes the place of what the project has stored."""
 
-    model: str | None = None
-    head: str | None = None
-    crops: int | None = None
     source: str | None = None
     outputs: tuple[Target, ...] = ()
-    strictness: float | None = None
-    region: Region | None = None
 
     @property
     def head_file(self) -> str | None:
         return self.head if self.head and is_head_file(self.head) else None
 
-    @property
-    def method(self) -> dict[str, Any]:
-        """The settings that a project can store."""
-        head = None if self.head_file else self.head
-        return {
-            "model": self.model,
-            "head": head,
-            "crops": self.crops,
-            "strictness": self.strictness,
-            "region": self.region,
-        }
+    def over(self, stored: Settings) -> Settings:
+        """Without a head file, which a project cannot store, or the source and outputs, which must be opened first."""
+        return Method.over(replace(self, head=None if self.head_file else self.head, source=None, outputs=()), stored)
 
 
 @dataclass(frozen=True)
@@ -55,7 +42,7 @@ class Launch:
 
 def open_for_window(path: Path, flags: Flags) -> Project:
     project = Project(path, write=True)
-    settings = project.settings.overridden(**flags.method)
+    settings = flags.over(project.settings)
     try:
         full_name(settings.model)  # A model's folder that has gone is no reason to keep the user from the shots.
         parse_head(settings.head)

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Mapping
 
 from ..heads.fusion import Fusion
 from ..heads.interface import Head
+from ..text import listed
 from .feature_set import FeatureSet
-from .plan import listed
 from .request import Request
 from .subjects import Subject
 

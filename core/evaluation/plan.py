@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from ..errors import DataError, UsageError
+from ..text import listed
 
 PROTOCOLS = ("standard", "imbalanced", "semi-supervised", "stream", "open-set")
 
@@ -19,7 +20,6 @@ _MINIMUMS = {
     "run_length": 1,
     "untaught": 1,
 }
-_MAX_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,3 @@ class Plan:
                 f"{data} has classes with fewer than the {needed} pictures that an episode takes from each: "
                 f"{listed(short)}. Lower {flags}, or add pictures."
             )
-
-
-def listed(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - _MAX_NAMED} more" if len(names) > _MAX_NAMED else ""
-    return ", ".join(names[:_MAX_NAMED]) + more

@@ -10,7 +10,7 @@ from pathlib import Path
 from ... import assets
 from ..errors import DataError, UsageError
 from ..pictures.names import PART_NAMES, class_name
-from .plan import listed
+from ..text import listed
 
 SPLITS = ("cifar-fs", "fc100", "mini-imagenet", "tiered-imagenet", "cub-chen", "cub-feat")
 PARTS = ("base", "validation", "novel")

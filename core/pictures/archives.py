@@ -98,7 +98,7 @@ def members_by_class(path: Path, skip: Skip, *, one_class: bool = False) -> list
         skip(
             InputNote(
                 f"{path} stores its names in an old Windows encoding, and does not say which, so these classes may be "
-                f"garbled: {listed(list(doubtful))}. If so, unpack it on the computer that made it, or rename them."
+                f"garbled: {listed(doubtful, 3)}. If so, unpack it on the computer that made it, or rename them."
             )
         )
     return found

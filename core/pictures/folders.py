@@ -69,7 +69,7 @@ def may_hide_a_picture(suffix: str) -> bool:
 def note_passed_over(names: Sequence[str], place: Path, skip: Skip) -> None:
     """Documents go without saying."""
     if names := [name for name in names if not name.lower().endswith(_DOCUMENT_SUFFIXES)]:
-        skip(InputNote(f"Passed over {counted(len(names), 'file')} of other kinds in {place}: {listed(names)}."))
+        skip(InputNote(f"Passed over {counted(len(names), 'file')} of other kinds in {place}: {listed(names, 3)}."))
 
 
 def all_files(folder: Path, skip: Skip) -> list[Path]:

@@ -74,8 +74,10 @@ def test_each_share_of_a_batch_gets_its_own_change():
         assert which.bincount().tolist() == [12 // len(changes)] * len(changes)
 
 
-def test_channels_of_zeros_change_nothing_that_is_learned(corpus, monkeypatch):
+def test_channels_of_zeros_change_nothing_that_is_learned(six_classes, monkeypatch):
     """In float64, since rounding alone sets two float32 runs apart."""
+    classes = read_data_set(six_classes, pytest.fail).classes
+    corpus = read_corpus(ClassSplit(classes, classes, ()), RECIPE, CPU.device, pytest.fail, silent)
     normalised, recipe = Augment.normalised, replace(RECIPE, widths=(5, 7, 8, 11))
     monkeypatch.setattr(Augment, "normalised", lambda *given: normalised(*given).double())
     narrow, wide, resumed = (Learner(recipe, Member("y", 0), corpus.base, CPU, multiple=each) for each in (1, 8, 8))

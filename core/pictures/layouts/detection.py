@@ -93,7 +93,7 @@ def _rows(listing: Listing[File]) -> tuple[dict[Parts, Row], list[PictureError]]
                 rows[row.path] = replace(row, labels=labels, split=row.split or split)
         if missing := [row.name for row in found if not row.path and (row.split or split) != "test"]:
             faults.append(
-                PictureError(f"{name} lists {counted(len(missing), 'picture')} not found: {listed(missing)}.")
+                PictureError(f"{name} lists {counted(len(missing), 'picture')} not found: {listed(missing, 3)}.")
             )
     return rows, faults
 
@@ -145,7 +145,7 @@ def _tell_left_out(
 ) -> None:
     def named(paths: Iterable[Parts]) -> str:
         names = ["/".join(path) for path in paths]
-        return f"{counted(len(names), 'picture')} of {listing.place} ({listed(names)})"
+        return f"{counted(len(names), 'picture')} of {listing.place} ({listed(names, 3)})"
 
     if tests := sum(place.split == "test" for place in places.values()):
         skip(InputNote(f"Left out the test part of {listing.place}, {counted(tests, 'picture')}, to try it on."))

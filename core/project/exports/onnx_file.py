@@ -30,7 +30,9 @@ def exportable(head: Head) -> tuple[Head, str | None]:
     if isinstance(head, SoftKMeans):
         return NCM(), "Soft K-means learns from recent frames, which a file cannot. It holds NCM, where that starts."
     if isinstance(head, Fusion) and head.transductive:
-        return replace(head, subspace_on="support"), "A file judges each picture alone, so it has subspace_on=support."
+        return replace(
+            head, subspace_on="support"
+        ), "A file classifies each picture alone, so it has subspace_on=support."
     if not isinstance(head, NCM | Fusion):
         raise UsageError(f"The head {head.name} is Python code, which ONNX cannot hold. Use --head fusion or ncm.")
     return head, None

@@ -95,10 +95,10 @@ def _apart(shots: list[Features], spans: list["_Span"]) -> Features:
     probes = [own[..., np.linspace(0, own.shape[-2] - 1, _PROBES).round().astype(int), :] for own in shots]
     if len(shots) == 1:
         return np.full((*probes[0].shape[:-2], 1), ALONE, probes[0].dtype)
-    points, judges = np.concatenate(probes, axis=-2), spread(np.ones(len(shots)), _MAX_OTHERS)
-    residuals = np.stack([spans[at].residuals(points) for at in judges], axis=-2)
+    points, sample = np.concatenate(probes, axis=-2), spread(np.ones(len(shots)), _MAX_OTHERS)
+    residuals = np.stack([spans[at].residuals(points) for at in sample], axis=-2)
     means = residuals.reshape(*residuals.shape[:-1], len(shots), _PROBES).mean(axis=-1)
-    other = (judges[:, None] != np.arange(len(shots))).astype(means.dtype)
+    other = (sample[:, None] != np.arange(len(shots))).astype(means.dtype)
     return (means * other).sum(axis=-2) / other.sum(axis=0)
 
 

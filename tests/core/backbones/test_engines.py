@@ -152,7 +152,7 @@ def test_a_replaced_gpu_runtime_is_freed_without_waiting_for_the_collector():
 
 def test_an_engine_that_crashes_while_autotuning_leaves_the_plain_one(default_model, tmp_path, monkeypatch):
     (tmp_path / "sitecustomize.py").write_text(
-        "import os, fewcam.core.backbones.int8 as int8\nint8.quantise = lambda model: os._exit(132)\n"
+        "import os, fewcam.core.backbones.networks.int8 as int8\nint8.quantise = lambda model: os._exit(132)\n"
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("FEWCAM_CACHE", str(tmp_path / "cache"))

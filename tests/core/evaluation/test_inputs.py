@@ -16,7 +16,7 @@ from fewcam.core.evaluation.inputs import open_data
 from fewcam.core.evaluation.selection import Selection
 from fewcam.core.evaluation.splits import SPLITS, load_split
 from fewcam.core.progress import silent
-from helpers.data import data
+from helpers.data import SAMPLES
 from helpers.servers import web_file
 
 
@@ -35,7 +35,7 @@ def tree(folder, classes, pictures=2):
 
 @pytest.mark.parametrize("name", SPLITS)
 def test_the_bundled_splits_are_the_published_ones(name):
-    published = json.loads(data("splits", f"{name.replace('-', '_')}.json").read_text())
+    published = json.loads((SAMPLES / "splits" / f"{name.replace('-', '_')}.json").read_text())
     assert [list(part) for part in load_split(name).parts.values()] == [published[p] for p in ("base", "val", "novel")]
 
 
