@@ -91,9 +91,9 @@ class InferenceLoop:
             self.outputs.lose(state.address)
         self._publish(state)
 
-    def wait_until_processed(self, frame: Frame) -> None:
+    def wait_until_processed(self) -> None:
         with self._lock:
-            self._lock.wait_for(lambda: self._sent is frame or self.frame is not frame)
+            self._lock.wait_for(lambda: self.frame is None or self.frame is self._sent)
 
     def _wake(self, *, interrupt: bool = False) -> None:
         self._changed, self._interrupted = True, self._interrupted or interrupt

@@ -32,7 +32,7 @@ class FrameSink(Protocol):
 
     def put_state(self, state: SourceState) -> None: ...
 
-    def wait_until_processed(self, frame: Frame) -> None: ...
+    def wait_until_processed(self) -> None: ...
 
 
 class FrameGrabber:
@@ -84,9 +84,12 @@ class FrameGrabber:
                 with contextlib.closing(self.source.frames()) as frames:
                     self._play(frames)
                 if self.once:
+                    self._sink.wait_until_processed()
                     self.stop()
                 self._playing.wait()
             except Exception as error:
+                if self.once:
+                    self._sink.wait_until_processed()
                 if self.once and not (self.opened.done() and isinstance(error, SourceError)):
                     self.stop(user_error(error))
                 else:
@@ -96,11 +99,11 @@ class FrameGrabber:
     def _play(self, frames: Iterator[Frame]) -> None:
         due = time.monotonic()
         for frame in frames:
+            if self.once and (frame.seconds or frame.still):
+                self._sink.wait_until_processed()  # This frame was decoded while the last one was processed.
             if self._playing.is_set() or not self._state.live:
                 self._deliver(frame)
-            if self.once and (frame.seconds or frame.still):
-                self._sink.wait_until_processed(frame)
-            elif frame.seconds:
+            if frame.seconds and not self.once:
                 due = max(due + frame.seconds, time.monotonic() - frame.seconds)
                 self._stopped.wait(due - time.monotonic())
                 if not self._playing.is_set():
