@@ -2,14 +2,23 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint resolve measure gpu-check bundle bundle-cuda weights gpu-weights libraries
+.PHONY: run test lint resolve measure gpu-check bundle bundle-cuda weights gpu-weights libraries weights-for-tests
 
 # Arguments go in ARGS, as in: make run ARGS="--source demo"
 run: libraries
 	$(PYTHON) start.py $(ARGS)
 
-test: libraries $(INSTALLED)
+test: libraries $(INSTALLED) weights-for-tests
 	$(BIN)/pytest $(ARGS)
+
+# Google's own wheel holds the same hand networks as its site. It is not installed, since it brings a second OpenCV.
+weights-for-tests: .venv/weights/hand_landmark_full.tflite
+.venv/weights/hand_landmark_full.tflite: | $(INSTALLED)
+	$(BIN)/pip download --quiet --no-deps --only-binary :all: --python-version 3.11 --platform manylinux_2_28_x86_64 \
+		--dest .venv/weights mediapipe==0.10.21
+	cd .venv/weights && ../bin/python -m zipfile -e mediapipe-*.whl wheel
+	cd .venv/weights && mv wheel/mediapipe/modules/*/palm_detection_full.tflite \
+		wheel/mediapipe/modules/*/hand_landmark_full.tflite . && rm -r wheel mediapipe-*.whl
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -55,7 +55,8 @@ class TimedRuntime:
         self._runtime, heads = _Timed(runtime), HeadSelection(lambda event: None)
         heads.choose(head)
         self.head = heads.chosen
-        extractor = replace(model, runtime=self._runtime).extractor(support.extractor.crops)
+        model = replace(model, runtime=self._runtime)
+        self._engines, extractor = model.engines, model.extractor(support.extractor.crops)
         self._stream = heads.fit(
             ClassifyTask(), replace(support, extractor=extractor), DEFAULT_STRICTNESS
         ).open_stream()
@@ -84,7 +85,7 @@ class TimedRuntime:
             "median_ms": median,
             "p95_ms": float(np.percentile(whole, 95)),
             "stages": {"crops": crops, "networks": model - crops, "heads": 1 - model},
-            "engines": list(map(str, self._runtime.engines)),
+            "engines": list(map(str, self._engines)),
             "agreement": float(np.mean(np.array(self._answers) == np.array(reference._answers))),
         }
 
@@ -160,6 +161,8 @@ def _support_of(model: Model, crops: int, scenes: Sequence[Sequence[Frame]]) -> 
 
 
 def _baselines(model: Model, report: Report) -> Baselines:
+    if model.hands:
+        return Baselines({}, note="The model hands has no baselines, and the demo scene shows no hand.")
     if not (find_spec("torch") and find_spec("transformers")):
         return Baselines({}, note=f"The baselines and the floor need PyTorch. {GET_PYTORCH}")
     fetched = prepare(model.backbones, onnx=False, report=report)

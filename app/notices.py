@@ -27,7 +27,7 @@ class Notice:
     transient: bool = False
     """Good news, which need not stay on the screen."""
     about: str | None = None
-    """It takes the place of an earlier notice about the same thing."""
+    """It takes the place of an earlier notice about the same thing. With no text, it only removes that."""
 
 
 Notify = Callable[[Notice], None]

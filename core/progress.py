@@ -1,7 +1,10 @@
 """How long work says where it is."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
+from typing import TypeVar
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,12 @@ Report = Callable[[Progress], None]
 
 def silent(progress: Progress) -> None:
     """The `Report` of a caller who does not watch."""
+
+
+def finish(steps: Generator[Progress, None, T], report: Report) -> T:
+    """Run work that yields its progress to the end, and return its result."""
+    try:
+        while True:
+            report(next(steps))
+    except StopIteration as end:
+        return end.value

@@ -5,9 +5,10 @@ import pytest
 from PIL import Image
 
 from fewcam.core.backbones.model import load_model
-from helpers.data import PRODUCTS, mirrored_too, photographs
+from helpers.data import CHECKOUT, PRODUCTS, mirrored_too, photographs
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault("FEWCAM_WEIGHTS", str(CHECKOUT / ".venv" / "weights"))
 
 
 @pytest.fixture(autouse=True)

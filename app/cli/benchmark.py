@@ -1,20 +1,17 @@
 """`fewcam benchmark`."""
 
-import contextlib
 import json
 import shlex
 import sys
-from collections.abc import Iterator
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from ...core.errors import FewcamError, UsageError
+from ...core.errors import UsageError
 from ...core.evaluation.plan import BELONGS_TO, PROTOCOLS
-from ...core.files import replacing
 from .console import Skipped, progress_display
 from .options import PATH, crops_option, device_option, head_option, model_option, precision_option, split_option
+from .result_files import check_result_path, writing
 
 if TYPE_CHECKING:
     from ...core.evaluation.request import Request
@@ -68,17 +65,17 @@ def benchmark(**flags: Any) -> int:
 
     _check(flags)
     request, skip = _request(flags), Skipped()
-    with _writing(flags["per_episode"], spreadsheets.ENCODING) as file, progress_display() as report:
+    with writing(flags["per_episode"], spreadsheets.ENCODING) as file, progress_display() as report:
         results = run_benchmark(request, skip, report, spreadsheets.EpisodeWriter(file) if file else None)
     results.settings["command"] = shlex.join(["fewcam", *sys.argv[1:]])
     if flags["as_json"]:
         click.echo(json.dumps(results.as_json(), indent=1))
     else:
         click.echo(_text(results, flags["paired"], flags["calibration"]))
-    with _writing(flags["csv"], spreadsheets.ENCODING) as file:
+    with writing(flags["csv"], spreadsheets.ENCODING) as file:
         if file:
             spreadsheets.write_results(file, results)
-    with _writing(flags["report"], "utf-8") as file:
+    with writing(flags["report"], "utf-8") as file:
         if file:
             file.write(page.as_page(results))
     return skip.status
@@ -92,12 +89,9 @@ def _check(flags: dict[str, Any]) -> None:
     taken = [path.resolve() for path in flags["data"]]
     for name, suffixes in _SUFFIXES.items():
         if path := flags[name]:
-            if path.suffix.lower() not in suffixes or path.is_dir():
-                raise UsageError(f"{_flag(name)} takes a file whose name ends in {suffixes[0]}, not {path}.")
+            check_result_path(_flag(name), path, suffixes)
             if path.resolve() in taken:
                 raise UsageError(f"{_flag(name)} would overwrite {path}, which this run uses. Choose another name.")
-            if not path.absolute().parent.is_dir():
-                raise FewcamError(f"Cannot write {path}: there is no folder {path.parent}.")
             taken.append(path.resolve())
 
 
@@ -139,16 +133,3 @@ def _text(results: "Results", paired: bool, calibration: bool) -> str:
     shown += [tables.paired_table(results)] if paired else []
     blocks = [tables.summary(results), *(tables.as_text(table) for table in shown if table.rows)]
     return "\n\n".join(filter(None, [*blocks, "\n".join(results.notes)]))
-
-
-@contextlib.contextmanager
-def _writing(path: Path | None, encoding: str) -> Iterator[TextIO | None]:
-    """An earlier file of that name stays as it is unless the block succeeds."""
-    if path is None:
-        yield None
-        return
-    try:
-        with replacing(path) as scratch, scratch.open("w", encoding=encoding, errors="replace", newline="") as file:
-            yield file
-    except OSError as error:
-        raise FewcamError(f"Cannot write {path}: {error.strerror}.") from error

@@ -16,6 +16,7 @@ from ...core.backbones.runtimes.cpu_runtime import usable_cores
 from ...core.backbones.runtimes.engines import import_onnxruntime
 from ...core.backbones.runtimes.libraries import GET_PYTORCH, has_pytorch, installed, pip_command
 from ...core.backbones.weights.cache import cache_folder, onnx_path, packed_folder
+from ...core.backbones.weights.hand_weights import converted_paths
 from ...core.progress import Report
 from ..log import log_path
 from . import qt_needs
@@ -132,6 +133,14 @@ def _cache() -> Seen:
         else:
             cure = f"Before going offline, run: fewcam speed --model {name}"
             yield f"The model {name} has not been downloaded and prepared.", cure
+    yield from _hand_networks()
+
+
+def _hand_networks() -> Seen:
+    if all(path.is_file() for path in converted_paths()):
+        yield "The hand networks are ready.", None
+    else:
+        yield "The hand networks have not been downloaded.", "Before going offline, run: fewcam speed --model hands"
 
 
 def _system() -> Seen:

@@ -13,6 +13,7 @@ from ..log import log_fault, start_log
 from .benchmark import benchmark
 from .console import say
 from .doctor import doctor
+from .evaluate import evaluate
 from .export import export
 from .live import live
 from .predict import predict
@@ -24,7 +25,7 @@ _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[live, teach, predict, export, benchmark, speed, train, doctor],
+    commands=[live, teach, predict, evaluate, export, benchmark, speed, train, doctor],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")

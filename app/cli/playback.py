@@ -67,7 +67,7 @@ class Playback:
             case events.Answer(result) if not self._closed:
                 self._results.put(result)
                 self._printed.acquire()
-            case Notice(text):
+            case Notice(text) if text:
                 say(text)
             case SourceState(trouble=str() as trouble) if not self._lost:
                 self._lost = True

@@ -84,7 +84,7 @@ def predict(
         with progress_display() as report:
             work = Work(skip, playback.cancellable(report), device, precision or "auto")
             fitted = playback.fit(session, method, work, chosen_head)
-        for remark in filter(None, (fitted.model.device.advice, fitted.shortcoming)):
+        for remark in filter(None, (fitted.model.device.advice, fitted.contents.shortcoming)):
             say(remark)
         session.outputs.wait_until_ready(READY_SECONDS)
         for result in playback.results(session, frames):

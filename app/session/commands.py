@@ -3,16 +3,19 @@
 Each runs on the project worker. One that starts long work returns a future, and ends when that work does.
 """
 
+import contextlib
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
 from ...core.arrays import Picture
+from ...core.backbones.catalogue import HANDS
 from ...core.backbones.embedding import Ablation
-from ...core.errors import ProjectError
+from ...core.errors import PictureError, ProjectError
 from ...core.heads.interface import Head
 from ...core.pictures.region import Region
+from ...core.pictures.stills import decode_shot
 from ...core.project.fitting import FittedProject, Method, Work, fit
 from ...core.project.project import Burst
 from ..notices import Notice
@@ -151,6 +154,22 @@ def check(workspace: Workspace) -> None:
     workspace.insights.check(workspace.fitter.heads.head, workspace.fitter.fitted, workspace.project.contents())
 
 
+def evaluate(workspace: Workspace, data: Path) -> None:
+    project, fitted = workspace.project, workspace.fitter.fitted
+    if fitted is None or workspace.fitter.behind:
+        raise ProjectError("The shots are still being learned. Try again in a moment.")
+    workspace.insights.evaluate(fitted, project.contents(), project.settings.region, data)
+
+
+def read_pictures(workspace: Workspace, shots: Collection[int], side: int) -> None:
+    """Each may come smaller than it is stored, but no smaller than `side`."""
+    pictures = {}
+    for shot in shots:
+        with contextlib.suppress(PictureError):
+            pictures[shot] = decode_shot(workspace.project.jpeg(shot), side)
+    workspace.publish(events.PicturesRead(pictures))
+
+
 def cancel(workspace: Workspace, job: events.Job) -> None:
     jobs = {"model": workspace.fitter, "import": workspace.importer, "export": workspace.exporter}
     (workspace.insights if job == "insight" else jobs[job]).cancel()
@@ -187,8 +206,8 @@ def export(workspace: Workspace, out: Path) -> Future[None]:
 # Whichever project is open
 
 
-def open_project(workspace: Workspace, path: Path, new: bool = False) -> Future[None] | None:
-    """If it fails, the project that is open stays open."""
+def open_project(workspace: Workspace, path: Path, new: bool = False, hands: bool = False) -> Future[None] | None:
+    """A `new` one recognises things, or else `hands`. If it fails, the project that is open stays open."""
     if new and path.exists():
         raise ProjectError(f"{path} is there already, and was left as it is. Choose another name.")
     if not new and not path.exists():
@@ -196,7 +215,9 @@ def open_project(workspace: Workspace, path: Path, new: bool = False) -> Future[
     workspace.cancel_switch()
     if path.resolve() == workspace.project.path.resolve():
         return None
-    return workspace.switch_to(open_for_window(path, Flags()), new=new)
+    model = workspace.project.settings.model
+    model = HANDS if hands else "default" if model == HANDS else model
+    return workspace.switch_to(open_for_window(path, Flags()), model if new else None)
 
 
 def find_cameras(workspace: Workspace) -> None:

@@ -1,10 +1,12 @@
 """What a session tells its subscribers. Every event is an immutable value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from ...core.arrays import Picture
+from ...core.evaluation.project_evaluation import Evaluation
 from ...core.pictures.region import Region
 from ...core.progress import Progress
 from ...core.project.contents import Contents
@@ -131,6 +133,17 @@ class Checked:
     check: Check
 
 
+@dataclass(frozen=True)
+class Evaluated:
+    evaluation: Evaluation
+
+
+@dataclass(frozen=True)
+class PicturesRead:
+    pictures: Mapping[int, Picture]
+    """By shot. One that is damaged is absent."""
+
+
 Event = (
     NewFrame
     | SourceState
@@ -150,6 +163,8 @@ Event = (
     | MapDrawn
     | Explained
     | Checked
+    | Evaluated
+    | PicturesRead
     | Notice
 )
 Publish = Callable[[Event], None]

@@ -11,7 +11,7 @@ from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.tasks.interface import FittedTask, TaskStream
 from ...core.tasks.result import FrameResult
-from ..notices import report_error, user_error
+from ..notices import Notice, report_error, user_error
 from ..outputs.hub import Outputs
 from ..sources.grabber import FrameGrabber, SourceState
 from ..sources.source import Source
@@ -42,6 +42,7 @@ class InferenceLoop:
         self._frames_left = math.inf
         self._sent: Frame | None = None
         self._milliseconds = 0.0
+        self._note: str | None = None
         self._lock = threading.Condition()
         self._changed = self._interrupted = self._stopped = False
         self._thread = threading.Thread(target=self._run, name="inference", daemon=True)
@@ -128,6 +129,9 @@ class InferenceLoop:
             self._milliseconds = 1000 * (time.perf_counter() - started)
             self.outputs.send(frame, result, lambda: fitted.predict(frame, region))
         self.processed = ProcessedFrame(frame.within(region), result, fitted)
+        if result.note != self._note:
+            self._note = result.note
+            self._publish(Notice(result.note or "", transient=not result.note, about="the frames"))
         self._publish(Answer(result, self._milliseconds))
         if is_new:
             self._observe(self.processed)

@@ -25,7 +25,8 @@ from .worker import Post, Step, resolve
 @dataclass(frozen=True)
 class _Switch:
     project: Project
-    new: bool
+    model: str | None
+    """For a new project."""
     done: Future[None] = field(default_factory=Future)
 
 
@@ -75,9 +76,9 @@ class Workspace:
             self.publish(receipt)
         self.fitter.follow(contents)
 
-    def switch_to(self, project: Project, *, new: bool) -> Future[None]:
+    def switch_to(self, project: Project, model: str | None) -> Future[None]:
         """It is a background step, so every command, import and export of the present project comes first."""
-        self._switch = _Switch(project, new)
+        self._switch = _Switch(project, model)
         if self.importer.busy or self.exporter.busy:
             job = "import" if self.importer.busy else "export"
             self.publish(Notice(f"{project.path.name} will open when the {job} has finished or is cancelled."))
@@ -111,15 +112,15 @@ class Workspace:
         if self._switch is None or self.importer.busy or self.exporter.busy:
             return False
         switch, self._switch = self._switch, None
-        resolve(switch.done, partial(self._replace_project, switch.project, switch.new))
+        resolve(switch.done, partial(self._replace_project, switch.project, switch.model))
         return True
 
-    def _replace_project(self, project: Project, new: bool) -> None:
+    def _replace_project(self, project: Project, new_model: str | None) -> None:
         old, model = self.project, self.fitter.model
-        if new:  # A person who starts afresh still sits before the same camera.
+        if new_model:  # A person who starts afresh still sits before the same camera.
             with reporting_errors(self.publish):
                 region = replace(old.settings.region, stills=False)
-                project.change_settings(source=old.settings.source, region=region, model=old.settings.model)
+                project.change_settings(source=old.settings.source, region=region, model=new_model)
         self.fitter.close()
         self.insights.cancel()
         self.pseudo_labeler.enabled = False

@@ -22,7 +22,7 @@ class Backbone:
     """One frozen network."""
 
     title: str
-    library: Literal["timm", "dinov2", "resnet12"]
+    library: Literal["timm", "dinov2", "resnet12", "mediapipe"]
     name: str
     """A timm model name, a hub repository, or a ResNet12's file."""
     size: int | None = None

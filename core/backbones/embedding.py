@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Picture, Views
+from .hands.hand import Hand
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -13,7 +14,9 @@ class Embedding:
     """The features of one picture, in the order of its crops."""
 
     views: Views
-    """(crops, dim) for each backbone."""
+    """(crops, dim) for each backbone. A view that is absent, as when no hand is seen, is zeros."""
+    hands: tuple[Hand, ...] | None = None
+    """None unless the model looks for them. They are not cached."""
 
     @property
     def crops(self) -> int:
@@ -36,7 +39,7 @@ class Ablation:
 class Extractor:
     """A loaded model with its number of crops. Two are equal when their embeddings can be mixed."""
 
-    run: Callable[[Picture, range], Embedding]
+    run: Callable[[Picture, range, Embedding | None], Embedding]
     crops: int
     backbones: tuple[int, ...]
     """Which of the model's are in use."""
@@ -47,9 +50,9 @@ class Extractor:
     one_crop_a_frame: bool
     """Whether a stream can afford only one crop of each frame, as on a CPU."""
 
-    def embed(self, picture: Picture, crops: range) -> Embedding:
-        views = self.run(picture, crops).views
-        return Embedding(tuple(views[at] for at in self.backbones))
+    def embed(self, picture: Picture, crops: range, previous: Embedding | None = None) -> Embedding:
+        whole = self.run(picture, crops, previous)
+        return Embedding(tuple(whole.views[at] for at in self.backbones), whole.hands)
 
     def ablated(self, ablation: Ablation) -> "Extractor":
         backbones = tuple(at for at in self.backbones if at not in ablation.backbones_off)

@@ -12,15 +12,20 @@ from ..arrays import Picture, Views
 from ..errors import DownloadError, HelperCrashed, ModelError
 from ..progress import Progress, Report, silent
 from .backbone import Backbone
-from .catalogue import BUNDLED, full_name, parse_model
+from .catalogue import BUNDLED, HAND_VIEWS, HANDS, full_name, parse_model
 from .crops import EDGE_TO_EDGE, Cuts, crop_box
 from .embedding import Embedding, Extractor
+from .hands import shape
+from .hands.embedding import HandEmbedder
+from .hands.hand import VIEW_TITLES
+from .hands.landmarker import Landmarker
 from .runtimes.autotune import chosen_engine, record_engine
-from .runtimes.cpu_runtime import CpuRuntime
+from .runtimes.cpu_runtime import CpuRuntime, usable_cores
 from .runtimes.devices import Device, choose_device, forget_hardware
-from .runtimes.engines import PLAIN, Engine
+from .runtimes.engines import PLAIN, Engine, onnx_session
 from .weights.cache import Fetched, onnx_path, read_fetched
 from .weights.child_process import run_in_child
+from .weights.hand_weights import prepare_hand_networks
 
 
 class Runtime(Protocol):
@@ -46,6 +51,13 @@ class Model:
     weight_keys: tuple[str, ...]
     runtime: Runtime
     crop_layout: int = EDGE_TO_EDGE
+    hands: HandEmbedder | None = None
+    """For `hands`, whose runtime holds only the network that sees the two pictures."""
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        """One for each view."""
+        return (PLAIN, *2 * self.runtime.engines) if self.hands else self.runtime.engines
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -78,13 +90,26 @@ class Model:
     @property
     def default_crops(self) -> int:
         """What a new project takes."""
-        return 30 if self.device.name == "cuda" else 8
+        return 4 if self.hands else 30 if self.device.name == "cuda" else 8
 
-    def embed(self, picture: Picture, crops: range) -> Embedding:
-        """Features of the crops with these indexes, less the base mean (EASY, eq. 1)."""
+    def embed(self, picture: Picture, crops: range, previous: Embedding | None = None) -> Embedding:
+        """Features of the crops with these indexes, less the base mean (EASY, eq. 1).
+
+        `previous` is that of the frame before, in a stream. Hands are looked for where it has them.
+        """
         height, width = picture.shape[:2]
-        views = self.runtime.embed([(picture, [crop_box(index, width, height, self.crop_layout) for index in crops])])
+        boxes = [crop_box(index, width, height, self.crop_layout) for index in crops]
+        if self.hands:
+            return self.hands.embed(self.runtime.embed, picture, boxes, crops.start, previous)
+        views = self.runtime.embed([(picture, boxes)])
         return Embedding(tuple(view - mean for view, mean in zip(views, self.base_means, strict=True)))
+
+    def embed_cuts(self, cuts: Cuts) -> Views:
+        """For a data set: one row for each box, with the base mean left in."""
+        if not self.hands:
+            return self.runtime.embed(cuts)
+        embeddings = [self.hands.embed(self.runtime.embed, *cut, 0) for cut in cuts]
+        return tuple(map(np.concatenate, zip(*(embedding.views for embedding in embeddings), strict=True)))
 
     def extractor(self, crops: int) -> Extractor:
         return Extractor(self.embed, crops, tuple(range(len(self.backbones))), self.titles, self.alike, self.on_cpu)
@@ -92,7 +117,8 @@ class Model:
 
 def load_model(name: str, device: str = "auto", report: Report = silent, precision: str = "auto") -> Model:
     """Download and convert whatever is missing, then load. `precision` is `float32`, or `auto` for the fastest."""
-    backbones = parse_model(name)
+    if (backbones := parse_model(name)) is HAND_VIEWS:
+        return _load_hands(device, report, precision)
     chosen = choose_device(device, report)
     on_cpu, exact = chosen.name == "cpu", precision == "float32"
     fetched = prepare(backbones, onnx=on_cpu, tune=on_cpu and not exact, report=report)
@@ -109,6 +135,21 @@ def load_model(name: str, device: str = "auto", report: Report = silent, precisi
             forget_hardware()  # The GPU may have gone since it was found.
             raise
     return Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime)
+
+
+def _load_hands(device: str, report: Report, precision: str) -> Model:
+    networks = []
+    for path in prepare_hand_networks(report):
+        try:
+            networks.append(onnx_session(str(path), usable_cores()))
+        except Exception as error:  # ONNX Runtime's errors share no base of their own.
+            path.unlink()
+            raise ModelError("A cached hand network would not load. Try again to rebuild it.") from error
+    resnet = load_model("fast", device, report, precision)
+    keys = tuple(f"hands-v{shape.VERSION} {title} {resnet.weight_keys[0]}" for title in VIEW_TITLES)
+    return replace(
+        resnet, name=HANDS, backbones=HAND_VIEWS, weight_keys=keys, hands=HandEmbedder(Landmarker(*networks))
+    )
 
 
 def load_first_model(load: Callable[[str], Model], explain: Callable[[str], None]) -> Model:

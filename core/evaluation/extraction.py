@@ -81,7 +81,7 @@ def _digested(classes: Mapping[str, Sequence[Sample]], data: str, skip: Skip, re
 
 def _keys(model: Model) -> list[str]:
     """A figure must come from the precision that it is said to."""
-    pairs = zip(model.weight_keys, model.runtime.engines, strict=True)
+    pairs = zip(model.weight_keys, model.engines, strict=True)
     return [key if engine.precision == "float32" else f"{key} {engine.precision}" for key, engine in pairs]
 
 
@@ -106,7 +106,7 @@ def _embedded(
         digests.append(entry.digest)
     if not cuts:
         return
-    for backbone, view in zip(_keys(model), model.runtime.embed(cuts), strict=True):
+    for backbone, view in zip(_keys(model), model.embed_cuts(cuts), strict=True):
         rows = view.reshape(len(cuts), cropping.count, -1)
         for digest, (picture, boxes), crops in zip(digests, cuts, rows, strict=True):
             yield feature_key(digest, backbone, cropping), np.vstack([crops.mean(axis=0), crops[: cropping.kept]])

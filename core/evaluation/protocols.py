@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Features, Indexes, Views, Weights
+from ..backbones.hands.hand import VIEW_TITLES
 from ..heads.fusion import Fusion
 from ..heads.interface import Head
 from ..tasks.classify.classifier import Classifier
 from ..tasks.classify.crop_averaging import CropAverager
-from ..tasks.classify.familiarity import DEFAULT_STRICTNESS, Familiarity
+from ..tasks.classify.familiarity import DEFAULT_STRICTNESS
 from ..tasks.classify.support import Support
 from .episodes import Episodes
 from .feature_set import FeatureSet
@@ -34,7 +35,14 @@ def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[Head]
     shots, queries = (_rows(features.views, rows) for rows in (episodes.support, episodes.queries))
     wanted = plan.protocol == "open-set" or any(isinstance(head, Fusion) and head.takes_crops for head in heads)
     crops = _rows(features.crops, episodes.support) if features.crops and wanted else None
-    support = Support(tuple(map(str, range(plan.ways))), shots, episodes.membership, features.alike, crops)
+    support = Support(
+        tuple(map(str, range(plan.ways))),
+        shots,
+        episodes.membership,
+        features.alike,
+        crops,
+        hands=features.titles == VIEW_TITLES,
+    )
     if plan.protocol == "stream":
         scores = _streamed(heads, support, queries)
     else:
@@ -42,7 +50,7 @@ def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[Head]
         scores = np.stack([support.fitted(head, pool).scores(queries) for head in heads])
     answers, taught = scores.argmax(axis=-1), episodes.truth < plan.ways
     accuracies = 100 * (answers == episodes.truth).sum(axis=-1) / taught.sum(axis=-1)
-    open_set = _open_set(support.familiarity, queries, taught) if plan.protocol == "open-set" else {}
+    open_set = _open_set(support.familiarity.of(queries), taught) if plan.protocol == "open-set" else {}
     return Outcome(episodes, answers, np.take_along_axis(scores, answers[..., None], -1)[..., 0], accuracies, open_set)
 
 
@@ -60,8 +68,7 @@ def _streamed(heads: Sequence[Head], support: Support, queries: Views) -> Weight
     return np.moveaxis(np.array(scores), 0, -2)
 
 
-def _open_set(familiarity: Familiarity, queries: Views, taught: np.ndarray) -> dict[str, Features]:
-    values = familiarity.of(queries)
+def _open_set(values: Features, taught: np.ndarray) -> dict[str, Features]:
     known, unknown = (values[mask].reshape(len(values), -1) for mask in (taught, ~taught))
     # The area under the ROC curve is the chance that a taught picture is the more familiar of a pair. Ties count half.
     lead = np.sign(known[:, :, None] - unknown[:, None, :]).mean(axis=(1, 2), dtype=float)

@@ -59,7 +59,7 @@ def subjects_of(
                 "pretrained": any(backbone.from_hub for backbone in model.backbones),
                 "trained_on": sorted({name for backbone in model.backbones for name in backbone.base_classes}),
                 "device": model.device.name,
-                "engines": list(map(str, model.runtime.engines)),
+                "engines": list(map(str, model.engines)),
                 "crops": cropping.count,
                 "cropping": str(cropping),
                 "pictures_sha256": extracted.digest,

@@ -24,6 +24,10 @@ class Frame:
     def still(self) -> bool:
         return self.index is None
 
+    def origin_of(self, region: Region) -> tuple[int, int]:
+        """The left and the top of what `within` returns."""
+        return (0, 0) if self.still and not region.stills else region.box(*self.pixels.shape[1::-1])[:2]
+
     def within(self, region: Region) -> Picture:
         """The pixels to recognise or teach."""
         return region.cut_still(self.pixels) if self.still else region.cut(self.pixels)

@@ -125,6 +125,13 @@ def lessons_of_class_folders(folder: Path, skip: Skip) -> list[Lesson]:
     return [lesson for path in filter(is_archive, entries(folder)) for lesson in lessons_of_archive(path, skip)]
 
 
+def lessons_to_evaluate(place: Path, skip: Skip) -> list[Lesson]:
+    """As for teaching, where each picture's class must be known."""
+    if place.exists() and not names_its_classes(place):
+        raise UsageError(f"{place} does not say what class each picture shows. Give a folder with a folder for each.")
+    return lessons_of_class_folders(place, skip)
+
+
 def _of_data_set(place: Path, skip: Skip) -> list[Lesson] | None:
     """None where it is no data set."""
     pictures, others, unread = {}, {}, []

@@ -104,9 +104,12 @@ def scaled_size(picture: Picture, longest: int) -> tuple[int, int]:
     return width, height
 
 
-def decode_shot(data: bytes) -> Picture:
+def decode_shot(data: bytes, side: int | None = None) -> Picture:
+    """With a `side`, it may come smaller, which is quicker, but no smaller than that."""
     try:
-        return np.asarray(Image.open(io.BytesIO(data), formats=["JPEG"]).convert("RGB"))
+        image = Image.open(io.BytesIO(data), formats=["JPEG"])
+        image.draft(None, (side, side) if side else None)
+        return np.asarray(image.convert("RGB"))
     except (OSError, Image.DecompressionBombError) as error:
         raise PictureError("its picture is damaged") from error
 

@@ -1,18 +1,23 @@
 """The features of a project's shots under one model: read from the file's cache, or made from the stored pictures."""
 
+import contextlib
 import json
 
 import numpy as np
 
+from ..arrays import Features
 from ..backbones.embedding import Embedding
 from ..backbones.model import Model
 from ..errors import InputNote, PictureError, ProjectError
 from ..pictures.folders import Skip
+from ..pictures.miniature import border_of, miniature
+from ..pictures.stills import decode_shot
 from ..progress import Progress, Report
 from ..tasks.interface import SupportSet
 from .contents import Contents
 from .project import Project
 
+BORDERS = 24
 _STORED = np.dtype("<f4")
 
 
@@ -26,6 +31,7 @@ class ShotFeatures:
         self._skip = skip
         self._contents = Contents()
         self._embeddings: dict[int, Embedding] = {}
+        self._borders: dict[int, Features] = {}
         self._damaged: set[int] = set()
         self._dims = [view.shape[-1] for view in model.embed(np.zeros((8, 8, 3), np.uint8), range(1)).views]
         self._caching = project.writable
@@ -70,7 +76,18 @@ class ShotFeatures:
 
     def support_set(self) -> SupportSet:
         embedded = {shot: embedding for shot, embedding in self._embeddings.items() if embedding.crops}
-        return SupportSet(self._contents, embedded, self.model.extractor(self.crops))
+        extractor, rule = self.model.extractor(self.crops), self._project.settings.threshold_rule
+        return SupportSet(self._contents, embedded, extractor, self._some_borders(), rule)
+
+    def _some_borders(self) -> list[Features]:
+        """Of the oldest and the newest shots, so that an edit seldom needs more than one decoded."""
+        shots, known, self._borders = list(self._embeddings), self._borders, {}
+        for shot in {*shots[:BORDERS], *shots[-BORDERS:]}:
+            with contextlib.suppress(PictureError):
+                self._borders[shot] = (
+                    known[shot] if shot in known else border_of(miniature(decode_shot(self._project.jpeg(shot), 64)))
+                )
+        return list(self._borders.values())
 
     def _read(self, shots: list[int]) -> dict[int, Embedding]:
         """Of each, as many crops as every backbone has stored, which may be none."""

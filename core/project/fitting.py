@@ -62,7 +62,7 @@ class FittedProject:
     task: FittedTask
     model: Model
     region: Region
-    shortcoming: str | None
+    contents: Contents
 
 
 def fit(project: Project, method: Method, work: Work, head: Head | None = None) -> FittedProject:
@@ -73,7 +73,7 @@ def fit(project: Project, method: Method, work: Work, head: Head | None = None) 
     features.complete(work.report)
     support = features.support_set()
     task = TASKS[project.task]().fit(support, FitOptions({head.name: head}, head.name, settings.strictness))
-    return FittedProject(task, features.model, settings.region, support.contents.shortcoming)
+    return FittedProject(task, features.model, settings.region, support.contents)
 
 
 def teach(

@@ -57,7 +57,7 @@ class Import:
         return f"Added {counted(self.added, 'shot')}.{repeats}"
 
     def _add(self, lesson: Lesson) -> Iterator[None]:
-        project, label, burst = self._project, _clean_label(lesson.label), Burst("file")
+        project, label, burst = self._project, clean_label(lesson.label), Burst("file")
         if project.holds(self._target(label), lesson.digest()):
             self.repeated += 1
             yield
@@ -82,7 +82,7 @@ class Import:
         return number
 
 
-def _clean_label(label: int | str) -> int | str:
+def clean_label(label: int | str) -> int | str:
     try:
         return label if isinstance(label, int) else clean_name(label)
     except ProjectError as error:

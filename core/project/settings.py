@@ -8,7 +8,7 @@ from typing import Any
 
 from ..backbones.crops import EDGE_TO_EDGE, LAYOUTS, MAX_CROPS, SQUARES
 from ..pictures.region import Region
-from ..tasks.classify.familiarity import DEFAULT_STRICTNESS
+from ..tasks.classify.familiarity import DEFAULT_STRICTNESS, FIRST_RULE, SECOND_RULE, THRESHOLD_RULES
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Settings:
     region: Region = field(default_factory=Region)
     outputs: tuple[str, ...] = ()
     crop_layout: int = EDGE_TO_EDGE
+    threshold_rule: int = SECOND_RULE
 
     @property
     def awaits_model(self) -> bool:
@@ -39,7 +40,7 @@ class Settings:
     @staticmethod
     def from_rows(rows: Mapping[str, str]) -> "Settings":
         """Raises ValueError for a value that fewcam would not have written."""
-        values: dict[str, Any] = {"crop_layout": SQUARES}  # Of a project that does not say.
+        values: dict[str, Any] = {"crop_layout": SQUARES, "threshold_rule": FIRST_RULE}  # Where it does not say.
         for name in rows.keys() & Settings().to_rows().keys():
             match name, json.loads(rows[name]):
                 case ("model" | "head" | "source", str() as value) | ("crops" | "source", None as value):
@@ -51,6 +52,8 @@ class Settings:
                 case "outputs", list() as value if all(isinstance(target, str) for target in value):
                     values[name] = tuple(value)
                 case "crop_layout", int() as value if value in LAYOUTS:
+                    values[name] = value
+                case "threshold_rule", int() as value if value in THRESHOLD_RULES:
                     values[name] = value
                 case "region", {"x": x, "y": y, "size": size, **more} if all(map(_is_number, (x, y, size))):
                     values[name] = Region(x, y, size, _sides(more.get("sides")), bool(more.get("stills")))

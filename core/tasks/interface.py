@@ -1,14 +1,16 @@
 """What every task offers. The session and the outputs know a task by this alone."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
+from ..arrays import Features
 from ..backbones.embedding import Ablation, Embedding, Extractor
 from ..heads.interface import Head
 from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..project.contents import Contents
+from .classify.familiarity import SECOND_RULE
 from .result import FrameResult
 
 
@@ -20,6 +22,9 @@ class SupportSet:
     embeddings: Mapping[int, Embedding]
     """By shot id. A shot may still lack some crops, and is absent until it has one."""
     extractor: Extractor
+    borders: Sequence[Features] = ()
+    """Of some of the shots, to tell where they were taken."""
+    threshold_rule: int = SECOND_RULE
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,8 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from ..backbones.hands.hand import Hand
+
 NO_CLASS = 0
 
 
@@ -25,6 +27,8 @@ class Prediction:
     """The confidence in each class that has shots. They sum to 1."""
     familiarity: float | None = None
     """From 0 to 1: how much the picture looks like something taught. Below the strictness, there is no label."""
+    hands: tuple[Hand, ...] | None = field(default=None, compare=False)
+    """With the model `hands`, those that were found, the larger first."""
 
     @property
     def score(self) -> float:
@@ -53,8 +57,11 @@ class FrameResult:
     prediction: Prediction
     class_number: int = NO_CLASS
     """Of the label."""
+    note: str | None = None
+    """Something that the user should be told for as long as it holds."""
 
     def as_dict(self) -> dict[str, object]:
+        hands = self.prediction.hands
         return {
             "source": self.source,
             "frame": self.frame,
@@ -62,6 +69,7 @@ class FrameResult:
             "best": self.prediction.best,
             "scores": dict(self.prediction.scores),
             "familiarity": self.prediction.familiarity,
+            **({} if hands is None else {"hands": [hand.as_dict() for hand in hands]}),
         }
 
     def json_line(self) -> str:

@@ -10,6 +10,7 @@ import pytest
 from fewcam.core import open_project
 from fewcam.core.backbones.crops import SQUARES
 from fewcam.core.project.project import Project
+from fewcam.core.tasks.classify.familiarity import FIRST_RULE
 from helpers.command import fewcam, json_lines
 from helpers.data import SAMPLES, class_folders, data, photographs
 from helpers.interface import RELEASE
@@ -68,7 +69,7 @@ def test_its_pictures_alone_give_the_same_answers_as_the_features_that_the_relea
 def test_a_trained_model_folder_gives_the_answer_that_it_gave_in_the_release(tmp_path):
     project = open_project(tmp_path / "p.fewcam", model=str(data("released", "model-1")), device="cpu")
     with Project(project.path, write=True) as created:
-        created.change_settings(crop_layout=SQUARES)
+        created.change_settings(crop_layout=SQUARES, threshold_rule=FIRST_RULE)
     project.teach_classes(class_folders(tmp_path / "fruit", ["Banana", "Lime"], slice(3)))
     answer = project.predict(photographs("Lime")[3])
     assert (answer.scores["Lime"], answer.familiarity) == pytest.approx((0.9736, 0.7316), abs=1e-3)

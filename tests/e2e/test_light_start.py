@@ -60,7 +60,7 @@ def test_every_built_in_model_and_a_trained_one_run_without_pytorch(run_lightly,
     fruit = class_folders(tmp_path / "fruit", ["Banana", "Lime"], slice(2))
     done = run_lightly("teach", "p.fewcam", fruit, "--crops", 1)
     assert done.returncode == 0, done.stderr
-    for model in ("default", "accurate", "easy", shutil.copytree(BUNDLED_FOLDER, tmp_path / "trained")):
+    for model in ("default", "accurate", "hands", "easy", shutil.copytree(BUNDLED_FOLDER, tmp_path / "trained")):
         done = run_lightly("predict", "p.fewcam", photographs("Lime")[0], "--json", "--model", model)
         assert [answer["best"] for answer in json_lines(done.stdout)] == ["Lime"], done.stderr
     assert run_lightly("export", "p.fewcam", "p.onnx").returncode == 0

@@ -136,3 +136,10 @@ def fruit_frames(folder, wanted):
                 (folder / label).mkdir(parents=True, exist_ok=True)
                 (folder / label / f"{int(number):03}.jpg").write_bytes(archive.read(name))
     return folder
+
+
+def in_a_place(photograph, backdrop):
+    """The photograph in the middle of one of another product, which stands for the room."""
+    scene = Image.open(photographs(backdrop)[0]).resize((320, 320))
+    scene.paste(Image.open(photograph).resize((192, 192)), (64, 64))
+    return np.asarray(scene)

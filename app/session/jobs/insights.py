@@ -1,18 +1,26 @@
-"""The map, explanations and checks of a classifier, worked out a step at a time. Runs on the project worker."""
+"""The map, explanations, checks and evaluations, worked out a step at a time. Runs on the project worker."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
 
+from ....core.errors import PictureError
+from ....core.evaluation.project_evaluation import on_pictures
 from ....core.heads.interface import Head
+from ....core.pictures.lessons import lessons_to_evaluate
+from ....core.pictures.region import Region
 from ....core.progress import Progress
 from ....core.project.contents import Contents
-from ....core.tasks.classify.check import Check, checking
+from ....core.tasks.classify.check import Check
 from ....core.tasks.classify.explanation import finding_evidence, nearest_shots
 from ....core.tasks.classify.feature_map import FeatureMap
 from ....core.tasks.classify.stream import ClassifyResult
 from ....core.tasks.classify.task import FittedClassifyTask
 from ....core.tasks.interface import FittedTask
-from ..events import Checked, Explained, MapDrawn, Publish, Working
+from ..events import Checked, Evaluated, Explained, MapDrawn, Publish, Working
 from ..inference import ProcessedFrame
+
+MAX_NOTES = 3
 
 
 class Insights:
@@ -33,6 +41,9 @@ class Insights:
 
     def check(self, head: Head, fitted: FittedTask | None, contents: Contents) -> None:
         self._steps = self._checking(head, fitted, contents)
+
+    def evaluate(self, fitted: FittedTask, contents: Contents, region: Region, data: Path) -> None:
+        self._steps = self._evaluating(fitted, contents, region, data)
 
     def cancel(self) -> None:
         self._steps = None
@@ -66,6 +77,13 @@ class Insights:
     def _checking(self, head: Head, fitted: FittedTask | None, contents: Contents) -> Iterator[Progress]:
         check = Check((), ())
         if isinstance(fitted, FittedClassifyTask):
-            bursts = {shot.id: shot.burst for entry in contents.classes for shot in entry.shots}
-            check = yield from checking(head, fitted.classifier.support, bursts)
+            check = yield from fitted.checking(head, contents)
         self._publish(Checked(check))
+
+    def _evaluating(self, fitted: FittedTask, contents: Contents, region: Region, data: Path) -> Iterator[Progress]:
+        skipped: list[PictureError] = []
+        evaluation = yield from on_pictures(
+            fitted, contents, region, lessons_to_evaluate(data, skipped.append), skipped.append
+        )
+        more = [f"There were {len(skipped) - MAX_NOTES} more such messages."] if len(skipped) > MAX_NOTES else []
+        self._publish(Evaluated(replace(evaluation, notes=(*evaluation.notes, *map(str, skipped[:MAX_NOTES]), *more))))

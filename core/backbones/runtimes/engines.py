@@ -83,6 +83,11 @@ def compiled_by_openvino(network: Any, size: int, threads: int = 0) -> Run:
 
 
 def _session(path: str, threads: int) -> Run:
+    run = onnx_session(path, threads)
+    return lambda pixels: np.asarray(run(pixels)[0])
+
+
+def onnx_session(path: str, threads: int) -> Callable[[Features], list[Features]]:
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
@@ -91,4 +96,4 @@ def _session(path: str, threads: int) -> Run:
     # Idle threads that spin take the cores from the other backbones and from the preview.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    return lambda pixels: np.asarray(session.run(None, {"pixels": pixels})[0])
+    return lambda pixels: session.run(None, {"pixels": pixels})

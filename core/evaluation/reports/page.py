@@ -45,25 +45,33 @@ def as_page(results: Results) -> str:
     parts = [
         f"<h1>fewcam benchmark</h1><p>{escape(tables.summary(results))}.</p>",
         *(f'<p class="note">{escape(note)}</p>' for note in results.notes),
-        f"<h2>Results</h2>{_table(tables.accuracy_table(results))}",
-        *(_table(table) for table in others if table.rows),
+        f"<h2>Results</h2>{html_table(tables.accuracy_table(results))}",
+        *(html_table(table) for table in others if table.rows),
         f'<h2>Accuracy against shots</h2><div class="row">{_charts(results)}</div>',
     ]
     if results.published:
         parts.append("<h2>Published figures</h2><p>From EASY (Bendou et al., 2022) and MDFM (Shao et al., 2021).</p>")
-        parts += [_table(tables.published_table(split)) for split in results.published]
+        parts += [html_table(tables.published_table(split)) for split in results.published]
     parts += map(_mistakes, results.mistakes)
     parts.append(f"<h2>To repeat it</h2><pre>{escape(results.settings.get('command', ''))}</pre>")
     settings = escape(json.dumps(results.settings, indent=1, ensure_ascii=False))
     parts.append(f"<details><summary>Every setting</summary><pre>{settings}</pre></details>")
-    head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>fewcam benchmark</title>'
+    return html_document("fewcam benchmark", parts)
+
+
+def html_image(jpeg: bytes | None, text: str) -> str:
+    return f'<img alt="{escape(text)}" src="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}">' if jpeg else ""
+
+
+def html_document(title: str, parts: list[str]) -> str:
+    head = f'<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>{title}</title>'
     body = "\n".join(parts)
     return (
         f'<!doctype html>\n<html lang="en"><head>{head}<style>{_STYLE}</style></head><body>\n{body}\n</body></html>\n'
     )
 
 
-def _table(table: tables.Table) -> str:
+def html_table(table: tables.Table) -> str:
     def line(cells: list[str], tag: str) -> str:
         kinds = [""] * (len(cells) - table.figures) + [' class="figure"'] * table.figures
         return "".join(f"<{tag}{kind}>{escape(cell)}</{tag}>" for kind, cell in zip(kinds, cells, strict=True))
@@ -126,10 +134,7 @@ def _matrix(mistakes: Mistakes) -> str:
 
 
 def _picture(picture: ConfusedPicture) -> str:
-    image = ""
-    if picture.thumbnail:
-        source = f"data:image/jpeg;base64,{base64.b64encode(picture.thumbnail).decode()}"
-        image = f'<img alt="{escape(picture.truth)}" src="{source}">'
+    image = html_image(picture.thumbnail, picture.truth)
     name = picture.name.replace("\\", "/").rpartition("/")[2]
     return (
         f'<figure class="picture" title="{escape(picture.name)}">{image}<figcaption><b>{escape(picture.truth)}</b>, '

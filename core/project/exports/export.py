@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from ...errors import ProjectError
+from ...backbones.catalogue import HANDS
+from ...errors import ProjectError, UsageError
 from ...tasks.classify.task import FittedClassifyTask
 from ...text import counted
 from ..fitting import Method, Work, fit
@@ -26,12 +27,14 @@ def export_project(path: Path, out: Path, method: Method, work: Work, say: Calla
 
         if out.exists() and out.samefile(path):
             raise ProjectError(f"{out} is the project itself. Choose another name.")
+        if method.over(project.settings).model == HANDS:
+            raise UsageError("The model hands cannot be exported as ONNX. Use --model default, or export the pictures.")
         head, remark = exportable(method.head_for(project.settings))
         fitted = fit(project, method, work, head)
     assert isinstance(fitted.task, FittedClassifyTask)
     if not (names := fitted.task.classifier.support.names):
         raise ProjectError(f"No shot of {path} can be read, so there is nothing to export.")
     export_onnx(fitted.model, fitted.task, out, work.report)
-    for text in filter(None, [remark, fitted.shortcoming]):
+    for text in filter(None, [remark, fitted.contents.shortcoming]):
         say(text)
     return f"Wrote {out}: {counted(len(names), 'class')}, {head.name}, {out.stat().st_size / 1e6:.0f} MB."

@@ -18,6 +18,7 @@ from ...heads.interface import Head
 from ...heads.ncm import NCM
 from ...heads.soft_kmeans import SoftKMeans
 from ...progress import Progress, Report
+from ...tasks.classify.familiarity import Familiarity
 from ...tasks.classify.task import FittedClassifyTask
 from . import onnx_crops, onnx_heads
 
@@ -41,7 +42,7 @@ def exportable(head: Head) -> tuple[Head, str | None]:
 def export_onnx(model: Model, fitted: FittedClassifyTask, path: Path, report: Report) -> None:
     """With the networks in float32, whatever they run in here. The head must be `exportable`."""
     classifier, support = fitted.classifier, fitted.classifier.support
-    assert classifier.fitted is not None, "there must be shots"
+    assert classifier.fitted is not None and isinstance(support.familiarity, Familiarity), "shots, and no hands"
     sizes = [each.size for each in prepare(model.backbones, onnx=True, report=report)]
     files = list(map(onnx_path, model.backbones))
     if sum(file.stat().st_size for file in files) + support.familiarity.basis.nbytes > MAX_BYTES:

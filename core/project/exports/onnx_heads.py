@@ -34,7 +34,10 @@ def scores(head: FittedHead, views: Sequence[Value]) -> Value:
 def familiarity(fitted: Familiarity, views: Sequence[Value]) -> Value:
     """Returns a scalar."""
     graph, classes, ends = views[0].graph, len(fitted.sizes), fitted.sizes.cumsum()
-    products = _unit(_joined([_unit(view) for view in views])) @ fitted.basis.T
+    point = _unit(_joined([_unit(view) for view in views]))
+    if fitted.nuisance is not None:
+        point = _unit(point - point @ fitted.nuisance.T * fitted.shrinking @ fitted.nuisance)
+    products = point @ fitted.basis.T
     # Each class's sum is a difference of running totals, which float32 would round too coarsely.
     totals = (products * products).op("Cast", to=TensorProto.DOUBLE).op("Pad", [0, 1, 0, 0]).op("CumSum", 1)
     rebuilt = totals.op("Gather", ends, axis=1) - totals.op("Gather", ends - fitted.sizes, axis=1)

@@ -1,20 +1,25 @@
 """How well a project's shots agree with each other: each is judged by the rest."""
 
 from collections import Counter
-from collections.abc import Generator, Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ...arrays import Features
 from ...heads.interface import Head
+from ...pictures.miniature import same_place
 from ...progress import Progress
+from ...text import listed
 from .classifier import Classifier
+from .familiarity import DEFAULT_STRICTNESS
 from .support import Support
 
 MAX_FITS = 50
 """With more bursts than this, each fit leaves out several."""
 
 SUSPICIOUS_SCORE = 0.7
+ONE_PLACE_SHARE = 0.8
 
 
 @dataclass(frozen=True)
@@ -22,7 +27,9 @@ class Verdict:
     shot: int
     truth: str
     answer: str
+    """The class with the top score."""
     score: float
+    label: str | None
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,8 @@ class Check:
     names: tuple[str, ...]
     verdicts: tuple[Verdict, ...]
     """None for the shots of a class that has one burst: with that held out, nothing would be left of it."""
+    warning: str | None = None
+    """Why these figures may flatter."""
 
     @property
     def tallies(self) -> dict[str, tuple[int, int]]:
@@ -50,7 +59,13 @@ class Check:
         return sorted(wrong, key=lambda verdict: -verdict.score)
 
 
-def checking(head: Head, support: Support, bursts: Mapping[int, int]) -> Generator[Progress, None, Check]:
+def checking(
+    head: Head,
+    support: Support,
+    bursts: Mapping[int, int],
+    strictness: float = DEFAULT_STRICTNESS,
+    borders: Sequence[Features] = (),
+) -> Generator[Progress, None, Check]:
     """A fit at a time. `bursts` has each shot's, by its id.
 
     A burst is held out whole: its frames are near copies, and any one left in would give the others away.
@@ -63,9 +78,20 @@ def checking(head: Head, support: Support, bursts: Mapping[int, int]) -> Generat
     verdicts, used = [], np.unique(folds[folds >= 0])
     for done, fold in enumerate(used):
         yield Progress("Checking the shots", done, len(used))
-        classifier = Classifier(head, support.with_shots(np.flatnonzero(folds != fold)))
+        classifier = Classifier(head, support.with_shots(np.flatnonzero(folds != fold)), strictness)
         for row in np.flatnonzero(folds == fold):
-            scores = classifier.scores(tuple(view[row : row + 1] for view in support.views))
-            truth, answer = support.names[support.labels[row]], classifier.support.names[scores.argmax()]
-            verdicts.append(Verdict(support.ids[row], truth, answer, float(scores.max())))
-    return Check(support.names, tuple(verdicts))
+            said, truth = classifier.predict(tuple(view[row : row + 1] for view in support.views)), support.labels[row]
+            verdicts.append(Verdict(support.ids[row], support.names[truth], str(said.best), said.score, said.label))
+    one_burst = [f"“{support.names[at]}”" for at in np.unique(support.labels[~several])]
+    return Check(support.names, tuple(verdicts), _warning(one_burst, borders))
+
+
+def _warning(one_burst: Sequence[str], borders: Sequence[Features]) -> str | None:
+    warnings = []
+    if one_burst:
+        warnings.append(
+            f"All shots of {listed(one_burst, 3)} come from one key press or file, so they cannot be checked."
+        )
+    if len(borders) > 1 and same_place(np.median(borders, axis=0), borders).mean() >= ONE_PLACE_SHARE:
+        warnings.append("The shots all come from one place, so this says little about another room or person.")
+    return " ".join(warnings) or None

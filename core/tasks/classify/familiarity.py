@@ -3,23 +3,17 @@
 import numpy as np
 
 from ...arrays import Features, Indexes, Views, Weights
-from ...heads.geometry import on_one_sphere
+from ...heads.geometry import on_one_sphere, unit
 from .listed_crops import Crops
 
 DEFAULT_STRICTNESS = 0.5
 """Strictness is the least familiarity that gets a label."""
 
+FIRST_RULE, SECOND_RULE = THRESHOLD_RULES = 1, 2
+"""Ways to set the novelty that a class allows. A project keeps the one that it was made with."""
+
 ONE_SHOT = 0.7
-"""The strangeness that a class of one shot allows, where the classes have nothing in common."""
-
-SHRINKING = 0.4
-"""That allowance is divided by the number of distinct shots, to this power."""
-
-LEFT_OUT = 1.2
-"""A class allows at least so many times the strangeness of its own shots, each judged by the rest."""
-
-TOWARDS_OTHERS = 1 / 3
-"""And where the classes lie well apart, this share of the way from there to a stranger's, by ratio."""
+"""The novelty that a class of one shot allows, where the classes have nothing in common."""
 
 NEAR_COPY = 0.18
 """Shots closer than this share of the way to another class count as less than one each."""
@@ -28,6 +22,10 @@ ALONE = 0.7
 """Stands in for the other classes' residual where there are none."""
 
 _MU = 0.03
+_NUISANCE_DIRECTIONS, _NUISANCE_ROWS, _WHITENING = 24, 128, 0.1
+_MAX_WHITENED = 200
+"""Shots. Whitening means refitting every class at each edit, and larger projects gain little from it."""
+
 _MAX_CROPPED, _PROBES, _LEANING = 16, 5, 8
 
 _MAX_SHOTS, _MAX_OTHERS = 500, 24
@@ -42,12 +40,17 @@ def spread(present: Features, limit: int) -> Indexes:
 
 class Familiarity:
     """A picture's *residual* under a class is the part of it that no mix of that class's shots can rebuild. Its
-    *strangeness* is that, over the root of its mean residual under the other classes, so that what every class shares
-    counts for less. Familiarity is 1 at no strangeness, and ½ at the most that the class allows.
+    *novelty* is that, over the root of its mean residual under the other classes, so that what every class shares
+    counts for less. Familiarity is 1 at no novelty, and ½ at the most that the class allows.
     """
 
     def __init__(
-        self, support: Views, membership: Weights, crops: Crops | None = None, memo: "Memo | None" = None
+        self,
+        support: Views,
+        membership: Weights,
+        crops: Crops | None = None,
+        memo: "Memo | None" = None,
+        rule: int = SECOND_RULE,
     ) -> None:
         """support: (..., shots, dim) for each view. membership: (shots, classes). crops: (..., shots, crops, dim)."""
         spans, keys, known = [], [], memo or {}
@@ -60,34 +63,77 @@ class Familiarity:
         if memo is not None:
             memo.clear()
             memo.update(zip(keys, spans, strict=True))
+        self.allowed = (_allowances if rule == SECOND_RULE else _first_allowances)(spans)
+        self.nuisance = self.shrinking = None
+        """Directions in which pictures of one class differ, (..., directions, dim), and how far each is shrunk."""
+        if rule == SECOND_RULE and len(membership) <= _MAX_WHITENED:
+            self.nuisance, self.shrinking = _nuisance(spans)
+            spans = [_Span((span.shots,), (self._whitened(span.rows),)) for span in spans]
         self.basis = np.concatenate([span.basis for span in spans], axis=-2)
         """Every class's, one after another, so that a frame takes one product: (..., rows, dim)."""
         self.sizes = np.array([span.basis.shape[-2] for span in spans])
-        self.allowed = _allowances(spans)
 
     def of(self, queries: Views) -> Features:
         """From 0 to 1. Returns (..., queries)."""
-        squares = np.square(self.basis @ on_one_sphere(queries).mT)
+        return 1 / (1 + np.square((self.novelty(queries) / self.allowed[..., None]).min(axis=-2)))
+
+    def novelty(self, queries: Views) -> Features:
+        """Returns (..., classes, queries)."""
+        points = on_one_sphere(queries)
+        squares = np.square(self.basis @ self._whitened(points).mT)
         residuals = np.maximum(1 - np.add.reduceat(squares, self.sizes.cumsum() - self.sizes, axis=-2), 1e-6)
-        excess = residuals / np.sqrt(_of_the_others(residuals)) / self.allowed[..., None]
-        return 1 / (1 + np.square(excess.min(axis=-2)))
+        return residuals / np.sqrt(_of_the_others(residuals))
+
+    def _whitened(self, points: Features) -> Features:
+        if self.nuisance is None or self.shrinking is None:
+            return points
+        flat = points.reshape(*self.nuisance.shape[:-2], -1, points.shape[-1])
+        return unit(flat - flat @ self.nuisance.mT * self.shrinking @ self.nuisance).reshape(points.shape)
+
+
+def _nuisance(spans: list["_Span"]) -> tuple[Features, Features]:
+    """The main directions of every class's rows about its own mean. What one class varies in, another may too."""
+    flat = [span.rows.reshape(*span.rows.shape[:-3], -1, span.rows.shape[-1]) for span in spans]
+    rows = np.concatenate([each - each.mean(axis=-2, keepdims=True) for each in flat], axis=-2)
+    rows = rows[..., spread(np.ones(rows.shape[-2]), _NUISANCE_ROWS), :]
+    energies, mixes = np.linalg.eigh(rows @ rows.mT)
+    energies = np.maximum(energies[..., None, -_NUISANCE_DIRECTIONS:], 1e-6)
+    return (mixes[..., -_NUISANCE_DIRECTIONS:] / np.sqrt(energies)).mT @ rows, 1 - (1 + energies / _WHITENING) ** -0.5
 
 
 def _allowances(spans: list["_Span"]) -> Features:
-    """The strangeness that each class allows: (..., classes)."""
+    """The novelty that each class allows: (..., classes). The constants were fitted on five sets of pictures."""
+    _, distinct, floor = _floor(spans, shrinking=0.29)
+    # Each shot that a class has lowers the residuals of its other pictures. Allowing for that lets classes of any size
+    # share what their own shots show, each left out in turn. A few shots say little, so each leans on the others.
+    weights, falloff = distinct - 1, 0.61
+    own = np.log(np.maximum(np.stack([span.left_out for span in spans], axis=-1), 1e-4))
+    own += falloff * np.log(np.maximum(weights, 1))
+    total = weights.sum(axis=-1, keepdims=True)
+    shared = np.vecdot(weights, own)[..., None] / np.maximum(total, 1e-6)
+    expected = np.exp((weights * own + _LEANING * shared) / (weights + _LEANING)) / distinct**falloff
+    return floor * np.maximum(1.17 * expected**0.58 / floor, 1) ** np.minimum(total / 2, 1)
+
+
+def _first_allowances(spans: list["_Span"]) -> Features:
+    apart, distinct, floor = _floor(spans, shrinking=0.4)
+    own = np.maximum(np.stack([span.left_out for span in spans], axis=-1), 1e-6) / np.sqrt(apart)
+    widening, weights = np.maximum(1.2 * own, own * (np.sqrt(apart) / own) ** (1 / 3)) / floor, distinct - 1
+    shared = np.vecdot(weights, widening)[..., None] / np.maximum(weights.sum(axis=-1, keepdims=True), 1)
+    return floor * np.maximum((weights * widening + _LEANING * shared) / (weights + _LEANING), 1)
+
+
+def _floor(spans: list["_Span"], shrinking: float) -> tuple[Features, Features, Features]:
+    """How far apart the classes lie, their numbers of distinct shots, and the novelty that each allows at least.
+
+    That needs no second shot, and a burst of near copies cannot shrink it. The classes share their count, or one that
+    was held still would take the unknown objects from one that was turned about.
+    """
     shots = [span.shots for span in spans]
     apart = _apart(shots, spans)
     distinct = np.stack([span.distinct(apart[..., at]) for at, span in enumerate(spans)], axis=-1)
-    # The first term needs no second shot, and a burst of near copies cannot shrink it. The classes share their
-    # count, or one that was held still would take the strangers from one that was turned about.
-    usual_count = np.exp(np.log(distinct).mean(axis=-1, keepdims=True))
-    least = ONE_SHOT * apart**0.25 / np.minimum(usual_count, [some.shape[-2] for some in shots]) ** SHRINKING
-    # The second widens it where shots vary. A few shots say little, so each class leans on the others' figure.
-    own = np.maximum(np.stack([span.left_out for span in spans], axis=-1), 1e-6) / np.sqrt(apart)
-    widening = np.maximum(LEFT_OUT * own, own * (np.sqrt(apart) / own) ** TOWARDS_OTHERS) / least
-    weights = distinct - 1
-    usual = np.vecdot(weights, widening)[..., None] / np.maximum(weights.sum(axis=-1, keepdims=True), 1)
-    return least * np.maximum((weights * widening + _LEANING * usual) / (weights + _LEANING), 1)
+    count = np.minimum(np.exp(np.log(distinct).mean(axis=-1, keepdims=True)), [some.shape[-2] for some in shots])
+    return apart, distinct, ONE_SHOT * apart**0.25 / count**shrinking
 
 
 def _apart(shots: list[Features], spans: list["_Span"]) -> Features:
@@ -108,7 +154,7 @@ class _Span:
     def __init__(self, means: Views, crops: Crops | None) -> None:
         self.shots = on_one_sphere(means)
         self._distances = 1 - self.shots @ self.shots.mT
-        rows = on_one_sphere(tuple(map(np.asarray, crops))) if crops else self.shots[..., None, :]
+        self.rows = rows = on_one_sphere(tuple(map(np.asarray, crops))) if crops else self.shots[..., None, :]
         flat = rows.reshape(*rows.shape[:-3], -1, rows.shape[-1])
         gram = flat @ flat.mT + _MU * np.eye(flat.shape[-2], dtype=rows.dtype)
         whitening = np.linalg.inv(np.linalg.cholesky(gram))

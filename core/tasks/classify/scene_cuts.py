@@ -6,9 +6,7 @@ from collections import deque
 import numpy as np
 
 from ...arrays import Picture
-
-THUMBNAIL_SIDE = 16
-"""Frames are compared at this many pixels a side, where a sensor's noise has averaged out."""
+from ...pictures.miniature import miniature
 
 NEVER_A_CUT, ALWAYS_A_CUT = 3.0, 25.0
 """Changes from one frame to the next, as a root mean square in levels of 255."""
@@ -21,24 +19,18 @@ class SceneCutDetector:
     """It goes by the pixels. Features will not do: two crops of one object can differ as much as two like objects."""
 
     def __init__(self) -> None:
-        self._last: np.ndarray | None = None
+        self.last: np.ndarray | None = None
+        """The last frame's miniature."""
         self._changes: deque[float] = deque(maxlen=9)
 
     def is_cut(self, picture: Picture) -> bool:
         """Whether this frame begins a new scene."""
-        last, self._last = self._last, _thumbnail(picture)
+        last, self.last = self.last, miniature(picture)
         if last is None:
             return True
-        difference = self._last - last
+        difference = self.last - last
         # A flickering lamp, or the camera's exposure, moves every pixel alike. Only a large such move counts.
         change = float(max(difference.std(), abs(difference.mean()) / 8))
         usual = statistics.median_low(self._changes or [ALWAYS_A_CUT])
         self._changes.append(change)
         return change > min(max(SUDDEN * usual, NEVER_A_CUT), ALWAYS_A_CUT)
-
-
-def _thumbnail(picture: Picture) -> np.ndarray:
-    """Each of its pixels is the mean of 8 × 8 samples, however large the picture is."""
-    rows, columns = (np.arange(8 * THUMBNAIL_SIDE) * side // (8 * THUMBNAIL_SIDE) for side in picture.shape[:2])
-    samples = picture[rows].take(columns, axis=1).reshape(THUMBNAIL_SIDE, 8, THUMBNAIL_SIDE, 8, 3)
-    return samples.mean(axis=1, dtype=np.float32).mean(axis=2)

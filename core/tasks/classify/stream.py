@@ -1,16 +1,20 @@
-"""Classifying the frames of one source: embed, average the crops, score, and smooth the label."""
+"""Classifying the frames of one source: embed, average the crops, adapt to the place, score, and smooth the label."""
 
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from ...arrays import Picture, Views
+from ...arrays import Views
+from ...backbones.embedding import Embedding
+from ...backbones.hands.hand import Hand
 from ...pictures.frame import Frame
+from ...pictures.miniature import border_of
 from ...pictures.region import Region
 from ..result import NO_CLASS, FrameResult, Prediction
 from .classifier import newest
 from .crop_averaging import CropAverager
+from .new_place import PlaceAdapter
 from .scene_cuts import SceneCutDetector
 from .smoothing import LabelSmoother
 
@@ -45,6 +49,9 @@ class StreamClassifier:
         self._frames_to_fill = extractor.crops if extractor.one_crop_a_frame else 1
         self._scene_cuts = SceneCutDetector()
         self._smoothers: defaultdict[str, LabelSmoother] = defaultdict(LabelSmoother)
+        self._place = PlaceAdapter()
+        self._embedding: Embedding | None = None
+        self._hands: tuple[Hand, ...] | None = None
         self._frame: Frame | None = None
         self._region: Region | None = None
         self._recent: Views = ()
@@ -53,7 +60,7 @@ class StreamClassifier:
     def update(self, frame: Frame, region: Region) -> ClassifyResult:
         if frame is not self._frame or region != self._region:
             # The same frame again is a paused one under a moved region: no later frame will bring its other crops.
-            self._embed(frame.within(region), still=frame.still or frame is self._frame)
+            self._embed(frame, region, still=frame.still or frame is self._frame)
             self._frame, self._region = frame, region
         fitted, predictions = self.fitted, self._predict()
         features, fusion = tuple(view.copy() for view in newest(self._recent)), fitted.classifiers.get("fusion")
@@ -63,6 +70,7 @@ class StreamClassifier:
             frame.index,
             predictions[fitted.head],
             fitted.classifier.support.numbers.get(predictions[fitted.head].label, NO_CLASS),
+            self._place.note,
             predictions=predictions,
             head=fitted.head,
             view_weights=tuple(zip(titles, fusion.view_weights if fusion else (), strict=False)),
@@ -71,20 +79,31 @@ class StreamClassifier:
             settled=self._scene_age >= max(self._frames_to_fill, UNSMOOTHED_ANSWERS),
         )
 
-    def _embed(self, picture: Picture, *, still: bool) -> None:
+    def _embed(self, frame: Frame, region: Region, *, still: bool) -> None:
+        picture = frame.within(region)
         if self._scene_cuts.is_cut(picture) or still:
             self._averager.cut()
-            self._scene_age = 0
-        embedding = self.fitted.extractor.embed(picture, self._averager.next_crops(still=still))
+            self._scene_age, self._embedding = 0, None
+        crops = self._averager.next_crops(still=still)
+        self._embedding = embedding = self.fitted.extractor.embed(picture, crops, self._embedding)
         self._recent = self._averager.add(embedding.views)
         self._scene_age += 1
+        self._hands = embedding.hands and tuple(hand.shifted(*frame.origin_of(region)) for hand in embedding.hands)
+        assert self._scene_cuts.last is not None
+        self._place.observe(border_of(self._scene_cuts.last), newest(self._recent))
 
     def _predict(self) -> dict[str, Prediction]:
         # Taking the first full average as it is makes a still scene end on the answer that its picture would get.
         reset = self._scene_age <= UNSMOOTHED_ANSWERS or self._scene_age == self._frames_to_fill
-        predictions, familiarity = {}, None
+        support, predictions = self.fitted.classifier.support, {}
+        self._place.update(support, self.fitted.borders)
+        recent, adaptation = self._recent, self._place.adaptation
+        familiarity = None
+        if adaptation:
+            recent = adaptation.features(recent)
+            familiarity = adaptation.familiarity(support.familiarity.of(newest(recent)).item())
         for name, classifier in self.fitted.classifiers.items():
-            raw = classifier.predict(self._recent, familiarity)
+            raw = classifier.predict(recent, familiarity)
             familiarity = raw.familiarity  # The same for every head, and the costliest part in a large project.
-            predictions[name] = self._smoothers[name].answer(raw, classifier, reset=reset)
+            predictions[name] = replace(self._smoothers[name].answer(raw, classifier, reset=reset), hands=self._hands)
         return predictions

@@ -8,11 +8,14 @@ import numpy as np
 
 from ...arrays import Indexes, Views, Weights
 from ...heads.concatenating import for_like_views
-from ...heads.fusion import Fusion
+from ...heads.fusion import FittedFusion, Fusion
 from ...heads.interface import FittedHead, Head
 from ...heads.linear import Moments
-from .familiarity import Familiarity, Memo, spread
+from .familiarity import SECOND_RULE, Familiarity, Memo, spread
+from .hands import FittedHandFusion, HandFamiliarity, with_hand_weights
 from .listed_crops import Crops
+
+MAX_BOOST = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,9 @@ class Support:
     """Of the crops of the shots that are not waiting, for each view, where a large project keeps them up."""
     memo: Memo | None = None
     """Shared with the project's earlier supports."""
+    hands: bool = False
+    """Whether these are the three views of the `hands` model."""
+    threshold_rule: int = SECOND_RULE
 
     @cached_property
     def labels(self) -> Indexes:
@@ -58,21 +64,41 @@ class Support:
         return self._without_last(self.waiting)
 
     @cached_property
-    def familiarity(self) -> Familiarity:
+    def familiarity(self) -> Familiarity | HandFamiliarity:
         """Adopted shots have no say in it, or each could make the next stranger a little more familiar."""
-        own = self.own
-        return Familiarity(own.views, own.membership, own.crops, self.memo) if own is self else own.familiarity
+        if self.adopted:
+            return self.own.familiarity
+        if self.hands:
+            return HandFamiliarity(self.views, self.membership, self.crops)
+        return Familiarity(self.views, self.membership, self.crops, self.memo, self.threshold_rule)
 
     def fitted(self, head: Head, unlabelled: Views | None = None) -> FittedHead:
         """Only fusion has a use for single crops, or for unlabelled pictures."""
-        if self.moments and isinstance(head, Fusion) and head.takes_crops and not unlabelled:
+        if isinstance(head, Fusion):
+            fitted = self._fit_fusion(with_hand_weights(head) if self.hands else head, unlabelled)
+            if not isinstance(fitted, FittedFusion):
+                return fitted
+            fitted = self._balanced(fitted) if head.classifier == "ridge" else fitted
+            return FittedHandFusion(**vars(fitted)) if self.hands else fitted
+        if self.waiting:
+            return self._counting.fitted(head)
+        return (for_like_views(head) if self.alike else head).fit(self.views, self.membership)
+
+    def _fit_fusion(self, head: Fusion, unlabelled: Views | None) -> FittedHead:
+        if self.moments and head.takes_crops and not unlabelled:
             return head.fit_moments(self.moments)
         if self.waiting:
-            return self._counting.fitted(head, unlabelled)
-        if isinstance(head, Fusion):
-            crops = tuple(map(np.asarray, self.crops)) if self.crops and head.takes_crops else None
-            return head.fit(self.views, self.membership, unlabelled, crops)
-        return (for_like_views(head) if self.alike else head).fit(self.views, self.membership)
+            return self._counting._fit_fusion(head, unlabelled)
+        crops = tuple(map(np.asarray, self.crops)) if self.crops and head.takes_crops else None
+        return head.fit(self.views, self.membership, unlabelled, crops)
+
+    def _balanced(self, fitted: FittedFusion) -> FittedFusion:
+        """Ridge gives a class with far fewer shots than the largest too low a score for its own new pictures."""
+        shots = self.own.membership.sum(axis=0)[:, None]
+        boost = ((shots.max() / (2 * shots)) ** 0.35).clip(1, MAX_BOOST)
+        if (boost == 1).all():
+            return fitted
+        return replace(fitted, classifiers=[replace(each, weights=boost * each.weights) for each in fitted.classifiers])
 
     def with_shots(self, rows: Indexes) -> "Support":
         """`rows` ascend. Classes that are left with no shot go too."""
@@ -97,7 +123,7 @@ class Support:
         views, crops, moments = (
             part and tuple(part[at] for at in places) for part in (self.views, self.crops, self.moments)
         )
-        return replace(self, views=views, crops=crops, moments=moments)
+        return replace(self, views=views, crops=crops, moments=moments, hands=self.hands and len(places) == 3)
 
     def with_one_crop(self) -> "Support":
         if not self.crops:

@@ -8,6 +8,7 @@ import numpy as np
 from ...arrays import Views
 from ...backbones.crops import KEPT_CROPS
 from ...backbones.embedding import Embedding, Extractor
+from ...backbones.hands.hand import VIEW_TITLES
 from ..interface import SupportSet
 from .familiarity import Memo
 from .listed_crops import ListedCrops
@@ -70,6 +71,8 @@ class SupportBuilder:
             numbers={entry.name: entry.number for entry in classes},
             moments=tuple(view.result() for view in moments),
             memo=self._memo,
+            hands=self.extractor.titles == VIEW_TITLES,
+            threshold_rule=support.threshold_rule,
         )
 
     def _pool(self, shot: int, embedding: Embedding) -> _Pooled:

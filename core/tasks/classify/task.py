@@ -1,12 +1,17 @@
 """Fitting the heads on a project's shots."""
 
-from collections.abc import Mapping
+from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from ...arrays import Features
 from ...backbones.embedding import Extractor
+from ...heads.interface import Head
 from ...pictures.frame import Frame
 from ...pictures.region import Region
+from ...progress import Progress
+from ...project.contents import Contents
 from ..interface import FitOptions, SupportSet, TaskStream
+from .check import Check, checking
 from .classifier import Classifier, newest
 from .feature_map import FeatureMap
 from .stream import ClassifyResult, StreamClassifier
@@ -20,6 +25,7 @@ class FittedClassifyTask:
     """By head."""
     head: str
     feature_map: FeatureMap | None = None
+    borders: Sequence[Features] = ()
 
     @property
     def classifier(self) -> Classifier:
@@ -34,6 +40,10 @@ class FittedClassifyTask:
             previous.fitted = self
             return previous
         return StreamClassifier(self)
+
+    def checking(self, head: Head, contents: Contents) -> Generator[Progress, None, Check]:
+        bursts = {shot.id: shot.burst for entry in contents.classes for shot in entry.shots}
+        return checking(head, self.classifier.support, bursts, self.classifier.strictness, self.borders)
 
     def with_strictness(self, strictness: float) -> "FittedClassifyTask":
         classifiers = {name: each.with_strictness(strictness) for name, each in self.classifiers.items()}
@@ -57,4 +67,4 @@ class ClassifyTask:
         for classifier in classifiers.values():  # So that a faulty head fails here, and not at every frame.
             classifier.predict(newest(shots.views))
         self._map = FeatureMap(shots, self._map) if options.ablation and len(shots.ids) > 1 else None
-        return FittedClassifyTask(extractor, classifiers, options.head, self._map)
+        return FittedClassifyTask(extractor, classifiers, options.head, self._map, support.borders)

@@ -6,6 +6,7 @@ from PIL import Image
 
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.stills import read_picture
+from fewcam.core.progress import finish, silent
 from fewcam.core.tasks.classify.check import checking
 from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.core.tasks.classify.explanation import finding_evidence
@@ -28,11 +29,7 @@ def support_of(rows, labels, **more):
 
 
 def finished(steps):
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        return end.value
+    return finish(steps, silent)
 
 
 def test_holding_out_whole_bursts_does_not_flatter(grid):

@@ -1,0 +1,55 @@
+"""`fewcam evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+from .console import Skipped, one_line, progress_display
+from .options import PATH, chosen_strictness, method_options, precision_option, region_option
+from .result_files import check_result_path, writing
+
+
+@click.command(short_help="Say how accurate a project is, and show its mistakes.")
+@click.argument("path", metavar="PROJECT", type=PATH)
+@click.argument("data", metavar="[DATA]", type=PATH, required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON in place of the text.")
+@click.option("--report", "page", type=PATH, metavar="FILE.html", help="Write a page with pictures of the mistakes.")
+@region_option
+@method_options
+@precision_option
+def evaluate(path: Path, data: Path | None, as_json: bool, page: Path | None, **flags: Any) -> int:
+    """Measure PROJECT, which is left unchanged, on DATA: a folder or a zip of class folders, or a data set.
+
+    Without DATA it is measured on its own shots, with each key press or file left out in turn.
+    """
+    from ...core.errors import UsageError
+    from ...core.evaluation.project_evaluation import on_own_shots, on_pictures
+    from ...core.evaluation.reports.project_page import evaluation_page, evaluation_text
+    from ...core.pictures.lessons import lessons_to_evaluate
+    from ...core.progress import finish
+    from ...core.project.fitting import Method, Work, fit
+    from ...core.project.project import Project
+    from ...core.tasks.classify.task import FittedClassifyTask
+
+    strictness, skip = chosen_strictness(flags["strictness"], flags["no_unknown"]), Skipped()
+    method = Method(flags["model"], flags["head"], flags["crops"], strictness, flags["region"])
+    if page:
+        check_result_path("--report", page, (".html", ".htm"))
+        if page.resolve() == path.resolve():
+            raise UsageError(f"--report would overwrite the project {path}. Choose another name.")
+    with Project(path) as project, progress_display() as report:
+        lessons, head = data and lessons_to_evaluate(data, skip), method.head_for(project.settings)
+        fitted = fit(project, method, Work(skip, report, flags["device"], flags["precision"] or "auto"), head)
+        if lessons is None:
+            assert isinstance(fitted.task, FittedClassifyTask)
+            evaluation = finish(on_own_shots(fitted.task, head, fitted.contents), report)
+        else:
+            evaluation = finish(on_pictures(fitted.task, fitted.contents, fitted.region, lessons, skip), report)
+    text = "\n".join(map(one_line, evaluation_text(evaluation).split("\n")))
+    click.echo(json.dumps(evaluation.as_dict(), indent=1) if as_json else text)
+    with writing(page, "utf-8") as file:
+        if file:
+            file.write(evaluation_page(evaluation, path.name))
+    return skip.status

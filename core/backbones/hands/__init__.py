@@ -1,0 +1,1 @@
+"""The `hands` model: finding hands, and describing their shape."""

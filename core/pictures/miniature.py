@@ -1,0 +1,30 @@
+"""A picture at 16 × 16, where a sensor's noise has averaged out: enough to tell one scene or place from another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..arrays import Features, Picture
+
+SIDE = 16
+SAME_PLACE_LEVELS = 10
+"""Of 255. Frames of one room differ by 1 to 3, and those of two plain walls by 15 or more."""
+
+_BORDER = np.pad(np.zeros((SIDE - 2, SIDE - 2), bool), 1, constant_values=True)
+
+
+def miniature(picture: Picture) -> Features:
+    """Each of its pixels is the mean of 8 × 8 samples, however large the picture is."""
+    rows, columns = (np.arange(8 * SIDE) * side // (8 * SIDE) for side in picture.shape[:2])
+    samples = picture[rows].take(columns, axis=1).reshape(SIDE, 8, SIDE, 8, 3)
+    return samples.mean(axis=1, dtype=np.float32).mean(axis=2)
+
+
+def border_of(small: Features) -> Features:
+    """The outermost pixels of a miniature, which mostly show the surroundings."""
+    return small[_BORDER]
+
+
+def same_place(border: Features, others: Sequence[Features]) -> np.ndarray:
+    """For each of the others. The median passes over an arm or an object that covers under half of the border."""
+    return np.median(np.abs(np.asarray(others) - border).max(axis=-1), axis=-1) < SAME_PLACE_LEVELS

@@ -1,0 +1,51 @@
+"""What differs for the `hands` model, whose first two views are absent when no hand is found."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Features, Views, Weights
+from ...backbones.hands.shape import UPRIGHT_DIM
+from ...heads.fusion import FittedFusion, Fusion
+from ...heads.geometry import lengths, softmax
+from .familiarity import FIRST_RULE, Familiarity
+from .listed_crops import Crops
+
+VIEW_WEIGHTS = "0.85/0.1/0.05"
+"""MDFM weighs a view by how well it fits the shots. Appearance fits them best, and is worst on another person."""
+
+ALLOWED_NOVELTY = 0.185
+"""Landmarks mean the same in every room, so this need not be estimated from the shots."""
+
+
+def with_hand_weights(head: Fusion) -> Fusion:
+    return replace(head, weights=VIEW_WEIGHTS) if head.weights == "learned" else head
+
+
+@dataclass(frozen=True)
+class FittedHandFusion(FittedFusion):
+    def scores(self, queries: Views) -> Weights:
+        """Where no hand is found, the whole picture gets all the weight."""
+        alone = softmax(self.beta * self.classifiers[2].decisions(self.subspaces[2].place(queries[2]))).mT
+        return np.where(_has_hand(queries), super().scores(queries), alone)
+
+
+class HandFamiliarity:
+    """By the hand's shape. Only where no hand is found does the look of the picture count."""
+
+    def __init__(self, support: Views, membership: Weights, crops: Crops | None) -> None:
+        self._shape = Familiarity(_upright(support), membership, rule=FIRST_RULE)
+        self._picture = Familiarity(support[2:], membership, crops and crops[2:])
+        self._allowed = ALLOWED_NOVELTY * (0.8 + 1 / membership.sum(axis=0).clip(max=5))
+
+    def of(self, queries: Views) -> Features:
+        by_shape = 1 / (1 + np.square((self._shape.novelty(_upright(queries)) / self._allowed[:, None]).min(axis=-2)))
+        return np.where(_has_hand(queries)[..., 0], by_shape, self._picture.of(queries[2:]))
+
+
+def _has_hand(views: Views) -> np.ndarray:
+    return lengths(views[0]) > 1e-6
+
+
+def _upright(views: Views) -> Views:
+    return (views[0][..., :UPRIGHT_DIM],)
