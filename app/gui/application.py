@@ -34,7 +34,7 @@ def run_window(launch: Launch, say: Callable[[str], None]) -> int:
 
     def log(event: events.Event) -> None:
         match event:
-            case events.Notice(text=text) | events.SourceState(trouble=str() as text):
+            case events.Notice(text=text) | events.SourceState(trouble=str() as text) if text:
                 say(text)
 
     window.bridge.listen(log)

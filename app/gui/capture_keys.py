@@ -7,6 +7,7 @@ from PyQt6.QtCore import QEvent, QObject, Qt
 from PyQt6.QtGui import QKeyEvent, QKeySequence
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QLineEdit, QMenuBar, QWidget
 
+from .insight.lists import PaneList
 from .key_repeats import KeyRepeats
 from .shutter import Shutter
 
@@ -64,7 +65,7 @@ class CaptureKeys(QObject):
 
     def _pressed(self, target: QWidget, event: QKeyEvent, repeat: bool) -> bool:
         number = self._selected() if event.key() in _ENTER else number_of(event)
-        if number is None or event.modifiers() & _CHORDS:
+        if number is None or event.modifiers() & _CHORDS or (isinstance(target, PaneList) and event.key() in _ENTER):
             return False
         if repeat:
             if self._capturing:

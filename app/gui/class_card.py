@@ -85,6 +85,15 @@ class ClassCard(QFrame):
         ):
             widget.setAccessibleName(f"{name} {taught.name}")
 
+    def show_score(self, score: float | None, label: str | None) -> None:
+        self.score.show_score(score)
+        set_flag(self, "winning", label == self.taught.name)
+
+    def set_selected(self, selected: bool) -> None:
+        """Only the winner is highlighted. The selection is a quiet mark, and the key that acts on it."""
+        set_flag(self, "selected", selected)
+        self.capture.setText("Capture ↵" if selected else "Capture")
+
     def show_adopted_rounds(self, rounds: int) -> None:
         adopted = len(self.taught.adopted)
         waiting = f", {adopted - rounds} waiting" if adopted > rounds else ""

@@ -6,10 +6,11 @@ from PyQt6.QtCore import QPoint, Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.project.contents import Contents, TaughtClass, default_name, free_number
+from ...core.tasks.result import Prediction
 from ..session import commands, events
 from .bridge import Bridge
 from .class_card import ClassCard
-from .parts import Label, button, set_flag
+from .parts import Label, button
 from .shutter import Shutter
 from .strictness import Strictness
 from .theme import em
@@ -34,6 +35,8 @@ class ClassPanel(QWidget):
         self.selected: ClassCard | None = None
         self.add_button = button("Add Class", self.add_class)
         self.strictness = Strictness(partial(bridge.submit, commands.choose_strictness))
+        self.tools = QHBoxLayout()
+        """A row for the window's buttons."""
         self._bridge, self._shutter = bridge, shutter
         self._expected: set[int] = set()
         """Classes that are shown ahead of the project's word, so that the very next key can act on them."""
@@ -62,11 +65,9 @@ class ClassPanel(QWidget):
                     self._remove(number)
                 self._expected.clear()
             case events.Answer():
-                for card in self.cards.values():
-                    card.score.show_score(event.prediction.scores.get(card.taught.name))
+                self._show_prediction(event.prediction)
             case events.SourceState():
-                for card in self.cards.values():
-                    card.score.show_score(None)
+                self._show_prediction(Prediction())
 
     def add_class(self) -> None:
         number = free_number(self.cards)
@@ -84,11 +85,11 @@ class ClassPanel(QWidget):
         if card is self.selected:
             return
         if self.selected:
-            set_flag(self.selected, "selected", False)
+            self.selected.set_selected(False)
             self.selected.shots.clearSelection()
         self.selected = card
         if card:
-            set_flag(card, "selected", True)
+            card.set_selected(True)
             self._reveal.start()  # A new card has no place until the layout has run.
         self.selection_changed.emit()
 
@@ -108,6 +109,11 @@ class ClassPanel(QWidget):
         """Select it, so that Delete or Move Shots To acts on it."""
         for card in self.cards.values():
             card.shots.select(shot)
+
+    def _show_prediction(self, prediction: Prediction) -> None:
+        """Scores compare the taught classes only, so beside “None of these” they would mislead."""
+        for card in self.cards.values():
+            card.show_score(prediction.scores.get(card.taught.name) if prediction.label else None, prediction.label)
 
     def _show_contents(self, contents: Contents) -> None:
         classes = {entry.number: entry for entry in contents.classes}
@@ -176,6 +182,8 @@ class ClassPanel(QWidget):
         whole.setSpacing(gap)
         whole.addLayout(heading)
         whole.addWidget(self._scroll)
+        self.tools.setContentsMargins(gap, 0, gap, 0)
+        whole.addLayout(self.tools)
         whole.addWidget(self.strictness)
         self.setFixedWidth(em(self, 20))
         self.setAccessibleName("Classes")

@@ -10,8 +10,8 @@ from ...core.tasks.classify.stream import ClassifyResult
 from ...core.tasks.result import Prediction
 from ..session import events
 from .overlay import in_words
-from .parts import RIGHT, draw_badge, draw_bar, draw_box, draw_text, sized_font
-from .theme import class_colour, em
+from .parts import RIGHT, draw_box, draw_text, sized_font
+from .theme import em
 
 HEAD_TITLES = {"ncm": "NCM", "soft-kmeans": "Soft K-means", "fusion": "Fusion"}
 _DETAILS = {"ncm": "Nearest class mean", "soft-kmeans": "Adapts to recent frames", "fusion": "Weighs each backbone"}
@@ -42,32 +42,25 @@ class HeadTile(QAbstractButton):
     def paintEvent(self, e: QPaintEvent | None) -> None:
         palette, box = self.palette(), QRectF(self.rect())
         text, muted, accent = palette.text().color(), palette.placeholderText().color(), palette.highlight().color()
-        unit = box.height() / 7.4
-
-        def row(top: float, height: float) -> QRectF:
-            return QRectF(0.8 * unit, top * unit, box.width() - 1.6 * unit, height * unit)
-
+        unit = box.height() / 4
+        first = QRectF(0.7 * unit, 0.45 * unit, box.width() - 1.4 * unit, 1.7 * unit)
         with QPainter(self) as painter:
             if self.isChecked() or self.hasFocus():
                 draw_box(painter, box, text if self.hasFocus() else accent, 0.6 * unit)
-            draw_box(painter, box.adjusted(2, 2, -2, -2), palette.base().color(), 0.6 * unit - 2)
-            sized_font(painter, 0.9 * unit, bold=True)
+            draw_box(painter, box.adjusted(1, 1, -1, -1), palette.base().color(), 0.6 * unit - 1)
+            heading = sized_font(painter, 0.95 * unit, bold=True).horizontalAdvance(f"{self.title}  ")
+            draw_text(painter, first, self.title, accent if self.isChecked() else muted)
+            figure = sized_font(painter, 0.95 * unit).horizontalAdvance(" 100%") * bool(self._number)
             draw_text(
-                painter, row(0.5, 1.4).adjusted(0, 0, -2.6 * unit, 0), self.title, accent if self.isChecked() else muted
+                painter,
+                first.adjusted(heading, 0, -figure, 0),
+                in_words(self.prediction),
+                text if self._number else muted,
             )
-            sized_font(painter, 0.9 * unit)
-            if self.prediction.label and self._number:
-                draw_text(painter, row(0.5, 1.4), f"{self.prediction.score:.0%}", text, RIGHT)
-                draw_badge(painter, QRectF(0.8 * unit, 2.35 * unit, 1.6 * unit, 1.6 * unit), self._number)
-                sized_font(painter, 1.3 * unit, bold=True)
-                draw_text(painter, row(2.15, 2).adjusted(2.1 * unit, 0, 0, 0), self.prediction.label, text)
-            else:
-                draw_text(painter, row(2.15, 2), in_words(self.prediction), muted)
-            share = self.prediction.score if self._number else 0
-            draw_bar(painter, row(4.6, 0.4), share, class_colour(self._number), palette.mid().color())
-            wanted = sized_font(painter, 0.8 * unit).horizontalAdvance(self.detail)
-            sized_font(painter, int(unit * min(0.85, max(0.6, 0.78 * row(0, 0).width() / wanted))))
-            draw_text(painter, row(5.4, 1.4), self.detail, muted)
+            if self._number:
+                draw_text(painter, first, f"{self.prediction.score:.0%}", text, RIGHT)
+            sized_font(painter, 0.8 * unit)
+            draw_text(painter, QRectF(first.x(), 2.15 * unit, first.width(), 1.4 * unit), self.detail, muted)
 
 
 class HeadStrip(QWidget):
@@ -78,7 +71,7 @@ class HeadStrip(QWidget):
         self.tiles: dict[str, HeadTile] = {}
         self._numbers: dict[str | None, int] = {}
         self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(*[em(self, 0.6)] * 4)
+        self._row.setContentsMargins(*[em(self, 0.4)] * 4)
         self._row.setSpacing(em(self, 0.6))
         self._show_heads(list(HEAD_TITLES))
         self.setAccessibleName("What each head says")
@@ -86,7 +79,7 @@ class HeadStrip(QWidget):
 
     def set_height(self, pixels: int) -> None:
         """The writing grows with it. It is never too low to read."""
-        self.setFixedHeight(max(pixels, em(self, 8.4)))
+        self.setFixedHeight(max(pixels, em(self, 3.9)))
 
     def handle(self, event: events.Event) -> None:
         match event:

@@ -1,18 +1,21 @@
 """What is written over the picture. Everything is sized by `unit`, which grows with the preview."""
 
+import itertools
+from collections.abc import Sequence
+
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen
 
+from ...core.backbones.hands.hand import BONES, PALM
 from ...core.project.contents import Contents, free_number
 from ...core.tasks.result import Prediction
-from .parts import CENTRE, RIGHT, draw_badge, draw_box, draw_text, key_of, sized_font
+from .parts import CENTRE, LEFT, RIGHT, draw_badge, draw_bar, draw_box, draw_text, key_of, sized_font
 
 WHITE = QColor("white")
 UNKNOWN = "None of these"
 _PALE = QColor("#c9d0da")
 _SHADE = QColor(13, 15, 19, 232)
-_PLATE = 3.6
-"""The height of the answer's box."""
+_ACCEPTED, _REJECTED, _TRACK = QColor("#56b4e9"), QColor("#e69f00"), QColor("#4a5261")
 
 
 def hint_for(contents: Contents) -> str | None:
@@ -45,30 +48,68 @@ def draw_region(painter: QPainter, picture: QRectF, box: QRectF, colour: QColor,
     painter.strokePath(brackets, pen)
 
 
-def draw_answer(painter: QPainter, area: QRectF, number: int, name: str, score: float, unit: float) -> None:
-    """At the foot of the area."""
-    height, gap = _PLATE * unit, 0.7 * unit
-    score_width = sized_font(painter, 1.5 * unit).horizontalAdvance("100%")
-    fixed = height + 2.8 * gap + score_width
-    name_width = sized_font(painter, 2 * unit, bold=True).horizontalAdvance(name)
-    box = _draw_plate(painter, area, fixed + name_width, unit)
-    draw_text(painter, box.adjusted(height, 0, height - fixed, 0), name, WHITE)
-    sized_font(painter, 1.5 * unit)
-    draw_text(painter, box.adjusted(0, 0, -1.3 * gap, 0), f"{score:.0%}", _PALE, RIGHT)
-    draw_badge(painter, QRectF(box.x() + gap, box.y() + gap, height - 2 * gap, height - 2 * gap), number)
+def advice_for(prediction: Prediction, contents: Contents) -> str:
+    """The reason for “None of these”, and what to do about it."""
+    best = next((entry for entry in contents.classes if entry.name == prediction.best), None)
+    if best is None or best.background:
+        return f"This looks like {prediction.best}, which is background"
+    if prediction.hands == ():
+        return "No hand is in view"
+    own, free = key_of(best.number), key_of(free_number([entry.number for entry in contents.classes if entry.shots]))
+    offers = [f"{own} to teach it"] * bool(own) + [f"{free} if it is new"] * bool(free)
+    return f"Looks most like {best.name}" + (f": press {', or '.join(offers)}" if offers else "")
 
 
-def draw_unknown(painter: QPainter, area: QRectF, unit: float) -> None:
-    """Where the answer would be."""
-    width = sized_font(painter, 2 * unit).horizontalAdvance(UNKNOWN) + 2.4 * unit
-    draw_text(painter, _draw_plate(painter, area, width, unit), UNKNOWN, _PALE, CENTRE)
-
-
-def _draw_plate(painter: QPainter, area: QRectF, wanted_width: float, unit: float) -> QRectF:
-    width, height = min(wanted_width, area.width() - 2 * unit), _PLATE * unit
+def draw_answer(
+    painter: QPainter, area: QRectF, prediction: Prediction, number: int, advice: str, strictness: float, unit: float
+) -> None:
+    """At the foot of the area: the label, or else the `advice`, over the familiarity that decided between them."""
+    title, gap = prediction.label or UNKNOWN, 0.7 * unit
+    badge, figure = (
+        (2.2 * unit + gap, sized_font(painter, 1.5 * unit).horizontalAdvance("  100%")) if number else (0, 0)
+    )
+    title_width = badge + sized_font(painter, 2 * unit, bold=bool(number)).horizontalAdvance(title) + figure
+    advice_width, advice_height = sized_font(painter, 0.95 * unit).horizontalAdvance(advice), 1.5 * unit * bool(advice)
+    width = min(max(title_width, advice_width, 14 * unit) + 3 * gap, area.width() - 2 * unit)
+    height = 4.9 * unit + advice_height
     box = QRectF(area.center().x() - width / 2, area.bottom() - height - 0.8 * unit, width, height)
     draw_box(painter, box, _SHADE, 0.9 * unit)
-    return box
+
+    def row(top: float, tall: float) -> QRectF:
+        return QRectF(box.x() + 1.4 * gap, box.y() + top, width - 2.8 * gap, tall)
+
+    draw_text(painter, row(3 * unit, advice_height), advice, WHITE, CENTRE)
+    _draw_familiarity(painter, row(3.2 * unit + advice_height, 1.2 * unit), prediction.familiarity or 0, strictness)
+    first = row(gap, 2.2 * unit)
+    sized_font(painter, 2 * unit, bold=bool(number))
+    draw_text(
+        painter, first.adjusted(badge, 0, -figure, 0), title, WHITE if number else _PALE, LEFT if number else CENTRE
+    )
+    if number:
+        sized_font(painter, 1.5 * unit)
+        draw_text(painter, first, f"{prediction.score:.0%}", _PALE, RIGHT)
+        draw_badge(painter, QRectF(first.x(), first.y(), first.height(), first.height()), number)
+
+
+def _draw_familiarity(painter: QPainter, box: QRectF, familiarity: float, strictness: float) -> None:
+    """A bar, with a mark at the threshold."""
+    unit, text = box.height(), f"Familiarity {familiarity:.2f}"
+    left = sized_font(painter, 0.7 * unit).horizontalAdvance("Familiarity 0.00  ")
+    draw_text(painter, box, text, _PALE)
+    bar = box.adjusted(left, 0.35 * unit, 0, -0.35 * unit)
+    draw_bar(painter, bar, familiarity, _ACCEPTED if familiarity >= strictness else _REJECTED, _TRACK)
+    draw_box(painter, QRectF(bar.x() + strictness * bar.width() - unit / 14, box.y(), unit / 7, unit), WHITE, 1)
+
+
+def draw_skeleton(painter: QPainter, points: Sequence[QPointF], colour: QColor, unit: float) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for ink, width in ((_SHADE, 0.3), (colour, 0.16)):
+        painter.setPen(QPen(ink, width * unit, cap=Qt.PenCapStyle.RoundCap))
+        for start, end in (*BONES, *itertools.pairwise(PALM[1:])):
+            painter.drawLine(points[start], points[end])
+    painter.setPen(QPen(WHITE, 0.36 * unit, cap=Qt.PenCapStyle.RoundCap))
+    for point in points:
+        painter.drawPoint(point)
 
 
 def in_words(prediction: Prediction) -> str:

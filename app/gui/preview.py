@@ -40,6 +40,7 @@ class Preview(QWidget):
         self._flash_colour = QColor()
         self._mirrored = self._paused = self._presenting = False
         self._countdown = 0
+        self._strictness = 0.0
         self._drag: RegionDrag | None = None
         self._flash, self._showing_receipt = self._timer(FLASH_MS), self._timer(RECEIPT_MS)
         self.setAccessibleName("Preview")
@@ -66,6 +67,8 @@ class Preview(QWidget):
                 self.prediction = event.prediction
                 if self.frame and not (self._paused or self.frame.still):
                     return  # The next frame is about to repaint it.
+            case events.StrictnessChosen(strictness):
+                self._strictness = strictness
             case events.ShotStored(number):
                 taught = next(entry for entry in self._contents.classes if entry.number == number)
                 self._receipt = f"{taught.name}: {counted(len(taught.shots), 'shot')}"
@@ -83,6 +86,15 @@ class Preview(QWidget):
         if self._showing_receipt.isActive():
             return self._receipt
         return "Paused. Space goes on" if self._paused else overlay.hint_for(self._contents)
+
+    @property
+    def advice(self) -> str:
+        """The line under “None of these”."""
+        return (
+            ""
+            if self.prediction.label or not self.prediction.best
+            else overlay.advice_for(self.prediction, self._contents)
+        )
 
     def set_mirrored(self, mirrored: bool) -> None:
         self._mirrored = mirrored
@@ -137,11 +149,12 @@ class Preview(QWidget):
                 painter.fillRect(box, self._flash_colour)
             if self.has_region:
                 overlay.draw_region(painter, picture, box, class_colour(number) if number else overlay.WHITE, unit)
-            size = unit * (1.9 if self._presenting else 1)
-            if number and self.prediction.label:
-                overlay.draw_answer(painter, area, number, self.prediction.label, self.prediction.score, size)
-            elif self.prediction.best and not self.prediction.label:
-                overlay.draw_unknown(painter, area, size)
+            for hand in self.prediction.hands or ():
+                points = [self._to_screen().map(QPointF(x, y)) for x, y, _ in hand.landmarks.tolist()]
+                overlay.draw_skeleton(painter, points, class_colour(number) if number else overlay.WHITE, unit)
+            if number or (self.prediction.best and not self.prediction.label):
+                size = unit * (1.9 if self._presenting else 1)
+                overlay.draw_answer(painter, area, self.prediction, number, self.advice, self._strictness, size)
             if self.caption:
                 overlay.draw_caption(painter, area, self.caption, unit)
             if self._countdown:

@@ -115,8 +115,10 @@ def _style_sheet(c: _Colours, u: int) -> str:
         QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
         #card {{ background: {c.surface}; border: 2px solid {c.surface}; border-radius: {2 * u}px; }}
-        #card[selected="true"] {{ border-color: {c.accent}; }}
+        #card[selected="true"] {{ border: 2px dotted {c.muted}; }}
+        #card[winning="true"] {{ background: {c.note}; }}
         #card[target="true"] {{ background: {c.note}; border: 2px dashed {c.accent}; }}
+        QLabel[role="warning"] {{ background: {c.warning}; padding: {u}px; border-radius: {u}px; }}
         #notice {{ background: {c.note}; }}
         #notice[error="true"] {{ background: {c.warning}; }}
     """

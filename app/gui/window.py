@@ -15,14 +15,16 @@ from .banner import Banner
 from .bridge import Bridge
 from .capture_keys import CaptureKeys
 from .class_panel import ClassPanel
+from .gallery import Gallery
 from .head_strip import HeadStrip
+from .insight.evaluation import EvaluationDialog
 from .insight.pane import InsightPane
 from .menus.editing import ClassMenu, EditMenu
 from .menus.file import FileMenu
 from .menus.model import ModelMenu
 from .menus.source import SourceMenu
 from .menus.view import HelpMenu, ViewMenu
-from .parts import dropped_paths
+from .parts import button, dropped_paths
 from .preview import Preview
 from .shutter import Shutter
 from .status_bar import StatusBar
@@ -44,11 +46,12 @@ class Window(QMainWindow):
             Banner(bridge.submit),
             StatusBar(partial(bridge.submit, commands.cancel)),
         )
-        self._bar = QMenuBar()
+        self.gallery = Gallery(self, bridge)
+        self._bar, self._file_menu = QMenuBar(), FileMenu(self, bridge)
         self._class_menu = ClassMenu(self, bridge, self.panel, self.shutter, self._mention)
-        self._view_menu = ViewMenu(self, bridge, self.preview, self.insight, self._present, self._escape)
+        self._view_menu = ViewMenu(self, bridge, self.preview, self.insight, self.gallery, self._present, self._escape)
         self._menus = [
-            FileMenu(self, bridge),
+            self._file_menu,
             EditMenu(self, bridge, self._mention),
             self._class_menu,
             SourceMenu(self, bridge, self.preview),
@@ -120,6 +123,8 @@ class Window(QMainWindow):
         if self._closing and self._open and not self.bridge.session.snapshot.jobs & _MUST_FINISH:
             self._closing = False
             QTimer.singleShot(0, self.close)
+        if isinstance(event, events.Evaluated):
+            EvaluationDialog(self, event.evaluation).open()
         if isinstance(event, events.ProjectOpened):
             self.shutter.cancel()
             if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
@@ -147,7 +152,7 @@ class Window(QMainWindow):
 
     def _size_head_strip(self) -> None:
         presenting = self._view_menu.presenting.isChecked()
-        self.heads.set_height(min(self.height() // 4, self.width() // 6) if presenting else 0)
+        self.heads.set_height(min(self.height() // 7, self.width() // 14) if presenting else 0)
 
     def _escape(self) -> None:
         """One thing at a time, the most short-lived first."""
@@ -164,7 +169,16 @@ class Window(QMainWindow):
         self.preview.setFocus()
 
     def _connect(self) -> None:
-        parts = (self.preview, self.panel, self.insight, self.heads, self.banner, self.status, *self._menus)
+        parts = (
+            self.preview,
+            self.panel,
+            self.insight,
+            self.gallery,
+            self.heads,
+            self.banner,
+            self.status,
+            *self._menus,
+        )
         self.bridge.listen(self._handle, *(part.handle for part in parts))
         self.preview.region_changed.connect(partial(self.bridge.submit, commands.set_region))
         self.heads.chosen.connect(partial(self.bridge.submit, commands.choose_head))
@@ -189,6 +203,14 @@ class Window(QMainWindow):
         grid.addWidget(self.panel, 1, 2, 2, 1)
         grid.setRowStretch(1, 1)
         grid.setColumnStretch(1, 1)
+        for title, run, meaning in (
+            ("Why", lambda: self.insight.open(self.insight.why), "Explain this frame (E)"),
+            ("Check", lambda: self.insight.open(self.insight.check), "Look for mislabelled shots (C)"),
+            ("Gallery", self.gallery.browse, "See, move and remove shots (G)"),
+            ("Outputs", self._file_menu.choose_outputs, "Send the answers to a file, a board or a program"),
+        ):
+            self.panel.tools.addWidget(tool := button(title, run))
+            tool.setToolTip(meaning)
         for menu in self._menus:
             self._bar.addMenu(menu)
         self.setMenuBar(self._bar)

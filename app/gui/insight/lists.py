@@ -35,6 +35,8 @@ class ShotList(PaneList):
 
     picked = pyqtSignal(int)
     """A shot's id."""
+    confirmed = pyqtSignal()
+    """Enter was pressed."""
 
     def __init__(self, name: str) -> None:
         super().__init__(name)
@@ -44,6 +46,19 @@ class ShotList(PaneList):
         self.setSpacing(em(self, 0.1))
         for signal in (self.currentItemChanged, self.itemClicked):
             signal.connect(lambda item, *_: item and self.picked.emit(item.data(_SHOT)))
+
+    @property
+    def current_shot(self) -> int | None:
+        return item.data(_SHOT) if (item := self.currentItem()) else None
+
+    def keyPressEvent(self, e: QKeyEvent | None) -> None:
+        if e and e.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and not e.isAutoRepeat():
+            self.confirmed.emit()
+        else:
+            super().keyPressEvent(e)
+
+    def drop(self, shot: int) -> None:
+        self.show_shots(entry for entry in self._entries if entry[0] != shot)
 
     def handle(self, event: events.Event) -> None:
         if isinstance(event, events.ContentsChanged):

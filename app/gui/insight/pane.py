@@ -22,7 +22,7 @@ class InsightPane(QTabWidget):
         self.why, self.map, self.check = (
             WhyPage(partial(bridge.submit, commands.explain)),
             MapPage(),
-            CheckPage(partial(bridge.submit, commands.check)),
+            CheckPage(bridge),
         )
         self._bridge = bridge
         for page, title in ((self.why, "Why"), (self.map, "Map"), (self.check, "Check")):
@@ -63,7 +63,10 @@ class InsightPane(QTabWidget):
             self._show_map()
         else:
             self._leave_map()
-            self._bridge.submit(commands.explain if self.currentWidget() is self.why else commands.check)
+            if self.currentWidget() is self.why:
+                self._bridge.submit(commands.explain)
+            else:
+                self.check.start()
 
     def _show_map(self) -> None:
         if not self.isHidden() and self.currentWidget() is self.map:

@@ -18,7 +18,9 @@ class FileMenu(Menu):
         super().__init__("&File", owner)
         self._bridge = bridge
         self._project = Path()
-        self.command("&New Project…", self._new, QKeySequence.StandardKey.New)
+        new = self.submenu("&New Project")
+        new.command("&Things…", lambda: self._new(hands=False), QKeySequence.StandardKey.New).setData("New Project")
+        new.command("&Hands…", lambda: self._new(hands=True))
         self.command("&Open Project…", self._open, QKeySequence.StandardKey.Open)
         self._recent = self.submenu("Open &Recent")
         self.addSeparator()
@@ -31,7 +33,7 @@ class FileMenu(Menu):
         )
         self.addSeparator()
         self.outputs = OutputsDialog(owner, bridge)
-        self.command("&Send Answers…", lambda: self.outputs.open_in(self._project.parent))
+        self.command("&Send Answers…", self.choose_outputs)
         self._request = self.command("Send One &Answer", bridge.session.outputs.request, "R")
         self.addSeparator()
         self.command("&Quit", owner.close, "Ctrl+Q")
@@ -50,9 +52,12 @@ class FileMenu(Menu):
             case events.OutputsChosen(targets):
                 self._request.setEnabled(any(target.send == "request" for target in targets))
 
-    def _new(self) -> None:
+    def choose_outputs(self) -> None:
+        self.outputs.open_in(self._project.parent)
+
+    def _new(self, *, hands: bool) -> None:
         if path := dialogs.ask_new_project(self.owner, self._project.parent):
-            self._bridge.submit(commands.open_project, path, new=True)
+            self._bridge.submit(commands.open_project, path, new=True, hands=hands)
 
     def _open(self) -> None:
         if path := dialogs.ask_project(self.owner, self._project.parent):

@@ -15,6 +15,7 @@ _MODELS = {
     "default": "Default",
     "accurate": "Accurate (best with a GPU)",
     "fast": "Fast (for slow computers)",
+    "hands": "Hands (for signs and gestures)",
     "easy": "Easy (needs no download)",
 }
 _OTHER_QUESTION = "A timm model, as in timm:resnet50.a1_in1k, a checkpoint's path,\nor several models joined by commas:"

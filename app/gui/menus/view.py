@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QWidget
 from ...session import commands
 from .. import dialogs
 from ..bridge import Bridge
+from ..gallery import Gallery
 from ..insight.pane import InsightPane
 from ..preview import Preview
 from ..theme import THEMES, apply_theme
@@ -21,6 +22,7 @@ class ViewMenu(Menu):
         bridge: Bridge,
         preview: Preview,
         insight: InsightPane,
+        gallery: Gallery,
         present: Callable[[bool], None],
         escape: Callable[[], None],
     ) -> None:
@@ -29,6 +31,8 @@ class ViewMenu(Menu):
         self.command("&Explain This Frame", lambda: insight.open(insight.why), "E")
         self.command("M&ap of the Shots", lambda: insight.open(insight.map), "A")
         self.command("&Check the Shots", lambda: insight.open(insight.check), "C")
+        self.command("Test on &New Pictures…", insight.check.evaluate)
+        self.command("&Gallery of All Shots", gallery.browse, "G")
         self.addSeparator()
         self.presenting = self.switch("&Present", present, "F11")
         self.switch("&Mirror", self._mirror, "M").setChecked(bridge.session.preferences.mirror)

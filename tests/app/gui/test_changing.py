@@ -35,7 +35,7 @@ def showing(ui, source):
 def test_a_new_project_starts_empty_and_the_old_one_is_among_the_recent(ui, pick, tmp_path):
     ui.press("1")
     pick(tmp_path / "second")
-    ui.choose("File", "New Project")
+    ui.choose("File", "New Project", "Things")
     assert (ui.window.windowTitle(), ui.window.panel.cards) == ("second – fewcam", {})
     assert ui.next(events.Answer).prediction.best is None
     ui.choose("File", "Open Recent", str(ui.path))
@@ -43,11 +43,13 @@ def test_a_new_project_starts_empty_and_the_old_one_is_among_the_recent(ui, pick
     ui.next(events.Answer, lambda answer: answer.prediction.best == "Class 1")
 
 
-@pytest.mark.parametrize(("entry", "message"), [("Open Project", "not a fewcam project"), ("New", "is there already")])
+@pytest.mark.parametrize(
+    ("entry", "message"), [("Open Project", "not a fewcam project"), ("New Project/Things", "is there already")]
+)
 def test_a_file_that_is_no_project_is_left_alone_and_the_open_one_stays(ui, pick, tmp_path, entry, message):
     (tmp_path / "essay.fewcam").write_text("My essay.")
     pick(tmp_path / "essay.fewcam")
-    ui.choose("File", entry)
+    ui.choose("File", *entry.split("/"))
     ui.notice(message)
     ui.press("1")
     assert (ui.classes, (tmp_path / "essay.fewcam").read_text()) == ({"Class 1": 1}, "My essay.")
@@ -235,3 +237,11 @@ def test_closing_during_an_import_keeps_the_window_until_that_is_over(ui, long_i
     QTest.mouseClick(ui.window.status.jobs["import"].cancel, LEFT_BUTTON)
     ui.wait(lambda: not ui.window.isVisible())
     assert 0 < sum(stored_classes(ui.path).values()) < 1000
+
+
+def test_a_new_project_can_be_of_hands_and_the_next_of_things_again(ui, pick, tmp_path, default_model):
+    for kind, model in (("Hands", "hands"), ("Things", "default")):
+        pick(tmp_path / kind)
+        ui.choose("File", "New Project", kind)
+        ui.wait(lambda model=model: (in_use := ui.window.bridge.session.snapshot.model) and in_use.name == model)
+        assert ui.next(events.Answer).prediction.hands == (() if kind == "Hands" else None)

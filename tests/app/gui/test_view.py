@@ -69,7 +69,7 @@ def test_the_strip_compares_the_heads_and_h_changes_the_one_that_answers(ui):
     ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
     tiles = ui.window.heads.tiles
     assert len({tile.prediction.score for tile in tiles.values()}) == 3
-    assert all(tile.isVisible() and tile.height() > 50 for tile in tiles.values())
+    assert all(tile.isVisible() and 30 < tile.height() < 70 for tile in tiles.values())
     assert tiles["fusion"].detail == "ResNet-18 100%"
     ui.press("H")
     assert (tiles["ncm"].isChecked(), ui.settings.head) == (True, "ncm")
