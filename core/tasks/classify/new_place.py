@@ -32,7 +32,7 @@ MIN_NOVELTY = 0.01
 START_AGREEMENT, STOP_AGREEMENT = 0.35, 0.2
 """The cosine between how the frames differ and how the classes do. One object, moved about, gives about 0.2."""
 
-SPREADS, MAX_TOLERANCE = 1.25, 2.5
+SPREADS, MAX_TOLERANCE = 2.0, 2.5
 """Some of the new place always remains, so the threshold is widened, to so many spreads above the keyframes' median
 novelty, and by this factor at most. The spread is that of the lower half, which holds no unknown objects."""
 
