@@ -81,9 +81,10 @@ def cuts(model, folder):
 
 def watching(model):
     """Each class shows one pool of other pictures, again and again. Further pictures are then judged."""
+    sets = [features_of(model, data("objects", name)) for name in OBJECTS]
     for shots in (1, 5):
         gains = []
-        for features in (features_of(model, data("objects", name)) for name in OBJECTS):
+        for features in sets:
             (block,) = sample_episodes(features, Plan(ways=3, shots=shots, episodes=WATCHED_EPISODES))
             for support, queries, truth in zip(block.support, block.queries, block.truth, strict=True):
                 own, shown, adopted = support.reshape(3, -1), [queries[truth == at] for at in range(3)], [[], [], []]

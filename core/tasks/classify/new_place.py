@@ -32,9 +32,9 @@ MIN_NOVELTY = 0.01
 START_AGREEMENT, STOP_AGREEMENT = 0.35, 0.2
 """The cosine between how the frames differ and how the classes do. One object, moved about, gives about 0.2."""
 
-SPREADS, MAX_TOLERANCE = 2.0, 2.5
-"""Some of the new place always remains, so the threshold is widened, to so many spreads above the keyframes' median
-novelty, and by this factor at most. The spread is that of the lower half, which holds no unknown objects."""
+MARGIN, MAX_TOLERANCE = 1.7, 2.5
+"""Some of the new place always remains, so the threshold is widened, to so many times the lower quartile of the
+keyframes' novelty, and by this factor at most. Unknown objects among the keyframes hardly move that quartile."""
 
 
 @dataclass(frozen=True)
@@ -112,8 +112,7 @@ class PlaceAdapter:
             weights @ (view - scores @ mean) / weights.sum() for view, mean in zip(frames, means, strict=True)
         )
         familiarity = support.familiarity.of(Adaptation(shifts).features(frames)).clip(1e-6, 1 - 1e-6)
-        low, median = np.quantile(np.sqrt(1 / familiarity - 1), [0.16, 0.5])
-        tolerance = float(median * (median / low) ** SPREADS)
+        tolerance = MARGIN * float(np.quantile(np.sqrt(1 / familiarity - 1), 0.25))
         return Adaptation(shifts, min(max(tolerance, 1.0), MAX_TOLERANCE))
 
 
