@@ -49,9 +49,8 @@ def stage() -> list[str]:
     (STAGE / "fewcam/__init__.py").touch()
     (STAGE / "start.py").write_text("from fewcam.app.bundled import main\n\nmain()\n")
     backbones = parse_model("default")
-    prepare(backbones, onnx=False)
-    for backbone, fetched in zip(backbones, prepare(backbones, onnx=True), strict=True):
-        pack(backbone, fetched, STAGE / "fewcam/assets/packed", weights=CUDA)
+    for backbone, fetched in zip(backbones, prepare(backbones, onnx=False), strict=True):
+        pack(backbone, fetched, STAGE / "fewcam/assets/packed")
     icon = QImageReader(str(ROOT / "assets/icon.svg"))
     icon.setScaledSize(QSize(512, 512))
     if not icon.read().save(str(STAGE / "fewcam.png")):

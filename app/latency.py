@@ -23,7 +23,7 @@ from ..core.progress import Progress, Report
 from ..core.project.contents import Contents, Shot, TaughtClass
 from ..core.tasks.classify.familiarity import DEFAULT_STRICTNESS
 from ..core.tasks.classify.task import ClassifyTask
-from ..core.tasks.interface import SupportSet
+from ..core.tasks.interface import FitOptions, SupportSet
 from .session.heads import HeadSelection
 from .sources import demo
 
@@ -58,7 +58,7 @@ class TimedRuntime:
         model = replace(model, runtime=self._runtime)
         self._engines, extractor = model.engines, model.extractor(support.extractor.crops)
         self._stream = heads.fit(
-            ClassifyTask(), replace(support, extractor=extractor), DEFAULT_STRICTNESS
+            ClassifyTask(), replace(support, extractor=extractor), FitOptions({}, "", DEFAULT_STRICTNESS)
         ).open_stream()
         self._seconds: list[tuple[float, float]] = []
         self._cutting: list[float] = []

@@ -13,7 +13,7 @@ _UNSAFE = re.compile(rf'[<>:"/\\|?*]|%(?=[0-9A-F]{{2}})|^(?=\.|{_DEVICE}|{_CLUTT
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+    return f"{number} {noun}" + ("" if number == 1 else "es" if noun.endswith(("s", "x")) else "s")
 
 
 def listed(names: Collection[str], limit: int = 20) -> str:

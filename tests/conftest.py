@@ -4,8 +4,10 @@ import os
 import pytest
 from PIL import Image
 
+from fewcam.core import open_project
 from fewcam.core.backbones.model import load_model
 from helpers.data import CHECKOUT, PRODUCTS, mirrored_too, photographs
+from helpers.scenes import scene, write_coco, write_parts
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("FEWCAM_WEIGHTS", str(CHECKOUT / ".venv" / "weights"))
@@ -32,6 +34,23 @@ def fast_model():
 def six_classes(tmp_path_factory):
     """Small pictures to train on. No test may change them."""
     return mirrored_too(tmp_path_factory.mktemp("small") / "six", PRODUCTS[:6], 32)
+
+
+@pytest.fixture(scope="session")
+def fruit_project(tmp_path_factory):
+    """It detects limes and tomatoes. No test may change it."""
+    folder = tmp_path_factory.mktemp("fruit")
+    shots = write_coco(folder / "shots", [scene(["lime", "tomato"] * 2, seed) for seed in range(3)])
+    open_project(folder / "fruit.fewcam").teach_classes(shots)
+    return folder / "fruit.fewcam"
+
+
+@pytest.fixture(scope="session")
+def tag_project(tmp_path_factory):
+    """It inspects printed tags. No test may change it."""
+    folder = tmp_path_factory.mktemp("tags")
+    open_project(folder / "tags.fewcam", task="inspect").teach("good", write_parts(folder / "shots", range(8)))
+    return folder / "tags.fewcam"
 
 
 @pytest.fixture(autouse=True)

@@ -25,13 +25,11 @@ def evaluate(path: Path, data: Path | None, as_json: bool, page: Path | None, **
     Without DATA it is measured on its own shots, with each key press or file left out in turn.
     """
     from ...core.errors import UsageError
-    from ...core.evaluation.project_evaluation import on_own_shots, on_pictures
+    from ...core.evaluation.project_evaluation import evaluating_on, evaluating_own_shots
     from ...core.evaluation.reports.project_page import evaluation_page, evaluation_text
-    from ...core.pictures.lessons import lessons_to_evaluate
     from ...core.progress import finish
     from ...core.project.fitting import Method, Work, fit
     from ...core.project.project import Project
-    from ...core.tasks.classify.task import FittedClassifyTask
 
     strictness, skip = chosen_strictness(flags["strictness"], flags["no_unknown"]), Skipped()
     method = Method(flags["model"], flags["head"], flags["crops"], strictness, flags["region"])
@@ -40,13 +38,12 @@ def evaluate(path: Path, data: Path | None, as_json: bool, page: Path | None, **
         if page.resolve() == path.resolve():
             raise UsageError(f"--report would overwrite the project {path}. Choose another name.")
     with Project(path) as project, progress_display() as report:
-        lessons, head = data and lessons_to_evaluate(data, skip), method.head_for(project.settings)
+        head = method.head_for(project.settings)
         fitted = fit(project, method, Work(skip, report, flags["device"], flags["precision"] or "auto"), head)
-        if lessons is None:
-            assert isinstance(fitted.task, FittedClassifyTask)
-            evaluation = finish(on_own_shots(fitted.task, head, fitted.contents), report)
+        if data is None:
+            evaluation = finish(evaluating_own_shots(project, fitted, head), report)
         else:
-            evaluation = finish(on_pictures(fitted.task, fitted.contents, fitted.region, lessons, skip), report)
+            evaluation = finish(evaluating_on(data, fitted.task, fitted.contents, fitted.region, skip), report)
     text = "\n".join(map(one_line, evaluation_text(evaluation).split("\n")))
     click.echo(json.dumps(evaluation.as_dict(), indent=1) if as_json else text)
     with writing(page, "utf-8") as file:

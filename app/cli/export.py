@@ -12,10 +12,14 @@ from .options import PATH, chosen_strictness, method_options
 @click.command(short_help="Write a project as one ONNX file, or as folders of pictures.")
 @click.argument("path", metavar="PROJECT", type=PATH)
 @click.argument("out")
+@click.option(
+    "--format", type=click.Choice(["coco", "yolo", "voc"]), help="For pictures with boxes. It starts at coco."
+)
 @method_options
 def export(
     path: Path,
     out: str,
+    format: str | None,
     model: str | None,
     head: str | None,
     crops: int | None,
@@ -25,8 +29,8 @@ def export(
 ) -> int:
     """Write PROJECT, which is left unchanged, to OUT.
 
-    An OUT that ends in .onnx gets one file that goes from a picture to its scores. Any other is a new folder, which
-    gets the pictures, in a folder for each class.
+    An OUT that ends in .onnx gets one file that goes from a picture to its answer. Any other is a new folder, which
+    gets the pictures, in a folder for each class or with their boxes.
     """
     from ...core.errors import UsageError
     from ...core.project.exports.export import export_project, is_onnx
@@ -37,6 +41,6 @@ def export(
     if place.suffix and not (is_onnx(place) or out.endswith(("/", os.sep)) or place.is_dir()):
         raise UsageError(f"Cannot export as {place.suffix}. Give a name that ends in .onnx, or in / for a folder.")
     with progress_display() as report:
-        summary = export_project(path, place, method, Work(skip, report, device), say)
+        summary = export_project(path, place, method, Work(skip, report, device), say, format)
     click.echo(one_line(summary))
     return skip.status

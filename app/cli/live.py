@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .console import progress_display, say
-from .options import PATH, chosen_strictness, method_options, output_options, region_option
+from .options import PATH, chosen_strictness, line_option, method_options, output_options, region_option, task_option
 
 if TYPE_CHECKING:
     from ...core.pictures.region import Region
@@ -19,14 +19,18 @@ if TYPE_CHECKING:
 @click.argument("path", metavar="[PROJECT]", required=False, type=PATH)
 @click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, demo, a stream's URL, a video or a folder.")
 @output_options
+@task_option
 @region_option
+@line_option
 @method_options
 def live(
     path: Path | None,
     source: str | None,
     outputs: tuple[str, ...],
     send: str | None,
+    task: str | None,
     region: "Region | None",
+    line: tuple[float, float, float, float] | None,
     model: str | None,
     head: str | None,
     crops: int | None,
@@ -68,7 +72,7 @@ def live(
         raise FewcamError(reason)
 
     check_files(targets)
-    flags, preferences = Flags(model, head, crops, strictness, region, source, targets), read_preferences()
+    flags, preferences = Flags(model, head, crops, strictness, region, task, line, source, targets), read_preferences()
     project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
     # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
     with project, threadpool_limits(1, "blas"):

@@ -1,5 +1,6 @@
 """Arguments that several commands take. A wrong one stops the command before it has done anything."""
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,6 +25,11 @@ device_option = click.option(
     default="auto",
     help="Where the model runs. auto takes the best there is.",
 )
+task_option = click.option(
+    "--task",
+    type=click.Choice(["classify", "detect", "inspect"]),
+    help="For a new project: name the whole picture, find and count objects, or look for faults.",
+)
 precision_option = click.option(
     "--precision",
     type=click.Choice(["auto", "float32"]),
@@ -39,6 +45,20 @@ def region_option(command: Function) -> Function:
 
     meaning = "Look only at this rectangle, in stills too: its left, top, width and height, in percent."
     return click.option("--region", metavar="L,T,W,H", callback=parsed, help=meaning)(command)
+
+
+def line_option(command: Function) -> Function:
+    def parsed(context: click.Context, parameter: click.Parameter, text: str | None) -> object:
+        if text is None:
+            return None
+        with contextlib.suppress(ValueError):
+            ends = tuple(float(number) / 100 for number in text.replace("%", "").split(","))
+            if len(ends) == 4 and all(0 <= share <= 1 for share in ends) and ends[:2] != ends[2:]:
+                return ends
+        raise UsageError("A line is the x and y of two different ends, in percent. Down the middle is 50,0,50,100.")
+
+    meaning = "In a project that detects, count the objects that cross this line. Its ends are in percent."
+    return click.option("--line", metavar="X,Y,X,Y", callback=parsed, help=meaning)(command)
 
 
 def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
@@ -61,7 +81,8 @@ def output_options(command: Function) -> Function:
 def strictness_options(command: Function) -> Function:
     """The command gets both, and `chosen_strictness` makes one of them."""
     meaning = 'How readily the answer is "none of these", from 0 (never) to 1. It starts at 0.5.'
-    strictness = click.option("--strictness", type=float, metavar="S", help=meaning)
+    meaning += " In a project that detects, it is the least score that is reported."
+    strictness = click.option("--strictness", "--min-score", "strictness", type=float, metavar="S", help=meaning)
     return strictness(click.option("--no-unknown", is_flag=True, help="The same as --strictness 0.")(command))
 
 

@@ -11,7 +11,15 @@ from typing import TYPE_CHECKING
 import click
 
 from .console import Skipped, one_line, progress_display, say
-from .options import PATH, chosen_strictness, method_options, output_options, precision_option, region_option
+from .options import (
+    PATH,
+    chosen_strictness,
+    line_option,
+    method_options,
+    output_options,
+    precision_option,
+    region_option,
+)
 
 if TYPE_CHECKING:
     from ...core.pictures.region import Region
@@ -31,7 +39,9 @@ class _Finished(KeyboardInterrupt):
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each answer.")
 @output_options
 @click.option("--frames", type=click.IntRange(min=1), metavar="N", help="Stop each video or camera after N answers.")
+@click.option("--draw", type=PATH, metavar="DIR", help="Write each picture or video there, with its answers on it.")
 @region_option
+@line_option
 @method_options
 @precision_option
 def predict(
@@ -41,7 +51,9 @@ def predict(
     outputs: tuple[str, ...],
     send: str | None,
     frames: int | None,
+    draw: Path | None,
     region: "Region | None",
+    line: tuple[float, float, float, float] | None,
     model: str | None,
     head: str | None,
     crops: int | None,
@@ -59,10 +71,11 @@ def predict(
     from ...core.project.project import Project
     from ..outputs.targets import parse_target
     from ..session.session import Session
+    from .drawn_files import DrawnFiles
     from .playback import Playback
 
     skip = Skipped()
-    method = Method(model, head, crops, chosen_strictness(strictness, no_unknown), region)
+    method = Method(model, head, crops, chosen_strictness(strictness, no_unknown), region, line=line)
     targets = [parse_target(text, send) for text in outputs]
     playback = Playback(inputs, skip)
 
@@ -70,8 +83,9 @@ def predict(
         raise _Finished if playback.only_streams_left else KeyboardInterrupt
 
     project = Project(path)
-    settings, session = project.settings, Session(project, device)
+    settings, session, drawn = project.settings, Session(project, device), None
     try:
+        drawn = draw and DrawnFiles(draw)
         signal.signal(signal.SIGTERM, terminate)
         session.subscribe(playback.handle)
         chosen_head = method.head_for(settings)
@@ -89,10 +103,14 @@ def predict(
         session.outputs.wait_until_ready(READY_SECONDS)
         for result in playback.results(session, frames):
             click.echo(result.json_line() if as_json else _as_text(result))
+            if drawn and (processed := session.processed):  # The session waits until this turn of the loop is over.
+                drawn.add(processed.frame, result)
     except _Finished:
         say("Stopped.")
     finally:
         playback.close()
+        if drawn:
+            drawn.close()
         for title in session.close(PATIENCE_SECONDS):
             skip(FewcamError(f"Some answers did not reach {title}."))
     return skip.status
@@ -103,6 +121,14 @@ def _as_text(result: "FrameResult") -> str:
         one_line(result.source) + ("" if result.frame is None else f" frame {result.frame}"),
         result.prediction,
     )
+    if answer.task != "classify":
+        ways = (
+            f"{name} {way} {count}"
+            for name, some in (answer.crossings or {}).items()
+            for way, count in some.items()
+            if count
+        )
+        return "\t".join([place, answer.summary, *ways])
     return f"{place}\t{answer.label}\t{answer.score:.0%}" if answer.label else f"{place}\t-"
 
 

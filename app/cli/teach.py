@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .console import Skipped, one_line, progress_display, say
-from .options import PATH, chosen_strictness, method_options, region_option
+from .options import PATH, chosen_strictness, line_option, method_options, region_option, task_option
 
 if TYPE_CHECKING:
     from ...core.pictures.region import Region
@@ -17,14 +17,18 @@ if TYPE_CHECKING:
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=PATH)
 @click.option("--label", metavar="NAME", help="The class that every input shows.")
 @click.option("--background", is_flag=True, help='Mark that class as background: its label is "none of these".')
+@task_option
 @region_option
+@line_option
 @method_options
 def teach(
     path: Path,
     inputs: tuple[Path, ...],
     label: str | None,
     background: bool,
+    task: str | None,
     region: "Region | None",
+    line: tuple[float, float, float, float] | None,
     model: str | None,
     head: str | None,
     crops: int | None,
@@ -35,34 +39,36 @@ def teach(
     """Add pictures and videos to PROJECT, which is created if it is missing.
 
     Each INPUT is a folder or a zip of class folders, a downloaded data set, or Teachable Machine's .tm or -samples.zip.
+    COCO, YOLO and Pascal VOC data make a new project one that detects.
     With --label, each is a picture, a video, or a folder or zip of them.
-    The project keeps --model, --head, --crops, --region and the strictness.
+    The project keeps --model, --head, --crops, --region, --line and the strictness.
     """
     from ...core.errors import ProjectError, UsageError
     from ...core.heads.catalogue import parse_head
     from ...core.pictures.folders import ARCHIVE_SUFFIXES, LESSON_SUFFIXES
-    from ...core.pictures.lessons import lessons_of_class, lessons_of_class_folders
     from ...core.project import fitting
     from ...core.project.contents import clean_name
+    from ...core.project.importing import lessons_for
     from ...core.text import counted
 
     skip = Skipped()
-    method = fitting.Method(model, head, crops, chosen_strictness(strictness, no_unknown), region)
+    strictness = chosen_strictness(strictness, no_unknown)
     if background and label is None:
         raise UsageError("--background marks one class. Name it with --label.")
     if head:
         parse_head(head)  # It is to be stored, which a head file cannot be.
     if path.suffix.lower() in LESSON_SUFFIXES | ARCHIVE_SUFFIXES:
         raise UsageError(f"{path} is not a fewcam project. The project comes first, then what to teach it.")
-    if label is None:
-        lessons = [lesson for folder in inputs for lesson in lessons_of_class_folders(folder, skip)]
-    else:
+    if label is not None:
         try:
             label = clean_name(label)
         except ProjectError as error:
             raise UsageError(f"--label will not do. {error}") from error
-        lessons = lessons_of_class(label, inputs, skip)
-    if not lessons:
+    task = fitting.task_to_teach(path, task, inputs if label is None else ())
+    method = fitting.Method(model, head, crops, strictness, region, task, line)
+    if background and task != "classify":
+        raise UsageError(f"--background does not apply to a project whose task is {task}.")
+    if not (lessons := lessons_for(task, label, inputs, skip)):
         return skip.status
 
     with progress_display() as report:
@@ -72,7 +78,8 @@ def teach(
     size = f"{counted(len(contents.shot_ids), 'shot')} in {counted(len(contents.classes), 'class')}"
     click.echo(f"{added.summary} {one_line(str(path))} has {size}.")
     for entry in contents.classes:
-        click.echo(f"{len(entry.shots):6}  {one_line(entry.name)}")
+        amount = f"{counted(entry.boxes, 'box'):>12}" if task == "detect" else f"{len(entry.shots):6}"
+        click.echo(f"{amount}  {one_line(entry.name)}")
     if contents.shortcoming:
         say(contents.shortcoming)
     return skip.status

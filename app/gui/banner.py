@@ -14,7 +14,7 @@ MAX_NOTICES = 3
 
 
 class Banner(QWidget):
-    def __init__(self, submit: Callable[[Command[[]]], None]) -> None:
+    def __init__(self, submit: Callable[[Command[[]]], object]) -> None:
         super().__init__()
         self._submit = submit
         self.rows: dict[events.Notice, QFrame] = {}

@@ -1,6 +1,8 @@
 """The window's side of the session: commands go in, and events come out on the GUI thread."""
 
 from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
 
 from PyQt6.QtCore import QCoreApplication, QEvent, QObject, Qt, pyqtSignal
 
@@ -21,12 +23,13 @@ class Bridge(QObject):
         self._arrived.connect(self._dispatch, Qt.ConnectionType.QueuedConnection)  # pyright: ignore[reportCallIssue]
         session.subscribe(self._emit)
 
-    def submit(self, command: Command[P], *args: P.args, **kwargs: P.kwargs) -> None:
-        self.submit_for(self.project_id, command, *args, **kwargs)
+    def submit(self, command: Command[P], *args: P.args, **kwargs: P.kwargs) -> Future[Any]:
+        return self.submit_for(self.project_id, command, *args, **kwargs)
 
-    def submit_for(self, project_id: int, command: Command[P], *args: P.args, **kwargs: P.kwargs) -> None:
+    def submit_for(self, project_id: int, command: Command[P], *args: P.args, **kwargs: P.kwargs) -> Future[Any]:
         """If the command fails, the listeners get a notice."""
-        report_failure(self._emit, self.session.submit_for(project_id, command, *args, **kwargs))
+        report_failure(self._emit, future := self.session.submit_for(project_id, command, *args, **kwargs))
+        return future
 
     def listen(self, *listeners: Callable[[Event], None]) -> None:
         self._listeners += listeners

@@ -31,9 +31,13 @@ def number_of(event: QKeyEvent) -> int | None:
 class CaptureKeys(QObject):
     """Filters the application's events, so that the keys work whichever part of the window has the focus."""
 
-    def __init__(self, window: QWidget, shutter: Shutter, selected: Callable[[], int]) -> None:
+    def __init__(
+        self, window: QWidget, shutter: Shutter, selected: Callable[[], int], intercept: Callable[[int | None], bool]
+    ) -> None:
+        """`intercept` gets the class's number first, or None for Enter, and says whether it has used the key."""
         super().__init__(window)
         self._window, self._shutter, self._selected = window, shutter, selected
+        self._intercept = intercept
         self._repeats = KeyRepeats()
         self._capturing = False
         """Whether the key that was pressed last went to the shutter."""
@@ -72,7 +76,7 @@ class CaptureKeys(QObject):
                 self._shutter.still_held()
         elif isinstance(target, QAbstractButton) and event.key() in _ENTER:
             target.click()
-        else:
+        elif not self._intercept(None if event.key() in _ENTER else number):
             self._shutter.press(number)
             self._capturing = True
         return True

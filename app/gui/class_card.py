@@ -13,7 +13,7 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
-from ...core.project.contents import MAX_NAME_LENGTH, TaughtClass
+from ...core.project.contents import DETECT, FAULTY, INSPECT, MAX_NAME_LENGTH, TaughtClass
 from ...core.text import counted
 from .parts import (
     RIGHT,
@@ -40,9 +40,10 @@ class ClassCard(QFrame):
     files_dropped = pyqtSignal(object)
     shots_dropped = pyqtSignal(object)
 
-    def __init__(self, taught: TaughtClass) -> None:
+    def __init__(self, taught: TaughtClass, task: str) -> None:
         super().__init__()
-        self.taught = taught
+        self.taught, self._task = taught, task
+        self.in_view = Label(role="strong")
         self.name, self.count = ShrinkingLabel(role="strong"), Label(role="muted")
         self.editor = _NameEditor()
         self.capture = button("Capture")
@@ -57,9 +58,17 @@ class ClassCard(QFrame):
         key = key_of(taught.number)
         self._empty = Label(f"Press {key or 'Enter'}, or drop pictures here.", "muted", wrap=True)
         self.capture.setToolTip(f"Tap for one shot, hold for several ({key or 'Enter'})")
+        if task == DETECT:
+            self._empty.setText(f"Draw a box, and press {key or 'the button'}.")
+            self.capture.setToolTip("Give the selected box this class")
+            self.shots.setToolTip("A double click opens the picture, to edit its boxes")
+        elif task == INSPECT and taught.number == FAULTY:
+            self._empty.setText("These are optional. They improve the threshold.")
         self.setObjectName("card")
         self.setAcceptDrops(True)
         self._lay_out()
+        (self.score if task == DETECT else self.in_view).hide()
+        self.set_selected(False)
         self.editor.ended.connect(self._end_editing)
         self.shots.pressed.connect(self.chosen)
         self.show_class(taught)
@@ -67,7 +76,8 @@ class ClassCard(QFrame):
     def show_class(self, taught: TaughtClass) -> None:
         self.taught = taught
         self.name.setText(taught.name)
-        self.count.setText(("background · " if taught.background else "") + counted(len(taught.shots), "shot"))
+        amount = counted(taught.boxes, "box") if self._task == DETECT else counted(len(taught.shots), "shot")
+        self.count.setText(("background · " if taught.background else "") + amount)
         self.adopted.show_shots(taught.adopted)
         for widget in (self.adopted_count, self.adopted):
             widget.setVisible(bool(taught.adopted))
@@ -89,10 +99,14 @@ class ClassCard(QFrame):
         self.score.show_score(score)
         set_flag(self, "winning", label == self.taught.name)
 
+    def show_count(self, count: int) -> None:
+        self.in_view.setText(f"{count} in view")
+        set_flag(self, "winning", count > 0)
+
     def set_selected(self, selected: bool) -> None:
         """Only the winner is highlighted. The selection is a quiet mark, and the key that acts on it."""
         set_flag(self, "selected", selected)
-        self.capture.setText("Capture ↵" if selected else "Capture")
+        self.capture.setText("Name Box" if self._task == DETECT else "Capture ↵" if selected else "Capture")
 
     def show_adopted_rounds(self, rounds: int) -> None:
         adopted = len(self.taught.adopted)
@@ -100,6 +114,8 @@ class ClassCard(QFrame):
         self.adopted_count.setText(f"Learned by watching: {adopted}{waiting}")
 
     def edit_name(self) -> None:
+        if self._task == INSPECT:
+            return
         self.editor.setText(self.taught.name)
         self.editor.selectAll()
         self.name.hide()
@@ -159,6 +175,7 @@ class ClassCard(QFrame):
         top.addWidget(self.editor, 1)
         top.addWidget(self.count)
         middle.addWidget(self.score, 1)
+        middle.addWidget(self.in_view, 1)
         middle.addWidget(self.capture)
         middle.addWidget(self.more)
         whole.setContentsMargins(em(self, 0.6), em(self, 0.6), em(self, 0.6), 0)

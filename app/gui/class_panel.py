@@ -5,7 +5,7 @@ from functools import partial
 from PyQt6.QtCore import QPoint, Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from ...core.project.contents import Contents, TaughtClass, default_name, free_number
+from ...core.project.contents import CLASSIFY, DETECT, INSPECT, Contents, TaughtClass, default_name, free_number
 from ...core.tasks.result import Prediction
 from ..session import commands, events
 from .bridge import Bridge
@@ -21,6 +21,12 @@ _WELCOME = (
     "Hold a key down and turn the thing about, and it is known from more sides.\n\n"
     "You can also drop folders of pictures here."
 )
+_WELCOME_TO_BOXES = (
+    "Press Space to freeze the picture. Drag a box around an object, and press 1. "
+    "fewcam then proposes the others, and Enter accepts them.\n\n"
+    "Press 2 for another kind of object. About five boxes of each are enough.\n\n"
+    "You can also drop COCO, YOLO or Pascal VOC data here."
+)
 
 
 class ClassPanel(QWidget):
@@ -31,6 +37,7 @@ class ClassPanel(QWidget):
 
     def __init__(self, bridge: Bridge, shutter: Shutter) -> None:
         super().__init__()
+        self.task = CLASSIFY
         self.cards: dict[int, ClassCard] = {}
         self.selected: ClassCard | None = None
         self.add_button = button("Add Class", self.add_class)
@@ -55,7 +62,10 @@ class ClassPanel(QWidget):
     def handle(self, event: events.Event) -> None:
         self.strictness.handle(event)
         match event:
-            case events.ProjectOpened():
+            case events.ProjectOpened(task=task):
+                self.task = task
+                self._welcome.setText(_WELCOME_TO_BOXES if task == DETECT else _WELCOME)
+                self.add_button.setVisible(task != INSPECT)
                 self._expected.clear()
                 self._show_contents(Contents())
             case events.ContentsChanged(contents):
@@ -77,6 +87,8 @@ class ClassPanel(QWidget):
     def expect(self, number: int) -> None:
         """Select the class that a command has just been sent about."""
         if number not in self.cards:
+            if self.task == INSPECT:
+                return
             self._expected.add(number)
             self._add(TaughtClass(number, default_name(number, [c.taught.name for c in self.cards.values()]), ()))
         self.select(self.cards[number])
@@ -113,6 +125,9 @@ class ClassPanel(QWidget):
     def _show_prediction(self, prediction: Prediction) -> None:
         """Scores compare the taught classes only, so beside “None of these” they would mislead."""
         for card in self.cards.values():
+            if self.task == DETECT:
+                card.show_count((prediction.counts or {}).get(card.taught.name, 0))
+                continue
             card.show_score(prediction.scores.get(card.taught.name) if prediction.label else None, prediction.label)
 
     def _show_contents(self, contents: Contents) -> None:
@@ -134,7 +149,7 @@ class ClassPanel(QWidget):
     def _add(self, taught: TaughtClass) -> None:
         # A name that is still being typed when the project changes must not go to the next project.
         number, submit = taught.number, partial(self._bridge.submit_for, self._bridge.project_id)
-        card = self.cards[number] = ClassCard(taught)
+        card = self.cards[number] = ClassCard(taught, self.task)
         self._list.insertWidget(sorted(self.cards).index(number), card)
         self._welcome.hide()
         card.chosen.connect(lambda: self.select(card))
@@ -144,6 +159,8 @@ class ClassPanel(QWidget):
         card.renamed.connect(lambda name: submit(commands.rename_class, number, name))
         card.files_dropped.connect(lambda paths: submit(commands.add_files, paths, number))
         card.shots_dropped.connect(lambda shots: submit(commands.move_shots, shots, number))
+        if self.task == DETECT:
+            card.shots.opened.connect(lambda shot: submit(commands.open_scene, shot))
         card.capture.pressed.connect(lambda: self._shutter.press(number))
         card.capture.released.connect(lambda: self._shutter.release(number))
 

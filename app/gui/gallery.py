@@ -8,7 +8,7 @@ from PyQt6.QtGui import QAction, QIcon, QImage, QKeySequence, QPixmap, QPixmapCa
 from PyQt6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QListView, QMenu, QVBoxLayout, QWidget
 
 from ...core.arrays import Picture
-from ...core.project.contents import Contents, Shot, TaughtClass
+from ...core.project.contents import DETECT, Contents, Shot, TaughtClass
 from ...core.text import counted
 from ..session import commands, events
 from .bridge import Bridge
@@ -80,6 +80,7 @@ class Gallery(QDialog):
         self._move.setMenu(self.destinations)
         self._lay_out()
         self.filter.activated.connect(self._fill)
+        self.view.activated.connect(self._open_scene)
         if selection := self.view.selectionModel():
             selection.selectionChanged.connect(self._follow_selection)
         for run, keys in (
@@ -123,7 +124,11 @@ class Gallery(QDialog):
         self.filter.setCurrentIndex(max(self.filter.findData(chosen), 0) if chosen else 0)
         bar = self.view.verticalScrollBar()
         scrolled = bar.value() if bar else 0
-        self._shots.show([entry for entry in classes if self.filter.currentData() in (None, entry.number)])
+        shown = [entry for entry in classes if self.filter.currentData() in (None, entry.number)]
+        if self._contents.task == DETECT and self.filter.currentData() is None:  # Each once, and those of no class too.
+            shown = [TaughtClass(0, counted(len(scene.boxes), "box"), (scene.shot,)) for scene in self._contents.scenes]
+        self._shots.show(shown)
+        self._move.setVisible(self._contents.task != DETECT)
         if bar:
             QTimer.singleShot(0, partial(bar.setValue, scrolled))  # The view has no length until it is laid out.
         self._follow_selection()
@@ -134,6 +139,11 @@ class Gallery(QDialog):
         self.count.setText(f"{counted(len(self._shots.rows), 'shot')} · {hint}")
         for widget in (self._move, self._remove):
             widget.setEnabled(bool(selected))
+
+    def _open_scene(self, index: QModelIndex) -> None:
+        if self._contents.task == DETECT:
+            self._bridge.submit(commands.open_scene, self._shots.rows[index.row()][1].id)
+            self.reject()
 
     def _move_selected(self, number: int) -> None:
         self._bridge.submit(commands.move_shots, self.selected, number)

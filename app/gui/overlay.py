@@ -7,20 +7,24 @@ from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen
 
 from ...core.backbones.hands.hand import BONES, PALM
-from ...core.project.contents import Contents, free_number
+from ...core.project.contents import DETECT, GOOD, INSPECT, Contents, free_number
 from ...core.tasks.result import Prediction
 from .parts import CENTRE, LEFT, RIGHT, draw_badge, draw_bar, draw_box, draw_text, key_of, sized_font
 
 WHITE = QColor("white")
 UNKNOWN = "None of these"
-_PALE = QColor("#c9d0da")
-_SHADE = QColor(13, 15, 19, 232)
+PALE = QColor("#c9d0da")
+SHADE = QColor(13, 15, 19, 232)
 _ACCEPTED, _REJECTED, _TRACK = QColor("#56b4e9"), QColor("#e69f00"), QColor("#4a5261")
 
 
 def hint_for(contents: Contents) -> str | None:
     """What a newcomer should do next."""
     taught = [entry.number for entry in contents.classes if entry.shots]
+    if contents.task == DETECT:
+        return None if taught else "Press Space to freeze the picture, and drag a box around an object"
+    if contents.task == INSPECT:
+        return None if GOOD in taught else "Show a good part, and hold 1"
     if len(taught) > 1:
         return None
     key = key_of(free_number(taught))
@@ -73,37 +77,38 @@ def draw_answer(
     width = min(max(title_width, advice_width, 14 * unit) + 3 * gap, area.width() - 2 * unit)
     height = 4.9 * unit + advice_height
     box = QRectF(area.center().x() - width / 2, area.bottom() - height - 0.8 * unit, width, height)
-    draw_box(painter, box, _SHADE, 0.9 * unit)
+    draw_box(painter, box, SHADE, 0.9 * unit)
 
     def row(top: float, tall: float) -> QRectF:
         return QRectF(box.x() + 1.4 * gap, box.y() + top, width - 2.8 * gap, tall)
 
     draw_text(painter, row(3 * unit, advice_height), advice, WHITE, CENTRE)
-    _draw_familiarity(painter, row(3.2 * unit + advice_height, 1.2 * unit), prediction.familiarity or 0, strictness)
+    familiarity, meter = prediction.familiarity or 0, row(3.2 * unit + advice_height, 1.2 * unit)
+    draw_meter(painter, meter, f"Familiarity {familiarity:.2f}", familiarity, strictness, familiarity >= strictness)
     first = row(gap, 2.2 * unit)
     sized_font(painter, 2 * unit, bold=bool(number))
     draw_text(
-        painter, first.adjusted(badge, 0, -figure, 0), title, WHITE if number else _PALE, LEFT if number else CENTRE
+        painter, first.adjusted(badge, 0, -figure, 0), title, WHITE if number else PALE, LEFT if number else CENTRE
     )
     if number:
         sized_font(painter, 1.5 * unit)
-        draw_text(painter, first, f"{prediction.score:.0%}", _PALE, RIGHT)
+        draw_text(painter, first, f"{prediction.score:.0%}", PALE, RIGHT)
         draw_badge(painter, QRectF(first.x(), first.y(), first.height(), first.height()), number)
 
 
-def _draw_familiarity(painter: QPainter, box: QRectF, familiarity: float, strictness: float) -> None:
+def draw_meter(painter: QPainter, box: QRectF, text: str, share: float, mark: float, accepted: bool) -> None:
     """A bar, with a mark at the threshold."""
-    unit, text = box.height(), f"Familiarity {familiarity:.2f}"
+    unit = box.height()
     left = sized_font(painter, 0.7 * unit).horizontalAdvance("Familiarity 0.00  ")
-    draw_text(painter, box, text, _PALE)
+    draw_text(painter, box, text, PALE)
     bar = box.adjusted(left, 0.35 * unit, 0, -0.35 * unit)
-    draw_bar(painter, bar, familiarity, _ACCEPTED if familiarity >= strictness else _REJECTED, _TRACK)
-    draw_box(painter, QRectF(bar.x() + strictness * bar.width() - unit / 14, box.y(), unit / 7, unit), WHITE, 1)
+    draw_bar(painter, bar, share, _ACCEPTED if accepted else _REJECTED, _TRACK)
+    draw_box(painter, QRectF(bar.x() + mark * bar.width() - unit / 14, box.y(), unit / 7, unit), WHITE, 1)
 
 
 def draw_skeleton(painter: QPainter, points: Sequence[QPointF], colour: QColor, unit: float) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for ink, width in ((_SHADE, 0.3), (colour, 0.16)):
+    for ink, width in ((SHADE, 0.3), (colour, 0.16)):
         painter.setPen(QPen(ink, width * unit, cap=Qt.PenCapStyle.RoundCap))
         for start, end in (*BONES, *itertools.pairwise(PALM[1:])):
             painter.drawLine(points[start], points[end])
@@ -114,14 +119,18 @@ def draw_skeleton(painter: QPainter, points: Sequence[QPointF], colour: QColor, 
 
 def in_words(prediction: Prediction) -> str:
     """For a screen reader, or a tile."""
+    if prediction.task != "classify":
+        return prediction.label or prediction.summary if prediction.task == INSPECT else prediction.summary
     return prediction.label or (UNKNOWN if prediction.best else "No answer yet")
 
 
 def draw_caption(painter: QPainter, area: QRectF, text: str, unit: float) -> None:
     """At the head of the area."""
-    width = min(sized_font(painter, 1.15 * unit).horizontalAdvance(text) + 2 * unit, area.width() - unit)
+    wanted = sized_font(painter, 1.15 * unit).horizontalAdvance(text)
+    fitting = min(max((area.width() - 3.5 * unit) / max(wanted, 1), 0.65), 1)
+    width = min(sized_font(painter, 1.15 * unit * fitting).horizontalAdvance(text) + 2 * unit, area.width() - unit)
     box = QRectF(area.center().x() - width / 2, area.top() + 0.8 * unit, width, 2.4 * unit)
-    draw_box(painter, box, _SHADE, 1.2 * unit)
+    draw_box(painter, box, SHADE, 1.2 * unit)
     draw_text(painter, box.adjusted(0.8 * unit, 0, -0.8 * unit, 0), text, WHITE, CENTRE)
 
 

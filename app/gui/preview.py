@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import cast
+from typing import Protocol, cast
 
 from PyQt6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTransform
@@ -10,17 +10,29 @@ from PyQt6.QtWidgets import QWidget
 
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
-from ...core.project.contents import Contents
-from ...core.tasks.result import Prediction
+from ...core.project.contents import CLASSIFY, Contents
+from ...core.tasks.inspect.inspector import InspectResult
+from ...core.tasks.result import FrameResult, Prediction
 from ...core.text import counted
 from ..session import events
-from . import overlay
+from . import overlay, verdict
 from .region_drag import RegionDrag, region_box
 from .theme import STAGE, class_colour, em
 
 FLASH_MS = 120
 RECEIPT_MS = 1200
 _STEP = 0.02
+
+
+class Layer(Protocol):
+    """Draws in place of the label."""
+
+    @property
+    def caption(self) -> str | None: ...
+
+    def paint(self, painter: QPainter, area: QRectF, unit: float, size: float) -> None:
+        """`size` is the unit for the answer itself, which a presentation enlarges."""
+        ...
 
 
 class Preview(QWidget):
@@ -33,6 +45,9 @@ class Preview(QWidget):
         """The one on the screen."""
         self.region = Region()
         self.prediction = Prediction()
+        self.layer: Layer | None = None
+        self._result: FrameResult | None = None
+        self._frozen: Frame | None = None
         self._newest = newest
         self._contents = Contents()
         self._message = ""
@@ -52,7 +67,7 @@ class Preview(QWidget):
     def handle(self, event: events.Event) -> None:
         match event:
             case events.NewFrame():
-                self.frame = self._newest()
+                self.frame = self._frozen or self._newest()
                 if self.frame is None:
                     self.prediction = Prediction()
             case events.SourceState(title=title, trouble=trouble):
@@ -61,10 +76,10 @@ class Preview(QWidget):
                 self.region, self.prediction = region, Prediction()
             case events.ContentsChanged(contents):
                 self._contents = contents
-            case events.Answer():
+            case events.Answer(held=held) if held is self._frozen:
                 if (words := overlay.in_words(event.prediction)) != self.accessibleDescription():
                     self.setAccessibleDescription(words)
-                self.prediction = event.prediction
+                self.prediction, self._result = event.prediction, event.result
                 if self.frame and not (self._paused or self.frame.still):
                     return  # The next frame is about to repaint it.
             case events.StrictnessChosen(strictness):
@@ -85,6 +100,8 @@ class Preview(QWidget):
         """The line at the top of the picture."""
         if self._showing_receipt.isActive():
             return self._receipt
+        if self.layer and self.layer.caption:
+            return self.layer.caption
         return "Paused. Space goes on" if self._paused else overlay.hint_for(self._contents)
 
     @property
@@ -104,6 +121,15 @@ class Preview(QWidget):
         self._paused = paused
         self.update()
 
+    def set_frozen(self, frame: Frame | None) -> None:
+        """Show this in place of the source."""
+        if frame is not self._frozen:
+            self._frozen, self.frame, self.prediction = frame, frame or self._newest(), Prediction()
+        self.update()
+
+    def shares_to_screen(self) -> QTransform:
+        return QTransform.fromScale(self._frame_size().width(), self._frame_size().height()) * self._to_screen()
+
     def set_presenting(self, presenting: bool) -> None:
         self._presenting = presenting
         self.update()
@@ -114,7 +140,7 @@ class Preview(QWidget):
 
     @property
     def has_region(self) -> bool:
-        return self.frame is not None and (self.region.stills or not self.frame.still)
+        return self.frame is not None and not self._frozen and (self.region.stills or not self.frame.still)
 
     def nudge_region(self, right: int = 0, down: int = 0, larger: int = 0, wider: int = 0, taller: int = 0) -> None:
         if self.has_region:
@@ -148,12 +174,19 @@ class Preview(QWidget):
             if self._flash.isActive():
                 painter.fillRect(box, self._flash_colour)
             if self.has_region:
-                overlay.draw_region(painter, picture, box, class_colour(number) if number else overlay.WHITE, unit)
+                tinted = number and self.prediction.task == CLASSIFY
+                overlay.draw_region(painter, picture, box, class_colour(number) if tinted else overlay.WHITE, unit)
             for hand in self.prediction.hands or ():
                 points = [self._to_screen().map(QPointF(x, y)) for x, y, _ in hand.landmarks.tolist()]
                 overlay.draw_skeleton(painter, points, class_colour(number) if number else overlay.WHITE, unit)
-            if number or (self.prediction.best and not self.prediction.label):
-                size = unit * (1.9 if self._presenting else 1)
+            size = unit * (1.9 if self._presenting else 1)
+            if self.layer:
+                self.layer.paint(painter, area, unit, size)
+            elif isinstance(result := self._result, InspectResult):
+                if result.prediction is self.prediction and not self._contents.shortcoming:
+                    verdict.draw_heat(painter, result, self._to_screen(), unit)
+                    verdict.draw_verdict(painter, area, result, size)
+            elif number or (self.prediction.best and not self.prediction.label):
                 overlay.draw_answer(painter, area, self.prediction, number, self.advice, self._strictness, size)
             if self.caption:
                 overlay.draw_caption(painter, area, self.caption, unit)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from PyQt6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, QRectF, QSize, Qt
+from PyQt6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, QRectF, QSize, Qt, pyqtSignal
 from PyQt6.QtGui import QDrag, QPainter, QPen, QPixmap, QPixmapCache
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
@@ -15,6 +15,8 @@ _SHOT = Qt.ItemDataRole.UserRole
 
 class ShotStrip(QListWidget):
     """Newest first. A thumbnail is decoded only when it scrolls into view."""
+
+    opened = pyqtSignal(int)
 
     def __init__(self) -> None:
         super().__init__()
@@ -29,6 +31,7 @@ class ShotStrip(QListWidget):
         self.setHorizontalScrollMode(QListWidget.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFixedHeight(self._side + em(self, 0.8))
+        self.itemActivated.connect(lambda item: self.opened.emit(item.data(_SHOT).id))
 
     @property
     def selected(self) -> list[int]:

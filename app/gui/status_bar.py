@@ -9,6 +9,7 @@ from typing import get_args
 from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from ...core.progress import Progress
+from ...core.project.contents import CLASSIFY
 from ...core.text import counted
 from ..session import events
 from .parts import ShrinkingLabel, button
@@ -19,7 +20,7 @@ _TIMING_SECONDS = 0.5
 
 
 class JobBar(QWidget):
-    def __init__(self, cancel: Callable[[], None]) -> None:
+    def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
         self.text, self.bar, self.cancel = ShrinkingLabel(), QProgressBar(), button("Cancel", cancel)
         self.bar.setTextVisible(False)
@@ -41,13 +42,13 @@ class JobBar(QWidget):
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, cancel: Callable[[events.Job], None]) -> None:
+    def __init__(self, cancel: Callable[[events.Job], object]) -> None:
         super().__init__()
         self.jobs = {job: JobBar(partial(cancel, job)) for job in get_args(events.Job)}
         self.activity, self.model = ShrinkingLabel(role="muted"), ShrinkingLabel(role="muted")
         self._source = self._outputs = self._watching = self._backlog = self._model = ""
         self._timings: list[float] = []
-        self._timed_at = 0.0
+        self._timed_at, self._has_crops = 0.0, True
         self.setSizeGripEnabled(False)
         self.setContentsMargins(em(self, 0.5), 0, em(self, 0.5), 0)
         self.setMinimumHeight(em(self, 1.7))
@@ -70,11 +71,13 @@ class StatusBar(QStatusBar):
                 self._watching = "learning by watching" if enabled else ""
             case events.Backlog(shots):
                 self._backlog = f"refining {counted(shots, 'shot')}" if shots else ""
-            case events.ProjectOpened():
-                self._backlog = ""
+            case events.ProjectOpened(task=task):
+                self._backlog, self._has_crops = "", task == CLASSIFY
                 self.model.clear()
             case events.ModelInUse(device=device, backbones=backbones, crops=crops):
-                self._model = f"{device.upper()} · {' + '.join(backbones)} · {counted(crops, 'crop')}"
+                self._model = (
+                    f"{device.upper()} · {' + '.join(backbones)}" + f" · {counted(crops, 'crop')}" * self._has_crops
+                )
                 self._timings, self._timed_at = [], 0.0
                 self.model.setText(self._model)
             case events.Answer(milliseconds=milliseconds):

@@ -5,18 +5,24 @@ from collections.abc import Callable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
+from ...core.project.contents import CLASSIFY, DETECT, INSPECT
 from ..session import events
 from .parts import Label
 from .theme import em
 
 STEPS = 20
+_MEANINGS = {
+    CLASSIFY: "How readily the answer is “None of these”. At the far left it never is.",
+    DETECT: "The least score that an object needs. Lower it if objects are missed.",
+    INSPECT: "How small a difference counts as a fault. Lower it if there are false alarms.",
+}
 
 
 class Strictness(QWidget):
-    def __init__(self, choose: Callable[[float], None]) -> None:
+    def __init__(self, choose: Callable[[float], object]) -> None:
         super().__init__()
         self.slider, self.figure = QSlider(Qt.Orientation.Horizontal), Label(role="muted")
-        self._choose, self._unconfirmed = choose, 0
+        self._choose, self._unconfirmed, self._task = choose, 0, CLASSIFY
         self.slider.setRange(0, STEPS - 1)  # The whole way would refuse everything.
         self.slider.setPageStep(2)
         self.slider.setTracking(False)
@@ -25,7 +31,6 @@ class Strictness(QWidget):
         self.slider.valueChanged.connect(self._moved)
         self.slider.sliderMoved.connect(lambda step: self._write(step / STEPS))
         self.figure.setMinimumWidth(self.fontMetrics().horizontalAdvance("0.00"))
-        self.setToolTip("How readily the answer is “None of these”. At the far left it never is.")
         row = QHBoxLayout(self)
         row.setContentsMargins(em(self, 0.6), 0, em(self, 0.6), em(self, 0.6))
         row.addWidget(Label("Strictness"))
@@ -37,7 +42,8 @@ class Strictness(QWidget):
 
     def handle(self, event: events.Event) -> None:
         if isinstance(event, events.ProjectOpened):
-            self._unconfirmed = 0
+            self._unconfirmed, self._task = 0, event.task
+            self.setToolTip(_MEANINGS[event.task])
         elif isinstance(event, events.StrictnessChosen):
             self._unconfirmed = max(self._unconfirmed - 1, 0)
             if not self._unconfirmed:  # The echo of an earlier move must not drag the slider back.
@@ -52,4 +58,4 @@ class Strictness(QWidget):
         self._choose(step / STEPS)
 
     def _write(self, strictness: float) -> None:
-        self.figure.setText(f"{strictness:.2f}" if strictness else "Off")
+        self.figure.setText(f"{strictness:.2f}" if strictness or self._task != CLASSIFY else "Off")

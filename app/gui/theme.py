@@ -6,12 +6,11 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QGuiApplication, QPalette
 from PyQt6.QtWidgets import QApplication, QWidget
 
+from ...core.pictures.drawing import colour_of
+
 THEMES = ("system", "light", "dark")
 STAGE = QColor("#0d0f13")
 """Behind the picture, in either theme."""
-
-# Okabe and Ito's palette for colour-blind eyes, with grey for its black. A class's key always stands beside its colour.
-_CLASS_COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#999999")
 
 
 @dataclass(frozen=True)
@@ -32,7 +31,8 @@ _DARK = _Colours("#171a20", "#22262e", "#383f4b", "#edf0f4", "#a2abb9", "#6cbcec
 
 
 def class_colour(number: int) -> QColor:
-    return QColor(_CLASS_COLOURS[(number - 1) % len(_CLASS_COLOURS)])
+    """A class's key or name always stands beside its colour."""
+    return QColor(colour_of(number))
 
 
 def ink_on(colour: QColor) -> QColor:

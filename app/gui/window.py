@@ -1,5 +1,6 @@
 """The main window: it holds the parts together."""
 
+from collections.abc import Collection
 from functools import partial
 
 from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
@@ -7,11 +8,14 @@ from PyQt6.QtGui import QCloseEvent, QContextMenuEvent, QDropEvent, QResizeEvent
 from PyQt6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QMenu, QMenuBar, QWidget
 
 from ...core.pictures.frame import Frame
+from ...core.project.contents import CLASSIFY, DETECT, INSPECT, TASK_NAMES
 from ...core.project.project import Burst
 from ..session import commands, events
 from ..session.launch import Launch
 from ..session.session import Session
 from .banner import Banner
+from .boxes.editor import UNNAMED
+from .boxes.layer import BoxLayer
 from .bridge import Bridge
 from .capture_keys import CaptureKeys
 from .class_panel import ClassPanel
@@ -19,6 +23,7 @@ from .gallery import Gallery
 from .head_strip import HeadStrip
 from .insight.evaluation import EvaluationDialog
 from .insight.pane import InsightPane
+from .menus.boxes import BoxesMenu
 from .menus.editing import ClassMenu, EditMenu
 from .menus.file import FileMenu
 from .menus.model import ModelMenu
@@ -50,19 +55,23 @@ class Window(QMainWindow):
         self._bar, self._file_menu = QMenuBar(), FileMenu(self, bridge)
         self._class_menu = ClassMenu(self, bridge, self.panel, self.shutter, self._mention)
         self._view_menu = ViewMenu(self, bridge, self.preview, self.insight, self.gallery, self._present, self._escape)
+        self.boxes, self._source_menu = BoxLayer(self.preview, bridge), SourceMenu(self, bridge, self.preview)
+        self._tools: dict[QWidget, Collection[str]] = {}
         self._menus = [
             self._file_menu,
             EditMenu(self, bridge, self._mention),
             self._class_menu,
-            SourceMenu(self, bridge, self.preview),
+            BoxesMenu(self, bridge, self.boxes),
+            self._source_menu,
             ModelMenu(self, bridge, self.panel.strictness),
             self._view_menu,
             HelpMenu(self),
         ]
-        self._keys = CaptureKeys(self, self.shutter, lambda: self.panel.capture_target)
+        self._keys = CaptureKeys(self, self.shutter, lambda: self.panel.capture_target, self._name_box)
         self._open, self._closing = True, False
         self._lay_out()
         self._connect()
+        self._show_task(launch.project.task)
         bridge.submit(commands.start, launch.flags, launch.remark)
 
     def closeEvent(self, a0: QCloseEvent | None) -> None:
@@ -127,12 +136,36 @@ class Window(QMainWindow):
             EvaluationDialog(self, event.evaluation).open()
         if isinstance(event, events.ProjectOpened):
             self.shutter.cancel()
+            self._show_task(event.task)
             if isinstance(dialog := QApplication.activeModalWidget(), QDialog):
                 dialog.reject()  # Its question was about the last project.
             # Qt takes [*] for the mark of unsaved changes, unless it is doubled.
             self.setWindowTitle(f"{event.path.stem.replace('[*]', '[*][*]')} – fewcam")
 
+    def _show_task(self, task: str) -> None:
+        for menu in self._menus:
+            menu.show_task(task)
+        for widget, tasks in (self._tools | {self.heads: [CLASSIFY]}).items():
+            widget.setVisible(task in tasks)
+
+    def _name_box(self, number: int | None) -> bool:
+        """What a class's key, or Enter, does in a project that detects. Returns whether this is one."""
+        editor = self.boxes.editor
+        if not self.boxes.active:
+            return False
+        if number is None and editor.selected and editor.selected.label == UNNAMED:
+            number = self.panel.capture_target
+        if number is None and editor.frame:
+            editor.accept_proposals()
+        elif number and editor.name(number):
+            self.panel.expect(number)
+        else:
+            self._mention("Drag a box around an object first, or click one, and then press its class's key.")
+        return True
+
     def _capture(self, number: int, frame: Frame, burst: Burst) -> None:
+        if self._name_box(number):
+            return
         self.bridge.submit(commands.add_shot, number, frame.within(self.preview.region), burst)
         self.panel.expect(number)
 
@@ -158,6 +191,8 @@ class Window(QMainWindow):
         """One thing at a time, the most short-lived first."""
         if self.shutter.counting_down:
             self.shutter.cancel()
+        elif self.boxes.dismiss():
+            pass
         elif self.panel.selected and self.panel.selected_shots:
             self.panel.selected.shots.clearSelection()
         elif self.banner.rows:
@@ -171,6 +206,7 @@ class Window(QMainWindow):
     def _connect(self) -> None:
         parts = (
             self.preview,
+            self.boxes,
             self.panel,
             self.insight,
             self.gallery,
@@ -181,6 +217,8 @@ class Window(QMainWindow):
         )
         self.bridge.listen(self._handle, *(part.handle for part in parts))
         self.preview.region_changed.connect(partial(self.bridge.submit, commands.set_region))
+        self._source_menu.pause.toggled.connect(self.boxes.set_paused)
+        self.boxes.pause_wanted.connect(self._source_menu.pause.setChecked)
         self.heads.chosen.connect(partial(self.bridge.submit, commands.choose_head))
         self.panel.menu_wanted.connect(self._class_menu.popup)
         self.insight.shot_picked.connect(self.panel.reveal_shot)
@@ -203,14 +241,16 @@ class Window(QMainWindow):
         grid.addWidget(self.panel, 1, 2, 2, 1)
         grid.setRowStretch(1, 1)
         grid.setColumnStretch(1, 1)
-        for title, run, meaning in (
-            ("Why", lambda: self.insight.open(self.insight.why), "Explain this frame (E)"),
-            ("Check", lambda: self.insight.open(self.insight.check), "Look for mislabelled shots (C)"),
-            ("Gallery", self.gallery.browse, "See, move and remove shots (G)"),
-            ("Outputs", self._file_menu.choose_outputs, "Send the answers to a file, a board or a program"),
+        for title, run, meaning, tasks in (
+            ("Why", lambda: self.insight.open(self.insight.why), "Explain this frame (E)", [CLASSIFY]),
+            ("Check", lambda: self.insight.open(self.insight.check), "Look for mislabelled shots (C)", [CLASSIFY]),
+            ("Test", self.insight.check.evaluate, "Measure the project on new pictures", [DETECT, INSPECT]),
+            ("Gallery", self.gallery.browse, "See, move and remove shots (G)", TASK_NAMES),
+            ("Outputs", self._file_menu.choose_outputs, "Send the answers to a file, a board or a program", TASK_NAMES),
         ):
             self.panel.tools.addWidget(tool := button(title, run))
             tool.setToolTip(meaning)
+            self._tools[tool] = tasks
         for menu in self._menus:
             self._bar.addMenu(menu)
         self.setMenuBar(self._bar)

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from .messages import CSV_HEADER, Message
+from .messages import Message
 from .targets import Target
 
 TIMEOUT_SECONDS = 3
@@ -45,7 +45,7 @@ class FileLink(Link):
             if self.target.kind == "jsonl":
                 file.write(message.json_line())
             else:
-                file.write(CSV_HEADER * (file.seekable() and not file.tell()) + message.csv_line())
+                file.write(message.csv_header() * (file.seekable() and not file.tell()) + message.csv_line())
 
 
 class OscLink(Link):
@@ -58,7 +58,8 @@ class OscLink(Link):
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
 
     def send(self, message: Message) -> None:
-        self._socket.sendto(message.osc_packet(self.target.topic), self._address)
+        for packet in message.osc_packets(self.target.topic):
+            self._socket.sendto(packet, self._address)
 
     def close(self) -> None:
         self._socket.close()

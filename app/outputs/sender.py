@@ -44,8 +44,10 @@ def _port_trouble(error: OSError) -> str:
     return f"{cause}. {_PORT_CURES[number]}" if number in _PORT_CURES else cause
 
 
-def _class_of(message: Message) -> tuple[int, str | None]:
-    return message.result.class_number, message.result.prediction.label
+def _state_of(message: Message) -> object:
+    """Among several objects, which one is the surest changes for no reason."""
+    said = message.result.prediction
+    return (message.result.class_number, said.label) if said.counts is None else (said.counts, said.crossings)
 
 
 class OutputSender:
@@ -70,7 +72,7 @@ class OutputSender:
         with self._news:
             if not message.requested:
                 last, self._state = self._state, message
-                same = last and _class_of(last) == _class_of(message)
+                same = last and _state_of(last) == _state_of(message)
                 if self.target.send == "request" or (self.target.send == "changes" and same):
                     return
             self._waiting.append(message)

@@ -12,12 +12,16 @@ from typing import Any
 from ...core.arrays import Picture
 from ...core.backbones.catalogue import HANDS
 from ...core.backbones.embedding import Ablation
+from ...core.boxes import Corners
 from ...core.errors import PictureError, ProjectError
 from ...core.heads.interface import Head
+from ...core.pictures.annotations.data_set import implies_detection
 from ...core.pictures.region import Region
 from ...core.pictures.stills import decode_shot
+from ...core.project.contents import CLASSIFY, DETECT, Boxes
 from ...core.project.fitting import FittedProject, Method, Work, fit
-from ...core.project.project import Burst
+from ...core.project.project import Burst, SceneDraft
+from ...core.project.settings import Settings
 from ..notices import Notice
 from ..outputs.links import serial_ports
 from ..outputs.targets import Target
@@ -58,7 +62,20 @@ def add_shot(workspace: Workspace, number: int, picture: Picture, burst: Burst) 
 
 def add_files(workspace: Workspace, paths: Sequence[Path], number: int | None = None) -> Future[int]:
     """Gives the number of new shots. With no class, folders and archives name theirs, and loose files start one."""
+    project = workspace.project
+    is_blank = project.task == CLASSIFY and not (project.contents().shot_ids or workspace.importer.busy)
+    if is_blank and number is None and any(map(implies_detection, paths)):
+        workspace.choose_task(DETECT)
     return workspace.importer.add(paths, number)
+
+
+def set_boxes(workspace: Workspace, draft: SceneDraft, boxes: Boxes, gesture: object = None) -> None:
+    workspace.project.set_boxes(draft, boxes, gesture)
+    workspace.changed()
+
+
+def open_scene(workspace: Workspace, shot: int) -> None:
+    workspace.publish(events.SceneOpened(SceneDraft(workspace.project.picture(shot), shot)))
 
 
 def add_class(workspace: Workspace, number: int) -> None:
@@ -193,12 +210,20 @@ def set_region(workspace: Workspace, region: Region, store: bool = True) -> None
         workspace.project.change_settings(region=region)
 
 
+def choose_line(workspace: Workspace, line: Corners | None) -> None:
+    workspace.fitter.choose_line(line)
+
+
+def reset_counts(workspace: Workspace) -> None:
+    workspace.inference.restart_stream()
+
+
 def choose_outputs(workspace: Workspace, targets: Sequence[Target]) -> None:
     workspace.connections.choose_outputs(targets)
 
 
-def export(workspace: Workspace, out: Path) -> Future[None]:
-    done = workspace.exporter.start(workspace.project.path, out, workspace.fitter.model)
+def export(workspace: Workspace, out: Path, format: str | None = None) -> Future[None]:
+    done = workspace.exporter.start(workspace.project.path, out, workspace.fitter.model, format)
     done.add_done_callback(lambda _: workspace.post(lambda: None))  # A switch of project may be waiting for it.
     return done
 
@@ -206,8 +231,8 @@ def export(workspace: Workspace, out: Path) -> Future[None]:
 # Whichever project is open
 
 
-def open_project(workspace: Workspace, path: Path, new: bool = False, hands: bool = False) -> Future[None] | None:
-    """A `new` one recognises things, or else `hands`. If it fails, the project that is open stays open."""
+def open_project(workspace: Workspace, path: Path, new: bool = False, kind: str = CLASSIFY) -> Future[None] | None:
+    """The `kind` of a `new` one is its task, or `hands`. If it fails, the project that is open stays open."""
     if new and path.exists():
         raise ProjectError(f"{path} is there already, and was left as it is. Choose another name.")
     if not new and not path.exists():
@@ -215,9 +240,11 @@ def open_project(workspace: Workspace, path: Path, new: bool = False, hands: boo
     workspace.cancel_switch()
     if path.resolve() == workspace.project.path.resolve():
         return None
-    model = workspace.project.settings.model
-    model = HANDS if hands else "default" if model == HANDS else model
-    return workspace.switch_to(open_for_window(path, Flags()), model if new else None)
+    if not new:
+        return workspace.switch_to(open_for_window(path, Flags()), None)
+    old, task = workspace.project.settings, CLASSIFY if kind == HANDS else kind
+    model = old.model if old.task == task and old.model != HANDS else Settings.for_task(task).model
+    return workspace.switch_to(open_for_window(path, Flags(task=task)), HANDS if kind == HANDS else model)
 
 
 def find_cameras(workspace: Workspace) -> None:

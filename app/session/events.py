@@ -5,11 +5,16 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from ...core.arrays import Picture
-from ...core.evaluation.project_evaluation import Evaluation
+from ...core.boxes import Corners
+from ...core.evaluation.outcome import Evaluation
+from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.progress import Progress
-from ...core.project.contents import Contents
+from ...core.project.contents import CLASSIFY, Contents
+from ...core.project.project import SceneDraft
 from ...core.tasks.classify.check import Check
 from ...core.tasks.classify.explanation import Evidence, Neighbour
 from ...core.tasks.classify.feature_map import FeatureMap
@@ -38,6 +43,7 @@ class ProjectOpened:
     region: Region
     project_id: int
     """Counts the projects that this session has opened."""
+    task: str = CLASSIFY
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,8 @@ class Working:
 class Answer:
     result: FrameResult
     milliseconds: float
+    held: Frame | None = None
+    """The picture that it is for, if that is not the source's."""
 
     @property
     def prediction(self) -> Prediction:
@@ -104,6 +112,24 @@ class Answer:
 @dataclass(frozen=True)
 class StrictnessChosen:
     strictness: float
+
+
+@dataclass(frozen=True)
+class LineChosen:
+    line: Corners | None
+
+
+@dataclass(frozen=True)
+class LookAlikesFound:
+    left_out: Mapping[int, np.ndarray]
+    """By shot: the cells of its grid that are taught neither as an object nor as background."""
+
+
+@dataclass(frozen=True)
+class SceneOpened:
+    """A taught picture, to have its boxes edited."""
+
+    draft: SceneDraft
 
 
 @dataclass(frozen=True)
@@ -159,6 +185,9 @@ Event = (
     | Working
     | Answer
     | StrictnessChosen
+    | LineChosen
+    | LookAlikesFound
+    | SceneOpened
     | PseudoLabeling
     | MapDrawn
     | Explained

@@ -10,15 +10,16 @@ from functools import partial
 from ...core.backbones.catalogue import full_name
 from ...core.backbones.embedding import Ablation
 from ...core.backbones.model import Model
+from ...core.boxes import Corners
 from ...core.errors import Cancelled, FewcamError
 from ...core.progress import Progress
-from ...core.project.contents import Contents, TaughtClass
-from ...core.project.features import ShotFeatures
+from ...core.project.contents import INSPECT, Contents
+from ...core.project.features import AnyFeatures, features_for
 from ...core.project.project import Project
-from ...core.tasks.catalogue import TASKS
-from ...core.tasks.interface import FittedTask
+from ...core.tasks.catalogue import PATCH_BACKBONES, TASKS
+from ...core.tasks.interface import FitOptions, FittedTask
 from ..notices import Notice, Offer, RetryableError, report_error, user_error
-from .events import Backlog, ModelInUse, Publish, StrictnessChosen, Working
+from .events import Backlog, LineChosen, ModelInUse, Publish, StrictnessChosen, Working
 from .heads import HeadSelection
 from .model_loader import ModelLoader
 from .worker import Post
@@ -36,7 +37,7 @@ class _ModelChange:
 
     retry: Offer
     loader: ModelLoader | None = None
-    features: ShotFeatures | None = None
+    features: AnyFeatures | None = None
     done: Future[None] = field(default_factory=Future)
 
 
@@ -55,8 +56,9 @@ class Fitter:
         self._strictness = project.settings.strictness
         self._ablation: Ablation | None = None
         self._change: _ModelChange | None = None
-        self._active: ShotFeatures | None = None
-        self._taught: list[TaughtClass] | None = None
+        self._active: AnyFeatures | None = None
+        self._patches = PATCH_BACKBONES.get(project.task)
+        self._taught: object = None
         self._fitted_at = self._fit_seconds = 0.0
 
     @property
@@ -81,6 +83,11 @@ class Fitter:
             self._use(self.fitted.with_strictness(strictness))
         self._project.change_settings(strictness=strictness)
 
+    def choose_line(self, line: Corners | None) -> None:
+        self._project.change_settings(line=line)
+        self._publish(LineChosen(line))
+        self._fit()
+
     def choose_ablation(self, ablation: Ablation | None) -> None:
         if ablation or self._ablation:
             self._ablation = ablation
@@ -94,10 +101,12 @@ class Fitter:
         self._end_change(Cancelled("Another model was chosen."))
         self._model_name, self._crops = name, crops
         self._change = change = _ModelChange(Offer("Try Again", lambda _: self.choose_model(name)))
-        if loaded and loaded.name == name:
+        if loaded and loaded.is_loaded_as(name, self._patches):
             self._start_embedding(change, loaded)
         else:
-            change.loader = ModelLoader(None if first else name, self._device, change.retry, self._publish)
+            change.loader = ModelLoader(
+                None if first else name, self._patches, self._device, change.retry, self._publish
+            )
             change.loader.model.add_done_callback(lambda model: self._post(partial(self._loaded, change, model)))
         return change.done
 
@@ -124,7 +133,10 @@ class Fitter:
         """Catch up with an edit."""
         for features in filter(None, (self._active, self._change and self._change.features)):
             features.follow(contents)
-        before, self._taught = self._taught, [entry for entry in contents.classes if entry.every_shot]
+        before, self._taught = (
+            self._taught,
+            ([entry for entry in contents.classes if entry.every_shot], contents.scenes),
+        )
         if self._taught != before and not self.behind:  # If it is, the next step fits, with the new shot in.
             self._fit()
 
@@ -136,9 +148,9 @@ class Fitter:
         elif self._change and self._change.features:
             with self._ending_on_error(self._change):
                 self._advance(self._change.features)
-        elif self._active and (unfinished := self._active.lacking(self._active.crops)):
+        elif self._active and (unfinished := self._active.lacking(self._active.steps)):
             _embed(self._active, unfinished[0])
-            more = self._active.lacking(self._active.crops)
+            more = self._active.lacking(self._active.steps)
             self._fit(rest=max(REFIT_SECONDS, REST_FOR_CROPS * self._fit_seconds) if more else 0)
         else:
             return False
@@ -154,9 +166,9 @@ class Fitter:
     def _start_embedding(self, change: _ModelChange, model: Model) -> None:
         with self._ending_on_error(change):
             skip = partial(report_error, self._publish)
-            change.features = ShotFeatures(self._project, model, self._crops or model.default_crops, skip)
+            change.features = features_for(self._project, model, self._crops or model.default_crops, skip)
 
-    def _advance(self, features: ShotFeatures) -> None:
+    def _advance(self, features: AnyFeatures) -> None:
         if unseen := features.lacking(1):
             self._publish(
                 Working("model", Progress("Learning the shots", features.shots - len(unseen), features.shots))
@@ -164,7 +176,9 @@ class Fitter:
             _embed(features, unseen[0])
             return
         self._active, model = features, features.model
-        self._publish(ModelInUse(model.name, model.device.name, model.titles, features.crops))
+        titles = (self._patches.title,) if self._patches else ()
+        titles += () if self._project.task == INSPECT else model.titles
+        self._publish(ModelInUse(model.name, model.device.name, titles, features.crops))
         self._fit()
         self._project.change_settings(model=model.name, crops=features.crops)
         self._end_change(None)
@@ -195,15 +209,16 @@ class Fitter:
         started = time.monotonic()
         if self._active is None or started < self._fitted_at + rest:
             return
-        self._use(self.heads.fit(self._task, self._active.support_set(), self._strictness, self._ablation))
+        options = FitOptions({}, "", self._strictness, self._ablation, self._project.settings.line)
+        self._use(self.heads.fit(self._task, self._active.support_set(), options))
         self._fitted_at = time.monotonic()
         self._fit_seconds = self._fitted_at - started
-        self._publish(Backlog(len(self._active.lacking(self._active.crops))))
+        self._publish(Backlog(len(self._active.lacking(self._active.steps))))
 
     def _use(self, fitted: FittedTask) -> None:
         self.fitted = fitted
         self._on_fit(fitted)
 
 
-def _embed(features: ShotFeatures, shot: int) -> None:
-    features.extend(shot, 1 if features.model.on_cpu else features.crops)
+def _embed(features: AnyFeatures, shot: int) -> None:
+    features.extend(shot, 1 if features.model.on_cpu else features.steps)

@@ -1,6 +1,7 @@
 """The heads that the window compares, and the one that answers. Runs on the project worker."""
 
-from ...core.backbones.embedding import Ablation
+from dataclasses import replace
+
 from ...core.errors import FewcamError
 from ...core.heads.catalogue import HEADS, is_head_file, load_head
 from ...core.heads.interface import Head
@@ -40,18 +41,18 @@ class HeadSelection:
         self.chosen = text
         self._publish(HeadChosen(self.chosen, tuple(self._heads)))
 
-    def fit(self, task: Task, support: SupportSet, strictness: float, ablation: Ablation | None = None) -> FittedTask:
+    def fit(self, task: Task, support: SupportSet, options: FitOptions) -> FittedTask:
         """With every head. One of the user's own that fails is set aside, so that the others go on answering."""
         heads = {name: head for name, (_, head) in self._heads.items()}
         try:
-            return task.fit(support, FitOptions(heads, self.chosen, strictness, ablation))
+            return task.fit(support, replace(options, heads=heads, head=self.chosen))
         except FewcamError:
             for name in [name for name, (text, _) in self._heads.items() if text not in HEADS]:
                 try:
-                    task.fit(support, FitOptions({name: heads[name]}, name, strictness, ablation))
+                    task.fit(support, replace(options, heads={name: heads[name]}, head=name))
                 except FewcamError as error:
                     self._set_aside(name, error)
-                    return self.fit(task, support, strictness, ablation)
+                    return self.fit(task, support, options)
             raise
 
     def _set_aside(self, name: str, error: FewcamError) -> None:

@@ -23,9 +23,14 @@ IDLE_SECONDS = 1.0
 
 @dataclass(frozen=True, eq=False)
 class ProcessedFrame:
-    picture: Picture
+    frame: Frame
+    region: Region
     result: FrameResult
     fitted: FittedTask
+
+    @property
+    def picture(self) -> Picture:
+        return self.frame.within(self.region)
 
 
 class InferenceLoop:
@@ -41,6 +46,7 @@ class InferenceLoop:
         self._grabber: FrameGrabber | None = None
         self._frames_left = math.inf
         self._sent: Frame | None = None
+        self._held: Frame | None = None
         self._milliseconds = 0.0
         self._note: str | None = None
         self._lock = threading.Condition()
@@ -63,6 +69,15 @@ class InferenceLoop:
     def pause(self, paused: bool) -> None:
         if self._grabber:
             self._grabber.pause(paused)
+
+    def hold(self, frame: Frame | None) -> None:
+        with self._lock:
+            self._held = frame
+            self._wake()
+
+    def restart_stream(self) -> None:
+        with self._lock:
+            self._wake(interrupt=True)
 
     def set_region(self, region: Region) -> None:
         with self._lock:
@@ -111,12 +126,15 @@ class InferenceLoop:
                     stream = self.processed = None
                 self._changed = self._interrupted = False
                 frame, region, fitted, grabber = self.frame, self._region, self._fitted, self._grabber
-            if frame and fitted and grabber:
-                try:
+                held = self._held
+            try:
+                if held and fitted:
+                    self._publish(Answer(fitted.predict(held, Region()), self._milliseconds, held))
+                elif frame and fitted and grabber:
                     stream = fitted.open_stream(stream)
                     self._process(frame, region, fitted, stream, grabber)
-                except Exception as error:
-                    self._fail(error, grabber)
+            except Exception as error:
+                self._fail(error, grabber)
 
     def _process(
         self, frame: Frame, region: Region, fitted: FittedTask, stream: TaskStream, grabber: FrameGrabber
@@ -128,7 +146,7 @@ class InferenceLoop:
         if is_new:
             self._milliseconds = 1000 * (time.perf_counter() - started)
             self.outputs.send(frame, result, lambda: fitted.predict(frame, region))
-        self.processed = ProcessedFrame(frame.within(region), result, fitted)
+        self.processed = ProcessedFrame(frame, region, result, fitted)
         if result.note != self._note:
             self._note = result.note
             self._publish(Notice(result.note or "", transient=not result.note, about="the frames"))
@@ -142,8 +160,8 @@ class InferenceLoop:
                 self._sent = frame
                 self._lock.notify_all()
 
-    def _fail(self, error: Exception, grabber: FrameGrabber) -> None:
-        if grabber.once:
+    def _fail(self, error: Exception, grabber: FrameGrabber | None) -> None:
+        if grabber and grabber.once:
             grabber.stop(user_error(error))
         else:
             report_error(self._publish, error)

@@ -7,6 +7,7 @@ from pathlib import Path
 from ...core.backbones.catalogue import full_name
 from ...core.errors import FewcamError, ProjectError
 from ...core.heads.catalogue import is_head_file, parse_head
+from ...core.project.contents import CLASSIFY
 from ...core.project.fitting import Method
 from ...core.project.project import Project
 from ...core.project.settings import Settings
@@ -41,7 +42,15 @@ class Launch:
 
 
 def open_for_window(path: Path, flags: Flags) -> Project:
+    if not path.exists():
+        flags.check(flags.task or CLASSIFY)  # So that a refusal leaves no new file.
     project = Project(path, write=True)
+    try:
+        flags.check(flags.task or project.task)
+        project.choose_task(flags.task or project.task)
+    except FewcamError:
+        project.close()
+        raise
     settings = flags.over(project.settings)
     try:
         full_name(settings.model)  # A model's folder that has gone is no reason to keep the user from the shots.
@@ -55,7 +64,7 @@ def open_for_window(path: Path, flags: Flags) -> Project:
 def last_or_new_project(preferences: Preferences, flags: Flags) -> tuple[Project, str | None]:
     """Also returns why the last project was passed over, if it was."""
     trouble = None
-    if preferences.recent:
+    if preferences.recent and not flags.task:
         last = Path(preferences.recent[0])
         try:
             if last.exists():

@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import partial
 
 from ...core.arrays import Views
+from ...core.backbones.backbone import Backbone
 from ...core.backbones.crops import Cuts
 from ...core.backbones.model import Model, Runtime, load_first_model, load_model
 from ...core.backbones.runtimes.engines import Engine
@@ -39,6 +40,8 @@ def on_its_own_thread(load: Callable[[], Model]) -> Model:
     """The model may use every core, because its threads give way to the preview's and the project worker's."""
     thread = ThreadPoolExecutor(1, "model", _lower_priority)
     model = thread.submit(load).result()
+    if patches := model.patches:
+        model = replace(model, patches=replace(patches, run=lambda pixels: thread.submit(patches.run, pixels).result()))
     return replace(model, runtime=SerialisedRuntime(model.runtime, thread))
 
 
@@ -51,9 +54,10 @@ def _lower_priority() -> None:
 class ModelLoader:
     """One attempt. With no name, it loads a project's first model, and `retry` is offered if that is not the best."""
 
-    def __init__(self, name: str | None, device: str, retry: Offer, publish: Publish) -> None:
+    def __init__(self, name: str | None, patches: Backbone | None, device: str, retry: Offer, publish: Publish) -> None:
         self.model: Future[Model] = Future()
         self._device, self._retry, self._publish = device, retry, publish
+        self._patches = patches
         self._cancelled = threading.Event()
         self._reporting = threading.Lock()
         threading.Thread(target=resolve, args=(self.model, partial(self._load, name)), name="loader").start()
@@ -65,7 +69,7 @@ class ModelLoader:
 
     def _load(self, name: str | None) -> Model:
         def load(name: str) -> Model:
-            return on_its_own_thread(partial(load_model, name, self._device, self._report))
+            return on_its_own_thread(partial(load_model, name, self._device, self._report, "auto", self._patches))
 
         return load(name) if name else load_first_model(load, lambda why: self._publish(Notice(why, offer=self._retry)))
 

@@ -12,6 +12,7 @@ from ..log import log_fault
 from ..notices import reporting_errors
 from .commands import FOR_ANY_PROJECT
 from .events import Event, ProjectOpened, Publish
+from .inference import ProcessedFrame
 from .preferences import Preferences
 from .snapshot import Snapshot
 from .worker import ProjectWorker
@@ -30,7 +31,9 @@ class Session:
         self._lock = threading.Lock()
         self._worker = ProjectWorker(self._publish)
         self._workspace = Workspace(project, device, preferences or Preferences(), self._worker.post, self._publish)
-        self.snapshot = Snapshot(ProjectOpened(project.path, project.settings.region, self._workspace.project_id))
+        self.snapshot = Snapshot(
+            ProjectOpened(project.path, project.settings.region, self._workspace.project_id, project.task)
+        )
         self.outputs = self._workspace.inference.outputs
         self._worker.start(self._workspace.steps)
 
@@ -38,6 +41,11 @@ class Session:
     def frame(self) -> Frame | None:
         """The source's newest."""
         return self._workspace.inference.frame
+
+    @property
+    def processed(self) -> ProcessedFrame | None:
+        """The last frame that was answered."""
+        return self._workspace.inference.processed
 
     @property
     def preferences(self) -> Preferences:
@@ -63,6 +71,10 @@ class Session:
 
     def pause(self, paused: bool) -> None:
         self._workspace.inference.pause(paused)
+
+    def hold(self, frame: Frame | None) -> None:
+        """Answer for this whole picture in place of the source's, and tell the outputs nothing. None ends it."""
+        self._workspace.inference.hold(frame)
 
     def close(self, patience: float = 0.3) -> list[str]:
         """Returns when every command, import and export is finished.

@@ -6,11 +6,12 @@ from functools import partial
 
 from ...core.backbones.model import Model
 from ...core.errors import Cancelled
+from ...core.project.contents import DETECT
 from ...core.project.project import Project
 from ...core.tasks.interface import FittedTask
 from ..notices import Notice, report_failure, reporting_errors
 from .connections import Connections
-from .events import ContentsChanged, Event, ProjectOpened, Publish
+from .events import ContentsChanged, Event, OutputsChosen, ProjectOpened, Publish
 from .fitter import Fitter
 from .inference import InferenceLoop, ProcessedFrame
 from .jobs.exporter import Exporter
@@ -56,7 +57,7 @@ class Workspace:
         settings = flags.over(project.settings)
         self.preferences.add_recent(project.path)
         self.inference.set_region(settings.region)
-        self.publish(ProjectOpened(project.path, settings.region, self.project_id))
+        self.publish(ProjectOpened(project.path, settings.region, self.project_id, project.task))
         first = project.settings.awaits_model and not flags.model
         report_failure(self.publish, fitter.choose_model(settings.model, settings.crops, loaded_model, first=first))
         self.changed()
@@ -65,6 +66,8 @@ class Workspace:
             project.change_settings(region=flags.region)
         fitter.choose_head(settings.head)
         fitter.choose_strictness(settings.strictness)
+        if project.task == DETECT:
+            fitter.choose_line(settings.line)
         if flags.head_file:
             fitter.choose_head(flags.head_file)
 
@@ -75,6 +78,20 @@ class Workspace:
         if receipt:
             self.publish(receipt)
         self.fitter.follow(contents)
+
+    def choose_task(self, task: str) -> None:
+        """Of a project that has no shots. Its source and outputs stay open."""
+        project = self.project
+        project.choose_task(task)
+        self.fitter.close()
+        self.inference.set_fitted(None)
+        self.inference.set_region(project.settings.region)
+        self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
+        self.publish(ProjectOpened(project.path, project.settings.region, self.project_id, task))
+        self.publish(OutputsChosen(self.inference.outputs.targets))
+        report_failure(self.publish, self.fitter.choose_model(project.settings.model))
+        self.fitter.choose_strictness(project.settings.strictness)
+        self.changed()
 
     def switch_to(self, project: Project, model: str | None) -> Future[None]:
         """It is a background step, so every command, import and export of the present project comes first."""
@@ -119,12 +136,15 @@ class Workspace:
         old, model = self.project, self.fitter.model
         if new_model:  # A person who starts afresh still sits before the same camera.
             with reporting_errors(self.publish):
-                region = replace(old.settings.region, stills=False)
+                region = (
+                    replace(old.settings.region, stills=False) if old.task == project.task else project.settings.region
+                )
                 project.change_settings(source=old.settings.source, region=region, model=new_model)
         self.fitter.close()
         self.insights.cancel()
         self.pseudo_labeler.enabled = False
         self.inference.set_fitted(None)
+        self.inference.hold(None)
         self.inference.close_source()
         old.close()
         self._attach(project)

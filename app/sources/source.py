@@ -8,8 +8,8 @@ from typing import Protocol
 
 from ...core.errors import FewcamError, PictureError, SourceError, UsageError
 from ...core.pictures.folders import PICTURE_SUFFIXES, Skip, is_archive, is_video, walk
-from ...core.pictures.frame import Frame, Frames
-from ...core.pictures.stills import read_picture
+from ...core.pictures.frame import Frames
+from ...core.pictures.stills import read_frame
 from ...core.pictures.video import video_frames
 from ..addresses import is_url, without_secrets
 from .camera_settings import parse_camera
@@ -70,12 +70,12 @@ def _path_source(path: Path, skip: Skip) -> Source:
 
 def _slides(path: Path, skip: Skip) -> Frames:
     if not path.is_dir():
-        yield Frame(read_picture(path), str(path), seconds=SLIDE_SECONDS)
+        yield read_frame(path, SLIDE_SECONDS)
         return
     shown = False
     for file in walk(path, PICTURE_SUFFIXES, skip):
         try:
-            yield Frame(read_picture(file), str(file), seconds=SLIDE_SECONDS)
+            yield read_frame(file, SLIDE_SECONDS)
             shown = True
         except PictureError as error:
             skip(error)
@@ -97,4 +97,4 @@ def _frames_of(path: Path) -> Frames:
     if is_video(path):
         yield from video_frames(path)
     else:
-        yield Frame(read_picture(path), str(path))
+        yield read_frame(path)

@@ -38,6 +38,8 @@ class Backbone:
     """The mean feature of those classes. Both are empty where they are not known."""
     repository: str | None = None
     """On the hub, for weights that take ImageNet's normalisation. None asks timm, whose import takes seconds."""
+    blocks: int | None = None
+    """With this, DINOv2 takes a picture of any size, and gives its patch grid after so many blocks."""
 
     @property
     def from_hub(self) -> bool:

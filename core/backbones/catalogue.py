@@ -33,6 +33,12 @@ MODELS = {
     "fast": (_RESNET18,),
 }
 
+
+def patch_backbone(blocks: int) -> Backbone:
+    """Its size is only that at which it is autotuned."""
+    return replace(_dinov2_small(196), title="DINOv2-S patches", blocks=blocks)
+
+
 HANDS = "hands"
 HAND_VIEWS = (
     Backbone(VIEW_TITLES[0], "mediapipe", HANDS),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Picture, Views
+from .grids import PatchExtractor
 from .hands.hand import Hand
 
 
@@ -49,6 +50,10 @@ class Extractor:
     """Whether the views have one scale."""
     one_crop_a_frame: bool
     """Whether a stream can afford only one crop of each frame, as on a CPU."""
+    key: str = ""
+    """Names what `run` gives, for stored features."""
+    patches: PatchExtractor | None = None
+    """For a task that has asked for it."""
 
     def embed(self, picture: Picture, crops: range, previous: Embedding | None = None) -> Embedding:
         whole = self.run(picture, crops, previous)

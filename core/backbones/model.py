@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from ..arrays import Picture, Views
-from ..errors import DownloadError, HelperCrashed, ModelError
+from ..errors import DownloadError, HelperCrashed, ModelError, UsageError
 from ..progress import Progress, Report, silent
 from .backbone import Backbone
 from .catalogue import BUNDLED, HAND_VIEWS, HANDS, full_name, parse_model
@@ -19,6 +19,7 @@ from .hands import shape
 from .hands.embedding import HandEmbedder
 from .hands.hand import VIEW_TITLES
 from .hands.landmarker import Landmarker
+from .patch_network import PatchNetwork
 from .runtimes.autotune import chosen_engine, record_engine
 from .runtimes.cpu_runtime import CpuRuntime, usable_cores
 from .runtimes.devices import Device, choose_device, forget_hardware
@@ -26,6 +27,9 @@ from .runtimes.engines import PLAIN, Engine, onnx_session
 from .weights.cache import Fetched, onnx_path, read_fetched
 from .weights.child_process import run_in_child
 from .weights.hand_weights import prepare_hand_networks
+
+if TYPE_CHECKING:
+    from .runtimes.torch_runtime import TorchRuntime
 
 
 class Runtime(Protocol):
@@ -53,6 +57,7 @@ class Model:
     crop_layout: int = EDGE_TO_EDGE
     hands: HandEmbedder | None = None
     """For `hands`, whose runtime holds only the network that sees the two pictures."""
+    patches: PatchNetwork | None = None
 
     @property
     def engines(self) -> tuple[Engine, ...]:
@@ -112,14 +117,34 @@ class Model:
         return tuple(map(np.concatenate, zip(*(embedding.views for embedding in embeddings), strict=True)))
 
     def extractor(self, crops: int) -> Extractor:
-        return Extractor(self.embed, crops, tuple(range(len(self.backbones))), self.titles, self.alike, self.on_cpu)
+        backbones, key = tuple(range(len(self.backbones))), " + ".join(self.keys)
+        return Extractor(self.embed, crops, backbones, self.titles, self.alike, self.on_cpu, key, self.patches)
+
+    def is_loaded_as(self, name: str, patches: Backbone | None) -> bool:
+        return self.name == full_name(name) and patches == (self.patches and self.patches.backbone)
 
 
-def load_model(name: str, device: str = "auto", report: Report = silent, precision: str = "auto") -> Model:
+def load_model(
+    name: str, device: str = "auto", report: Report = silent, precision: str = "auto", patches: Backbone | None = None
+) -> Model:
     """Download and convert whatever is missing, then load. `precision` is `float32`, or `auto` for the fastest."""
     if (backbones := parse_model(name)) is HAND_VIEWS:
+        if patches:
+            raise UsageError(f"The model {HANDS} is for projects that classify. Choose another.")
         return _load_hands(device, report, precision)
     chosen = choose_device(device, report)
+    fetched, runtime = _load_runtime(backbones, chosen, report, precision)
+    model = Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime)
+    if patches:
+        (weights,), runtime = _load_runtime([patches], chosen, report, precision)
+        key = f"{weights.repository}@{weights.revision} {patches.blocks} blocks"
+        model = replace(model, patches=PatchNetwork(patches, key, runtime.run_patches))
+    return model
+
+
+def _load_runtime(
+    backbones: Sequence[Backbone], chosen: Device, report: Report, precision: str
+) -> "tuple[list[Fetched], CpuRuntime | TorchRuntime]":
     on_cpu, exact = chosen.name == "cpu", precision == "float32"
     fetched = prepare(backbones, onnx=on_cpu, tune=on_cpu and not exact, report=report)
     report(Progress("Loading the model"))
@@ -134,7 +159,7 @@ def load_model(name: str, device: str = "auto", report: Report = silent, precisi
         except ModelError:
             forget_hardware()  # The GPU may have gone since it was found.
             raise
-    return Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime)
+    return fetched, runtime
 
 
 def _load_hands(device: str, report: Report, precision: str) -> Model:

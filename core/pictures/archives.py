@@ -85,13 +85,7 @@ class Member:
 def members_by_class(path: Path, skip: Skip, *, one_class: bool = False) -> list[tuple[str, Member]]:
     """The pictures and videos in it, each with the name of its class. With `one_class` the names do not matter."""
     archive = _opened(path)
-    everything = [Member(archive, entry, _parts(archive, entry)) for entry in archive.infolist()]
-    everything = [each for each in everything if each.parts[-1]]
-    usable = [each for each in everything if _is_usable(each)]
-    size = sum(each.entry.file_size for each in usable)
-    if size > min(MAX_BYTES, max(10**9, MAX_COMPRESSION_RATIO * path.stat().st_size)):
-        limit = f"the limit is {MAX_BYTES // 10**9} GB, or {MAX_COMPRESSION_RATIO} times its own size"
-        raise PictureError(f"{path} is too large: it would unpack to {size / 1e9:.1f} GB, and {limit}.")
+    everything, usable = _members(path, archive)
     found = _of_teachable_machine(path, everything, usable) or _of_files(path, everything, usable, skip, one_class)
     doubtful = {name: None for name, each in found if _in_old_encoding(archive, each.entry) and not name.isascii()}
     if doubtful and not one_class:
@@ -102,6 +96,30 @@ def members_by_class(path: Path, skip: Skip, *, one_class: bool = False) -> list
             )
         )
     return found
+
+
+def archive_listing(path: Path) -> Listing[Member]:
+    return _listing(path, *_members(path, _opened(path)))
+
+
+def _members(path: Path, archive: zipfile.ZipFile) -> tuple[list[Member], list[Member]]:
+    """All its files, and the pictures and videos among them."""
+    everything = [Member(archive, entry, _parts(archive, entry)) for entry in archive.infolist()]
+    everything = [each for each in everything if each.parts[-1]]
+    usable = [each for each in everything if _is_usable(each)]
+    size = sum(each.entry.file_size for each in usable)
+    if size > min(MAX_BYTES, max(10**9, MAX_COMPRESSION_RATIO * path.stat().st_size)):
+        limit = f"the limit is {MAX_BYTES // 10**9} GB, or {MAX_COMPRESSION_RATIO} times its own size"
+        raise PictureError(f"{path} is too large: it would unpack to {size / 1e9:.1f} GB, and {limit}.")
+    return everything, usable
+
+
+def _listing(path: Path, everything: list[Member], usable: list[Member]) -> Listing[Member]:
+    shown = [each for each in everything if not any(part != ".." and is_clutter(part) for part in each.parts)]
+    shown.sort(key=lambda each: list(map(natural_order, each.parts)))
+    wanted = set(usable)
+    members, others = [each for each in shown if each in wanted], [each for each in shown if each not in wanted]
+    return Listing(path, {each.parts: each for each in members}, {each.parts: each for each in others})
 
 
 def _in_old_encoding(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bool:
@@ -126,11 +144,8 @@ def _is_usable(member: Member) -> bool:
 def _of_files(
     path: Path, everything: list[Member], usable: list[Member], skip: Skip, one_class: bool
 ) -> list[tuple[str, Member]]:
-    shown = [each for each in everything if not any(part != ".." and is_clutter(part) for part in each.parts)]
-    shown.sort(key=lambda each: list(map(natural_order, each.parts)))
-    wanted = set(usable)
-    members, others = [each for each in shown if each in wanted], [each for each in shown if each not in wanted]
-    listing = Listing(path, {each.parts: each for each in members}, {each.parts: each for each in others})
+    listing = _listing(path, everything, usable)
+    members, others = list(listing.pictures.values()), listing.others.values()
     if not one_class and (found := labelled_files(listing, skip)) is not None:
         return found
     if not members:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Generator
 from dataclasses import dataclass, field
 
-from ..arrays import Picture
+from ..arrays import Features, Picture
 from .region import Region
 
 
@@ -19,6 +19,18 @@ class Frame:
     """How long to show it. 0 where the source keeps its own pace, as a camera does."""
     taken: float = field(default_factory=time.monotonic)
     """When it arrived."""
+    full_size: tuple[int, int] | None = None
+    """The width and height of a still that was shrunk as it was read."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        """Its own width and height."""
+        return self.full_size or (self.pixels.shape[1], self.pixels.shape[0])
+
+    @property
+    def time(self) -> float:
+        """In seconds. A file has its own clock, however fast it is read."""
+        return self.index * self.seconds if self.index is not None and self.seconds else self.taken
 
     @property
     def still(self) -> bool:
@@ -27,6 +39,17 @@ class Frame:
     def origin_of(self, region: Region) -> tuple[int, int]:
         """The left and the top of what `within` returns."""
         return (0, 0) if self.still and not region.stills else region.box(*self.pixels.shape[1::-1])[:2]
+
+    def placed(self, shares: Features, region: Region) -> Features:
+        """From shares of what `within` returns to shares of the whole. The last axis has x and y in turn."""
+        points = shares.reshape(-1, 2) * self.within(region).shape[1::-1] + self.origin_of(region)
+        return (points / self.pixels.shape[1::-1]).reshape(shares.shape)
+
+    def pixel_box(self, corners: Features) -> tuple[int, int, int, int]:
+        """From shares of the whole to left, top, width and height in its own pixels."""
+        left, top, right, bottom = (corners.clip(0, 1) * (self.size * 2)).round().astype(int).tolist()
+        left, top = min(left, self.size[0] - 1), min(top, self.size[1] - 1)
+        return left, top, max(right - left, 1), max(bottom - top, 1)
 
     def within(self, region: Region) -> Picture:
         """The pixels to recognise or teach."""

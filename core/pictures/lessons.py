@@ -9,7 +9,7 @@ from pathlib import Path
 from ..arrays import Picture
 from ..errors import PictureError, UsageError
 from ..text import from_file_name
-from .archives import Member, members_by_class
+from .archives import Member, archive_listing, members_by_class
 from .folders import (
     ARCHIVE_SUFFIXES,
     LESSON_SUFFIXES,
@@ -132,15 +132,27 @@ def lessons_to_evaluate(place: Path, skip: Skip) -> list[Lesson]:
     return lessons_of_class_folders(place, skip)
 
 
+def listing_of(place: Path, skip: Skip) -> Listing[Path | Member]:
+    """Of a folder or an archive. Any other file has an empty one."""
+    if not place.exists():
+        raise PictureError(f"Cannot read {place}: there is no such file or folder.")
+    if is_archive(place):
+        return Listing(**vars(archive_listing(place)))
+    pictures, others = {}, {}
+    for path in all_files(place, skip) if place.is_dir() else []:
+        (pictures if is_wanted(path, LESSON_SUFFIXES) else others)[path.relative_to(place).parts] = path
+    return Listing(place, pictures, others)
+
+
 def _of_data_set(place: Path, skip: Skip) -> list[Lesson] | None:
     """None where it is no data set."""
-    pictures, others, unread = {}, {}, []
-    for path in all_files(place, unread.append) if place.is_dir() else []:
-        (pictures if is_wanted(path, LESSON_SUFFIXES) else others)[path.relative_to(place).parts] = path
+    unread: list[PictureError] = []
+    listing = listing_of(place, unread.append)
+    parquets = [path for path in (place, *listing.others.values()) if isinstance(path, Path) and is_parquet(path)]
     try:
-        if (parquets := list(filter(is_parquet, [place, *others.values()]))) and len(pictures) <= MAX_COVER_PICTURES:
+        if parquets and len(listing.pictures) <= MAX_COVER_PICTURES:
             return [Lesson(*row) for row in labelled_rows(place, parquets, skip)]
-        found = labelled_files(Listing(place, pictures, others), skip)
+        found = labelled_files(listing, skip)
     except PictureError as error:
         skip(error)
         return []

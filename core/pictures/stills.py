@@ -12,6 +12,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from ..arrays import Picture
 from ..errors import PictureError
 from .depth import DARK, GreyScale, deep_colour
+from .frame import Frame
 from .sizes import MAX_DECODING_BYTES, MAX_PIXELS, check_decoding, check_file_size
 
 pillow_heif.register_heif_opener()
@@ -60,6 +61,28 @@ def read_picture(path: Path, name: str | None = None) -> Picture:
         raise PictureError(f"Cannot read {name}: {cause.rstrip('.')}.") from error
 
 
+def read_frame(path: Path, seconds: float = 0.0) -> Frame:
+    return Frame(read_picture(path), str(path), seconds=seconds, full_size=upright_size(path)[0])
+
+
+def as_frame(given: Image.Image | Picture) -> Frame:
+    pixels = as_picture(given)
+    size = (given.shape[1], given.shape[0]) if isinstance(given, np.ndarray) else _upright(given)[0]
+    return Frame(pixels, "", full_size=size)
+
+
+def upright_size(path: Path) -> tuple[tuple[int, int], int]:
+    """Of a picture that can be read: its width and height as a viewer shows it, and its EXIF orientation."""
+    with Image.open(path, formats=_FORMATS) as image:
+        return _upright(image)
+
+
+def _upright(image: Image.Image) -> tuple[tuple[int, int], int]:
+    orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    lying = orientation in (5, 6, 7, 8) and image.format != "TIFF"  # Pillow gives a TIFF's size upright.
+    return (image.height, image.width) if lying else image.size, orientation
+
+
 def is_picture(file: Path | IO[bytes]) -> bool:
     """By its first bytes."""
     with contextlib.suppress(Exception), Image.open(file, formats=_FORMATS):
@@ -96,6 +119,10 @@ def encode_thumbnail(picture: Picture) -> bytes:
     """The whole picture, since its ends may be all that sets it apart."""
     small = Image.fromarray(picture).resize(scaled_size(picture, THUMBNAIL_SIDE))
     return _jpeg(ImageOps.pad(small, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), color="grey"), quality=80)
+
+
+def encode_preview(picture: Picture, longest: int) -> bytes:
+    return _jpeg(Image.fromarray(picture).resize(scaled_size(picture, longest)), quality=80)
 
 
 def scaled_size(picture: Picture, longest: int) -> tuple[int, int]:

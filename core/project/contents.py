@@ -6,11 +6,21 @@ import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
 
+from ..boxes import Box
 from ..errors import ProjectError
 
 MAX_NAME_LENGTH = 255
 MAX_CLASSES = 1_000
 MAX_SHOTS = 50_000
+MAX_SCENES = 1_000
+
+TASK_NAMES = CLASSIFY, DETECT, INSPECT = "classify", "detect", "inspect"
+
+GOOD, FAULTY = 1, 2
+VERDICTS = {GOOD: "good", FAULTY: "faulty"}
+"""The only classes of a project that inspects."""
+
+Boxes = tuple[Box[int | None], ...]
 
 
 @dataclass(frozen=True)
@@ -23,15 +33,24 @@ class Shot:
 
 
 @dataclass(frozen=True)
+class Scene:
+    """A shot of a project that detects."""
+
+    shot: Shot
+    boxes: Boxes
+
+
+@dataclass(frozen=True)
 class TaughtClass:
     number: int
     """Outlives renames and the removal of other classes. The keys 1 to 9 and 0 stand for the numbers 1 to 10."""
     name: str
     shots: tuple[Shot, ...]
-    """The user's own."""
+    """The user's own. In a project that detects, those that have a box of this class."""
     adopted: tuple[Shot, ...] = ()
     background: bool = False
     """It stands for "none of these"."""
+    boxes: int = 0
 
     @property
     def every_shot(self) -> tuple[Shot, ...]:
@@ -44,9 +63,13 @@ class Contents:
     undo: str | None = None
     """The title of the edit that an undo would take back."""
     redo: str | None = None
+    task: str = CLASSIFY
+    scenes: tuple[Scene, ...] = ()
 
     @property
     def shot_ids(self) -> list[int]:
+        if self.task == DETECT:
+            return [scene.shot.id for scene in self.scenes]
         return [shot.id for taught in self.classes for shot in taught.every_shot]
 
     @property
@@ -68,15 +91,18 @@ class Contents:
         empty = [f"“{entry.name}”" for entry in self.classes if not entry.shots]
         if not taught:
             return "Nothing has been taught yet, so there is no answer."
-        if len(taught) == 1:
+        if self.task == INSPECT:
+            return None if VERDICTS[GOOD] in taught else "No good part has been taught yet, so there is no answer."
+        if len(taught) == 1 and self.task == CLASSIFY:
             return f"Only “{taught[0]}” has shots, so the only other answer is “none of these”. Teach a second class."
         if empty:
             return f"Left out of the answers for want of shots: {', '.join(empty)}."
         return None
 
 
-def check_size(*, classes: int = 0, shots: int = 0) -> None:
-    for count, limit, noun in ((classes, MAX_CLASSES, "classes"), (shots, MAX_SHOTS, "shots")):
+def check_size(*, classes: int = 0, shots: int = 0, scenes: int = 0) -> None:
+    limits = (classes, MAX_CLASSES, "classes"), (shots, MAX_SHOTS, "shots"), (scenes, MAX_SCENES, "pictures with boxes")
+    for count, limit, noun in limits:
         if count > limit:
             raise ProjectError(
                 f"That makes {count:,} {noun}, and a project's limit is {limit:,}. Use fewer, or split it."
@@ -92,6 +118,14 @@ def clean_name(text: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
         raise ProjectError(f"A class name can have {MAX_NAME_LENGTH} characters at most.")
     return name
+
+
+def verdict_of(name: str) -> int | None:
+    """The class that a label or a folder's name stands for, in a project that inspects."""
+    if re.fullmatch(r"good|ok|okay|normal|pass(ed)?", name.strip(), re.IGNORECASE):
+        return GOOD
+    bad = r"faulty|bad|ng|nok|fail(ed)?|defect(ive|s)?|anomal(y|ies|ous)|abnormal"
+    return FAULTY if re.fullmatch(bad, name.strip(), re.IGNORECASE) else None
 
 
 def free_number(taken: Collection[int]) -> int:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import filelock
 
 from ..errors import ProjectError
-from .migrations import APPLICATION_ID, format_of, latest_format, migrate
+from .migrations import APPLICATION_ID, format_of, latest_format, migrate, migrate_temporarily
 
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "{path} is not a fewcam project.",
@@ -48,12 +48,7 @@ class Database:
             self._check_format()
             if write and not os.access(path, os.W_OK):
                 raise ProjectError(_CAUSES[sqlite3.SQLITE_READONLY].format(path=path))
-            if format_of(self._connection) < latest_format():
-                if not write:  # A reader leaves the file as it is, and migrates a temporary copy.
-                    copy = resources.enter_context(contextlib.closing(_connect("")))
-                    self._connection.backup(copy)
-                    self._connection = copy
-                migrate(self._connection)
+            (migrate if write else migrate_temporarily)(self._connection)
             self._write = write
             self._resources = resources.pop_all()
 

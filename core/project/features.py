@@ -13,12 +13,20 @@ from ..pictures.folders import Skip
 from ..pictures.miniature import border_of, miniature
 from ..pictures.stills import decode_shot
 from ..progress import Progress, Report
-from ..tasks.interface import SupportSet
+from ..tasks.catalogue import TASKS
+from ..tasks.interface import PatchTask, SupportSet
 from .contents import Contents
+from .patch_features import PatchFeatures
 from .project import Project
 
 BORDERS = 24
 _STORED = np.dtype("<f4")
+
+
+def features_for(project: Project, model: Model, crops: int, skip: Skip) -> "AnyFeatures":
+    if isinstance(task := TASKS[project.task](), PatchTask):
+        return PatchFeatures(project, model, task, skip)
+    return ShotFeatures(project, model, crops, skip)
 
 
 class ShotFeatures:
@@ -26,7 +34,7 @@ class ShotFeatures:
 
     def __init__(self, project: Project, model: Model, crops: int, skip: Skip) -> None:
         self.model = model.with_crop_layout(project.settings.crop_layout)
-        self.crops = crops
+        self.crops = self.steps = crops
         self._project = project
         self._skip = skip
         self._contents = Contents()
@@ -117,3 +125,6 @@ class ShotFeatures:
         except ProjectError as error:
             self._caching = False  # On a file that another program holds, each further try would wait for seconds.
             self._skip(InputNote(f"{error} That was only cached features: no shot is lost, and recognition goes on."))
+
+
+AnyFeatures = ShotFeatures | PatchFeatures

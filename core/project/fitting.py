@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..backbones.catalogue import full_name
 from ..backbones.model import Model, load_first_model, load_model
+from ..boxes import Corners
+from ..errors import UsageError
 from ..heads.catalogue import load_head, parse_head
 from ..heads.interface import Head
+from ..pictures.annotations.annotated import AnnotatedPicture
+from ..pictures.annotations.data_set import implies_detection
 from ..pictures.folders import Skip
 from ..pictures.lessons import Lesson
 from ..pictures.region import Region
 from ..progress import Report, silent
-from ..tasks.catalogue import TASKS
+from ..tasks.catalogue import PATCH_BACKBONES, TASKS
 from ..tasks.interface import FitOptions, FittedTask
-from .contents import Contents
-from .features import ShotFeatures
+from .contents import CLASSIFY, DETECT, INSPECT, Contents
+from .features import features_for
 from .importing import Import, check_limits
 from .project import Project
 from .settings import Settings
@@ -31,6 +34,14 @@ class Method:
     crops: int | None = None
     strictness: float | None = None
     region: Region | None = None
+    task: str | None = None
+    line: Corners | None = None
+
+    def check(self, task: str) -> None:
+        """Refuse what would have no effect in a project of that task."""
+        unused = {CLASSIFY: ["line"], DETECT: ["head", "crops"], INSPECT: ["model", "head", "crops", "line"]}[task]
+        if given := [name for name in unused if getattr(self, name)]:
+            raise UsageError(f"The option {given[0]} does not apply to a project whose task is {task}.")
 
     def over(self, stored: Settings) -> Settings:
         return stored.overridden(**vars(self))
@@ -51,9 +62,10 @@ class Work:
     loaded_model: Model | None = None
     """The model that was loaded last."""
 
-    def load(self, name: str) -> Model:
-        if not (self.loaded_model and self.loaded_model.name == full_name(name)):
-            self.loaded_model = load_model(name, self.device, self.report, self.precision)
+    def load(self, name: str, task: str = CLASSIFY) -> Model:
+        patches = PATCH_BACKBONES.get(task)
+        if not (self.loaded_model and self.loaded_model.is_loaded_as(name, patches)):
+            self.loaded_model = load_model(name, self.device, self.report, self.precision, patches)
         return self.loaded_model
 
 
@@ -63,22 +75,40 @@ class FittedProject:
     model: Model
     region: Region
     contents: Contents
+    refit: Callable[[Contents], FittedTask]
+    """On some of the contents, while the project is open."""
 
 
 def fit(project: Project, method: Method, work: Work, head: Head | None = None) -> FittedProject:
     """On every crop of every shot, with the one head that is to answer."""
     settings, head = method.over(project.settings), head or method.head_for(project.settings)
-    model = work.load(settings.model)
-    features = ShotFeatures(project, model, settings.crops or model.default_crops, work.skip)
+    method.check(project.task)
+    if method.task not in (None, project.task):
+        raise UsageError(f"The task of {project.path} is {project.task}, and not {method.task}.")
+    model = work.load(settings.model, project.task)
+    features = features_for(project, model, settings.crops or model.default_crops, work.skip)
     features.complete(work.report)
-    support = features.support_set()
-    task = TASKS[project.task]().fit(support, FitOptions({head.name: head}, head.name, settings.strictness))
-    return FittedProject(task, features.model, settings.region, support.contents)
+    support, task = features.support_set(), TASKS[project.task]()
+    options = FitOptions({head.name: head}, head.name, settings.strictness, line=settings.line)
+
+    def refit(contents: Contents) -> FittedTask:
+        return task.fit(replace(support, contents=contents), options)
+
+    return FittedProject(refit(support.contents), features.model, settings.region, support.contents, refit)
+
+
+def task_to_teach(path: Path, asked: str | None, inputs: Sequence[Path]) -> str:
+    """A project that has shots keeps its own. Otherwise, data with boxes implies detection."""
+    if path.is_file() and path.stat().st_size:
+        with Project(path) as project:
+            if project.task != CLASSIFY or project.contents().shot_ids:
+                return asked or project.task
+    return asked or (DETECT if any(map(implies_detection, inputs)) else CLASSIFY)
 
 
 def teach(
     path: Path,
-    lessons: Sequence[Lesson],
+    lessons: Sequence[Lesson | AnnotatedPicture],
     method: Method,
     work: Work,
     say: Callable[[str], None],
@@ -89,22 +119,27 @@ def teach(
     with ExitStack() as stack:
         # A project that is there is opened first, to fail early. A new one is made last, to leave nothing on failure.
         project = stack.enter_context(Project(path, write=True)) if path.exists() else None
-        stored = project.settings if project else Settings()
+        task = method.task or (project.task if project else CLASSIFY)
+        method.check(task)
+        if project:
+            project.choose_task(task)
+        stored = project.settings if project else Settings.for_task(task)
         settings = method.over(stored)
         model = (
-            load_first_model(work.load, say) if stored.awaits_model and not method.model else work.load(settings.model)
+            load_first_model(work.load, say)
+            if stored.awaits_model and not method.model
+            else work.load(settings.model, task)
         )
         if model.device.advice:
             say(model.device.advice)
         project = project or stack.enter_context(Project(path, write=True))
         crops = settings.crops or model.default_crops
-        project.change_settings(
-            model=model.name, head=settings.head, crops=crops, strictness=settings.strictness, region=settings.region
-        )
+        project.choose_task(task)
+        project.change_settings(**vars(settings) | {"model": model.name, "crops": crops})
         adding = Import(project)
         for progress in adding.steps(lessons, work.skip):
             work.report(progress)
         if background and (adding.added or adding.repeated):
             project.mark_background(background, True)
-        ShotFeatures(project, model, crops, work.skip).complete(work.report)
+        features_for(project, model, crops, work.skip).complete(work.report)
         return adding, project.contents()

@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from .contents import Boxes
+
 T = TypeVar("T")
 Changes = Mapping[int, tuple[T | None, T | None]]
 """The value before and after, for each key. None means absent."""
 
-_PARTS = ("names", "places", "backgrounds")
+_PARTS = ("names", "places", "backgrounds", "scenes")
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,8 @@ class Edit:
     """Class numbers, by shot."""
     backgrounds: Changes[bool] = field(default_factory=dict)
     """By class number."""
+    scenes: Changes[Boxes] = field(default_factory=dict)
+    """By shot."""
     gesture: object = None
     """Consecutive edits of the same gesture, such as one held key, are undone together."""
 

@@ -2,20 +2,55 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
 
-from ..errors import InputNote, PictureError, ProjectError
+from ..boxes import Box
+from ..errors import InputNote, PictureError, ProjectError, UsageError
+from ..pictures.annotations.annotated import AnnotatedPicture
+from ..pictures.annotations.data_set import annotated_pictures
 from ..pictures.folders import Skip
-from ..pictures.lessons import Lesson
+from ..pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders
 from ..pictures.names import class_name
 from ..progress import Progress
 from ..text import counted
-from .contents import check_size, clean_name, free_number
+from .contents import DETECT, INSPECT, VERDICTS, check_size, clean_name, free_number, verdict_of
+from .parts import lessons_of_parts
 from .project import Burst, Project
 
 
-def check_limits(lessons: Sequence[Lesson]) -> None:
+def check_limits(lessons: Sequence[Lesson | AnnotatedPicture]) -> None:
     """Before any is read. A video's frames, and what the project has already, are counted as they are added."""
-    check_size(classes=len({lesson.label for lesson in lessons}), shots=len(lessons))
+    scenes = sum(isinstance(lesson, AnnotatedPicture) for lesson in lessons)
+    check_size(classes=len(_labels(lessons)), shots=len(lessons), scenes=scenes)
+
+
+def lessons_for(
+    task: str, label: int | str | None, inputs: Sequence[Path], skip: Skip
+) -> list[Lesson | AnnotatedPicture]:
+    """Without a label, the inputs name their own classes."""
+    if task == DETECT:
+        if label is not None:
+            raise UsageError(
+                "A project that detects is taught with boxes. Give COCO, YOLO or Pascal VOC data, with no label."
+            )
+        return [each for path in inputs for each in annotated_pictures(path, skip)]
+    if label is not None:
+        return [*lessons_of_class(checked_label(task, label), inputs, skip)]
+    read = lessons_of_parts if task == INSPECT else lessons_of_class_folders
+    return [each for path in inputs for each in read(path, skip)]
+
+
+def checked_label(task: str, label: int | str) -> int | str:
+    if task != INSPECT or label in VERDICTS:
+        return label
+    if (verdict := verdict_of(str(label))) is None:
+        raise UsageError(f"A project that inspects is taught good and faulty parts, and has no class “{label}”.")
+    return verdict
+
+
+def _labels(lessons: Sequence[Lesson | AnnotatedPicture]) -> set[int | str]:
+    of_boxes = {box.label for each in lessons if isinstance(each, AnnotatedPicture) for box in each.boxes}
+    return {*of_boxes, *(lesson.label for lesson in lessons if isinstance(lesson, Lesson))}
 
 
 class Import:
@@ -35,16 +70,17 @@ class Import:
         }
         """Each label's class: its number, and how often that number had been removed before."""
 
-    def steps(self, lessons: Sequence[Lesson], skip: Skip) -> Iterator[Progress]:
+    def steps(self, lessons: Sequence[Lesson | AnnotatedPicture], skip: Skip) -> Iterator[Progress]:
         check_limits(lessons)
         for done, lesson in enumerate(lessons):
             progress = Progress("Adding pictures", done + 1, len(lessons))
             try:
-                yield from (progress for _ in self._add(lesson))
+                adding = self._add(lesson) if isinstance(lesson, Lesson) else self._add_scene(lesson)
+                yield from (progress for _ in adding)
             except PictureError as error:
                 skip(error)
                 yield progress
-        _note_twins(self._project, {lesson.label for lesson in lessons}, skip)
+        _note_twins(self._project, _labels(lessons), skip)
 
     def free_number(self) -> int:
         """For a new class."""
@@ -69,6 +105,17 @@ class Import:
                 self.repeated += 1
             self._target(label)  # Binds the label to a class that has just been created.
             yield
+
+    def _add_scene(self, annotated: AnnotatedPicture) -> Iterator[None]:
+        picture, boxes = annotated.read_within(self._project.settings.region)
+        boxes = [Box(self._target(clean_label(box.label)), box.corners) for box in boxes]
+        if self._project.import_scene(picture, boxes, annotated.digest(), gesture=self):
+            self.added += 1
+        else:
+            self.repeated += 1
+        for box in boxes:
+            self._target(box.label)
+        yield
 
     def _target(self, label: int | str) -> int | str:
         if label not in self._classes:

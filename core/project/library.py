@@ -2,7 +2,8 @@
 
 import os
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import Image
@@ -12,15 +13,17 @@ from ..backbones.catalogue import parse_model
 from ..backbones.crops import MAX_CROPS
 from ..errors import InputNote, PictureError, UsageError
 from ..heads.catalogue import parse_head
+from ..pictures.annotations.annotated import AnnotatedPicture, Annotation
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
-from ..pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders
+from ..pictures.lessons import Lesson
 from ..pictures.region import Region
-from ..pictures.stills import as_picture, read_picture
+from ..pictures.stills import as_frame, as_picture, read_frame
 from ..tasks.result import Prediction
-from .contents import clean_name
+from .contents import DETECT, TASK_NAMES, clean_name
 from .exports.export import export_project
-from .fitting import FittedProject, Method, Work, fit, teach
+from .fitting import FittedProject, Method, Work, fit, task_to_teach, teach
+from .importing import checked_label, lessons_for
 from .project import Project
 
 PathLike = str | os.PathLike[str]
@@ -36,8 +39,9 @@ def open_project(
     strictness: float | None = None,
     device: str = "auto",
     region: Sequence[float] | None = None,
+    task: str | None = None,
 ) -> "OpenProject":
-    """Open a project file, to teach it and to classify pictures with it.
+    """Open a project file, to teach it and to get answers for pictures.
 
     The options are those of the command line, and take the place of what the project has stored. The first `teach`
     creates the file if it is missing, and every `teach` stores the options in it.
@@ -59,8 +63,10 @@ def open_project(
         raise UsageError(f"strictness must be from 0 to 1, not {strictness!r}.")
     if device not in ("auto", "cpu", "cuda", "mps"):
         raise UsageError(f"device must be auto, cpu, cuda or mps, not {device!r}.")
+    if task not in (None, *TASK_NAMES):
+        raise UsageError(f"task must be classify, detect or inspect, not {task!r}.")
     rectangle = None if region is None else Region.of_percentages(region)
-    method = Method(model, head, crops, None if strictness is None else float(strictness), rectangle)
+    method = Method(model, head, crops, None if strictness is None else float(strictness), rectangle, task)
     return OpenProject(Path(path).expanduser().absolute(), method, device)
 
 
@@ -85,46 +91,64 @@ class OpenProject:
 
     @property
     def classes(self) -> dict[str, int]:
-        """Each class's number of shots."""
+        """Each class's number of shots, or of boxes in a project that detects."""
         if not self.path.exists():
             return {}
         with Project(self.path) as project:
-            return {entry.name: len(entry.shots) for entry in project.contents().classes}
+            return {entry.name: entry.boxes or len(entry.shots) for entry in project.contents().classes}
 
     def teach(self, label: str, *pictures: PictureLike, background: bool = False) -> int:
         """Add pictures to a class, and return how many were new to it.
 
         A picture is a path, a PIL image or an RGB array. A path may also be a video, a folder or an archive.
         """
-        name = clean_name(label)
+        name, task = clean_name(label), task_to_teach(self.path, self._method.task, ())
 
-        def lessons(given: PictureLike, skip: Skip) -> list[Lesson]:
+        def lessons(given: PictureLike, skip: Skip) -> Sequence[Lesson | AnnotatedPicture]:
             if isinstance(given, str | os.PathLike):
-                return lessons_of_class(name, [Path(given)], skip)
-            return [Lesson(name, as_picture(given))]
+                return lessons_for(task, name, [Path(given)], skip)
+            return [Lesson(checked_label(task, name), as_picture(given))]
 
         marked = name if background else None
-        return self._teach(lambda skip: [each for given in pictures for each in lessons(given, skip)], marked)
+        return self._teach(task, lambda skip: [each for given in pictures for each in lessons(given, skip)], marked)
 
     def teach_classes(self, path: PathLike) -> int:
-        """From a folder or a zip of class folders, or a Teachable Machine file. Returns how many shots were new."""
-        return self._teach(lambda skip: lessons_of_class_folders(Path(path), skip))
+        """From class folders, a data set or a Teachable Machine file. Returns how many shots were new."""
+        task = task_to_teach(self.path, self._method.task, [Path(path)])
+        return self._teach(task, lambda skip: lessons_for(task, None, [Path(path)], skip))
+
+    def teach_boxes(self, picture: PictureLike, boxes: Iterable[tuple[str, Sequence[float]]]) -> int:
+        """Add a picture to a project that detects. Returns 1, or 0 if it had this picture and these boxes.
+
+        Each box is a class's name, with the left, top, width and height in the upright picture's own pixels.
+        """
+        try:
+            annotations = [
+                Annotation.around(label, (left, top, left + width, top + height), f"box {at}")
+                for at, (label, (left, top, width, height)) in enumerate(boxes, 1)
+            ]
+        except (TypeError, ValueError) as error:
+            raise UsageError("Each box is a name and four numbers, as in ('fig', (120, 44, 80, 96)).") from error
+        frame = _frame_of(picture)
+        return self._teach(DETECT, lambda skip: [AnnotatedPicture(frame.pixels, annotations, frame.size, skip)])
 
     def predict(self, picture: PictureLike) -> Prediction:
-        """Classify one picture: a path, a PIL image, or an RGB array of uint8 and (height, width, 3)."""
-        pixels = read_picture(Path(picture)) if isinstance(picture, str | os.PathLike) else as_picture(picture)
+        """The answer for one picture: a path, a PIL image, or an RGB array of uint8 and (height, width, 3)."""
+        frame = _frame_of(picture)
         with Project(self.path) as project:
             state = project.state()
             if not self._fitted or self._fitted[0] != state:
                 self._fitted = state, fit(project, self._method, self._work)
         fitted = self._fitted[1]
-        return fitted.task.predict(Frame(pixels, ""), fitted.region).prediction
+        return fitted.task.predict(frame, fitted.region).prediction
 
-    def export(self, out: PathLike) -> None:
-        """To a file whose name ends in `.onnx`, or else to a new folder of class folders."""
-        export_project(self.path, Path(out), self._method, self._work, _warn)
+    def export(self, out: PathLike, format: str | None = None) -> None:
+        """To a file whose name ends in `.onnx`, or else to a new folder. Boxes go in the `format` coco, yolo or voc."""
+        export_project(self.path, Path(out), self._method, self._work, _warn, format)
 
-    def _teach(self, find: Callable[[Skip], list[Lesson]], background: str | None = None) -> int:
+    def _teach(
+        self, task: str, find: Callable[[Skip], Sequence[Lesson | AnnotatedPicture]], background: str | None = None
+    ) -> int:
         """What can be read is taught, and only then is the first thing that could not be raised."""
         skipped: list[PictureError] = []
 
@@ -133,11 +157,15 @@ class OpenProject:
 
         added, work = 0, Work(skip, device=self._work.device, loaded_model=self._work.loaded_model)
         if lessons := find(skip):
-            added = teach(self.path, lessons, self._method, work, _warn, background)[0].added
+            added = teach(self.path, lessons, replace(self._method, task=task), work, _warn, background)[0].added
             self._work.loaded_model = work.loaded_model
         if skipped:
             raise PictureError(f"{skipped[0]} Inputs skipped: {len(skipped)}. Shots added: {added}.")
         return added
+
+
+def _frame_of(picture: PictureLike) -> Frame:
+    return read_frame(Path(picture)) if isinstance(picture, str | os.PathLike) else as_frame(picture)
 
 
 def _warn(remark: object) -> None:

@@ -1,7 +1,8 @@
 """The project file's format, as the numbered steps that lead to it.
 
 Step n turns a file of format n − 1 into format n, and a new file is one of format 0. Files in users' hands were made by
-the released steps, so change the format only by adding a step.
+the released steps, so change the format only by adding a step. A later step may only add tables, since a reader adds
+them as temporary ones.
 """
 
 import sqlite3
@@ -35,7 +36,19 @@ CREATE TABLE features (
 );
 """
 
-MIGRATIONS = [_FORMAT_1]
+# A scene is a shot of a project that detects. It has no class itself. A box with no class is marked "not this".
+_FORMAT_2 = """
+CREATE TABLE scenes (shot INTEGER PRIMARY KEY REFERENCES shots ON DELETE CASCADE);
+CREATE TABLE boxes (
+    shot INTEGER NOT NULL REFERENCES scenes ON DELETE CASCADE,
+    position INTEGER NOT NULL,
+    class INTEGER REFERENCES classes DEFERRABLE INITIALLY DEFERRED,
+    x1 REAL NOT NULL, y1 REAL NOT NULL, x2 REAL NOT NULL, y2 REAL NOT NULL,
+    PRIMARY KEY (shot, position)
+);
+"""
+
+MIGRATIONS = [_FORMAT_1, _FORMAT_2]
 
 
 def format_of(connection: sqlite3.Connection) -> int:
@@ -51,3 +64,9 @@ def migrate(connection: sqlite3.Connection) -> None:
     for version in range(format_of(connection), latest_format()):
         with connection:
             connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1};")
+
+
+def migrate_temporarily(connection: sqlite3.Connection) -> None:
+    """For a reader, which leaves the file as it is."""
+    for step in MIGRATIONS[format_of(connection) :]:
+        connection.executescript(step.replace("CREATE TABLE", "CREATE TEMPORARY TABLE"))

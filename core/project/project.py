@@ -4,18 +4,34 @@ import contextlib
 import hashlib
 import sqlite3
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from ..arrays import Picture
-from ..errors import PictureError, ProjectError
+from ..boxes import Box, corners_of, overlaps
+from ..errors import PictureError, ProjectError, UsageError
 from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail
-from .contents import Contents, Shot, TaughtClass, check_size, clean_name, default_name, free_number
+from . import tables
+from .contents import (
+    DETECT,
+    INSPECT,
+    VERDICTS,
+    Contents,
+    Scene,
+    Shot,
+    TaughtClass,
+    check_size,
+    clean_name,
+    default_name,
+)
 from .database import Database
 from .history import Edit, History
 from .settings import Settings
+
+SAME_BOX = 0.9
+"""Of intersection over union. Writing a box to a file and reading it back moves it a little."""
 
 
 @dataclass(eq=False)
@@ -26,11 +42,16 @@ class Burst:
     number: int | None = None
 
 
-class Project:
-    """A removed shot only loses its class, so that undo can bring it back. Closing the project erases it."""
+@dataclass(eq=False)
+class SceneDraft:
+    """A picture that boxes are being drawn on. It becomes a shot with its first box."""
 
-    task = "classify"
-    """Format 1 has no other."""
+    picture: Picture
+    shot: int | None = None
+
+
+class Project:
+    """A removed shot only loses its class or scene, so that undo can bring it back. Closing the project erases it."""
 
     def __init__(self, path: Path, *, write: bool = False) -> None:
         """Opening for writing creates a missing file, and shuts out other writers until `close`."""
@@ -60,38 +81,73 @@ class Project:
             self._erase_removed_shots()
         self.database.close()
 
+    @property
+    def task(self) -> str:
+        return self.settings.task
+
+    def choose_task(self, task: str) -> None:
+        """A project keeps its task once it has shots. Until then, a new task brings its own model and region."""
+        if task == self.task:
+            return
+        if self.contents().shot_ids:
+            raise UsageError(
+                f"The task of {self.path} is {self.task}, and it has shots. Start a new project to {task}."
+            )
+        fresh = Settings.for_task(task)
+        settings = replace(self.settings, task=task, model=fresh.model, crops=fresh.crops, region=fresh.region)
+        with self.database.writing() as sql:
+            sql.execute("DELETE FROM shots")
+            if INSPECT in (task, self.task):
+                sql.execute("DELETE FROM classes")
+            if task == INSPECT:
+                sql.executemany("INSERT INTO classes (number, name) VALUES (?, ?)", VERDICTS.items())
+            sql.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.to_rows().items())
+        self.settings, self._history = settings, History()
+
     def contents(self) -> Contents:
         shots = defaultdict(list)
         with self.database.reading() as sql:
-            names, backgrounds = _names(sql), _backgrounds(sql)
+            names, backgrounds = tables.names(sql), tables.backgrounds(sql)
             query = "SELECT id, thumbnail, burst, origin = 'adopted' FROM shots WHERE id > ? ORDER BY id"
             for shot, thumbnail, burst, adopted in sql.execute(query, (next(reversed(self._shots), -1),)):
                 self._shots[shot] = Shot(shot, thumbnail, burst, bool(adopted))
-            for shot, number in sorted(_places(sql).items()):
+            for shot, number in sorted(tables.places(sql).items()):
                 shots[number, self._shots[shot].adopted].append(self._shots[shot])
+            scenes = tuple(Scene(self._shots[shot], boxes) for shot, boxes in tables.scenes(sql).items())
+        boxes = Counter(box.label for scene in scenes for box in scene.boxes)
+        for scene in scenes:
+            for number in {box.label for box in scene.boxes}:
+                shots[number, False].append(scene.shot)
         undo, redo = (stack[-1].title if stack else None for stack in (self._history.done, self._history.undone))
         classes = (
-            TaughtClass(number, name, tuple(shots[number, False]), tuple(shots[number, True]), number in backgrounds)
+            TaughtClass(
+                number,
+                name,
+                tuple(shots[number, False]),
+                tuple(shots[number, True]),
+                number in backgrounds,
+                boxes[number],
+            )
             for number, name in names.items()
         )
-        return Contents(tuple(classes), undo, redo)
+        return Contents(tuple(classes), undo, redo, self.task, scenes)
 
     def state(self) -> object:
         """Equal for as long as the answers would be. It is much cheaper than the contents."""
         with self.database.reading() as sql:
             shots = sql.execute("SELECT id, class, digest FROM shots WHERE class IS NOT NULL").fetchall()
-            return self.settings, _names(sql), _backgrounds(sql), shots
+            return self.settings, tables.names(sql), tables.backgrounds(sql), shots, tables.scenes(sql)
 
     def number_of(self, target: int | str) -> int | None:
         """Of the class of that number or name, if there is one."""
         with self.database.reading() as sql:
-            names = _names(sql)
-        return number if (number := _resolve(target, names)[0]) in names else None
+            names = tables.names(sql)
+        return number if (number := tables.resolve(target, names)[0]) in names else None
 
     def holds(self, target: int | str, digest: bytes | None) -> bool:
         """Whether that class has a shot whose JPEG has this SHA-256."""
         with self.database.reading() as sql:
-            return _holds(sql, _resolve(target, _names(sql))[0], digest)
+            return tables.holds(sql, tables.resolve(target, tables.names(sql))[0], digest)
 
     def picture(self, shot: int) -> Picture:
         return decode_shot(self.jpeg(shot))
@@ -113,7 +169,7 @@ class Project:
         """An empty class, unless there is one of that number already."""
 
         def edit(sql: sqlite3.Connection) -> Edit:
-            names = _names(sql)
+            names = tables.names(sql)
             name = default_name(number, names.values())
             return Edit("add class", names={} if number in names else {number: (None, name)})
 
@@ -125,14 +181,16 @@ class Project:
         Returns False for a picture from a file that the class has already. Undo takes back a whole burst, or a whole
         `gesture` where several bursts share one.
         """
+        if self.task == DETECT:
+            raise ProjectError("This project finds objects, so it is taught with boxes, and not with whole pictures.")
         jpeg, thumbnail = encode_shot(picture), encode_thumbnail(picture)
 
         def edit(sql: sqlite3.Connection) -> Edit:
-            names = _names(sql)
-            number, name = _resolve(target, names)
-            if burst.origin == "file" and _holds(sql, number, hashlib.sha256(jpeg).digest()):
+            names = tables.names(sql)
+            number, name = tables.resolve(target, names)
+            if burst.origin == "file" and tables.holds(sql, number, hashlib.sha256(jpeg).digest()):
                 return Edit("")
-            shot = _insert_shot(sql, jpeg, thumbnail, burst)
+            shot = tables.insert_shot(sql, jpeg, thumbnail, burst.origin, burst.number)
             return Edit(
                 "capture" if burst.origin == "key" else "import",
                 names={} if number in names else {number: (None, name)},
@@ -144,11 +202,26 @@ class Project:
         burst.number = burst.number or added
         return added is not None
 
+    def set_boxes(self, draft: SceneDraft, boxes: Sequence[Box[int | None]], gesture: object = None) -> None:
+        """In place of those that the picture has. Missing classes are created, and a picture with no box is removed."""
+        self._commit_scene(draft, boxes or None, "key", gesture)
+
+    def import_scene(self, picture: Picture, boxes: Sequence[Box[Any]], digest: bytes | None, gesture: object) -> bool:
+        """It may have no boxes. A picture that is there gains any new ones. Returns whether anything changed."""
+        with self.database.reading() as sql:
+            shot = tables.scene_like(sql, digest) or tables.scene_like(
+                sql, hashlib.sha256(encode_shot(picture)).digest()
+            )
+            known = tables.scenes(sql)[shot] if shot else ()
+        repeated = overlaps(corners_of(boxes), corners_of(known)).max(axis=1, initial=0) > SAME_BOX
+        new = [box for box, again in zip(boxes, repeated, strict=True) if not again]
+        return self._commit_scene(SceneDraft(picture, shot), [*known, *new], "file", gesture)
+
     def adopt(self, name: str, picture: Picture) -> None:
         """Add a shot that self-training chose. Undo is for the user's own edits, so it passes over this."""
         jpeg, thumbnail = encode_shot(picture), encode_thumbnail(picture)
         with self.database.writing() as sql:
-            shot = _insert_shot(sql, jpeg, thumbnail, Burst("adopted"))
+            shot = tables.insert_shot(sql, jpeg, thumbnail, "adopted", None)
             placing = "UPDATE shots SET class = (SELECT number FROM classes WHERE name = ?) WHERE id = ?"
             sql.execute(placing, (name, shot))
 
@@ -159,9 +232,9 @@ class Project:
         """Of the class of that number or name."""
 
         def edit(sql: sqlite3.Connection) -> Edit:
-            number, _ = _resolve(target, _names(sql))
-            _name_of(sql, number)
-            same = background == (number in _backgrounds(sql))
+            number, _ = tables.resolve(target, tables.names(sql))
+            tables.name_of(sql, number)
+            same = background == (number in tables.backgrounds(sql))
             return Edit("background", backgrounds={} if same else {number: (not background, background)})
 
         self._commit(edit)
@@ -170,8 +243,8 @@ class Project:
         name = clean_name(text)
 
         def edit(sql: sqlite3.Connection) -> Edit:
-            old = _name_of(sql, number)
-            if name != old and name in _names(sql).values():
+            old = tables.name_of(sql, number)
+            if name != old and name in tables.names(sql).values():
                 raise ProjectError(f"There is already a class called “{name}”. Choose another name.")
             return Edit("rename", names={} if name == old else {number: (old, name)})
 
@@ -179,9 +252,17 @@ class Project:
 
     def remove_class(self, number: int) -> None:
         def edit(sql: sqlite3.Connection) -> Edit:
-            places = {shot: (number, None) for shot, place in _places(sql).items() if place == number}
-            names, backgrounds = {number: (_name_of(sql, number), None)}, {number: (number in _backgrounds(sql), None)}
-            return Edit("remove class", names, places, backgrounds)
+            places = {shot: (number, None) for shot, place in tables.places(sql).items() if place == number}
+            names, backgrounds = (
+                {number: (tables.name_of(sql, number), None)},
+                {number: (number in tables.backgrounds(sql), None)},
+            )
+            scenes = {
+                shot: (boxes, tuple(box for box in boxes if box.label != number) or None)
+                for shot, boxes in tables.scenes(sql).items()
+                if any(box.label == number for box in boxes)
+            }
+            return Edit("remove class", names, places, backgrounds, scenes)
 
         self._commit(edit)
 
@@ -208,11 +289,40 @@ class Project:
     def _place(self, title: str, shots: Collection[int], number: int | None) -> None:
         def edit(sql: sqlite3.Connection) -> Edit:
             if number is not None:
-                _name_of(sql, number)
-            now = _places(sql)
+                tables.name_of(sql, number)
+            now, scenes = tables.places(sql), tables.scenes(sql)
+            if self.task == DETECT:
+                if number is not None:
+                    raise ProjectError("To move a box to another class, open its picture with a double click.")
+                return Edit(title, scenes={shot: (scenes[shot], None) for shot in shots if shot in scenes})
             return Edit(title, places={shot: (now[shot], number) for shot in shots if now.get(shot, number) != number})
 
         self._commit(edit)
+
+    def _commit_scene(self, draft: SceneDraft, boxes: Sequence[Box[Any]] | None, origin: str, gesture: object) -> bool:
+        if self.task != DETECT:
+            raise ProjectError(f"The task of this project is {self.task}, so it takes no boxes.")
+
+        def edit(sql: sqlite3.Connection) -> Edit:
+            scenes, names, numbers = tables.scenes(sql), tables.names(sql), dict[object, int | None]({None: None})
+            old_names, before = set(names), scenes.get(draft.shot or 0)
+            for label in dict.fromkeys(box.label for box in boxes or () if box.label is not None):
+                number, name = tables.resolve(label, names)
+                numbers[label], names[number] = number, name
+            after = None if boxes is None else tuple(Box(numbers[box.label], box.corners) for box in boxes)
+            if after == before:
+                return Edit("")
+            check_size(scenes=len(scenes) + (before is None))
+            picture = draft.picture
+            shot = draft.shot or tables.insert_shot(sql, encode_shot(picture), encode_thumbnail(picture), origin, None)
+            created = {number: (None, names[number]) for number in names.keys() - old_names}
+            return Edit(
+                "import" if origin == "file" else "box", created, scenes={shot: (before, after)}, gesture=gesture
+            )
+
+        done = self._commit(edit)
+        draft.shot = next(iter(done.scenes), draft.shot)
+        return not done.empty
 
     def _commit(self, make: Callable[[sqlite3.Connection], Edit]) -> Edit:
         if not (edit := self._write(make)).empty:
@@ -222,9 +332,13 @@ class Project:
     def _write(self, make: Callable[[sqlite3.Connection], Edit]) -> Edit:
         with self.database.writing() as sql:
             edit = make(sql)
-            _apply(sql, edit)
+            if self.task == INSPECT and (edit.names or edit.backgrounds):
+                raise ProjectError("A project that inspects has two fixed classes: 1 is good, and 2 is faulty.")
+            if self.task == DETECT and any(marked for _, marked in edit.backgrounds.values()):
+                raise ProjectError("A project that finds objects has no background class. Mark a box “not this”.")
+            tables.apply(sql, edit)
             if edit.names:
-                check_size(classes=len(_names(sql)))
+                check_size(classes=len(tables.names(sql)))
         self.removals.update(number for number, (_, name) in edit.names.items() if not name)
         return edit
 
@@ -239,55 +353,4 @@ class Project:
     def _erase_removed_shots(self) -> None:
         if self.writable:
             with self.database.writing() as sql:
-                sql.execute("DELETE FROM shots WHERE class IS NULL")
-
-
-def _apply(sql: sqlite3.Connection, edit: Edit) -> None:
-    naming = "INSERT INTO classes (number, name) VALUES (?, ?) ON CONFLICT (number) DO UPDATE SET name = excluded.name"
-    gone = [(number,) for number, (_, name) in edit.names.items() if not name]
-    sql.executemany("DELETE FROM classes WHERE number = ?", gone)
-    sql.executemany("UPDATE shots SET class = NULL WHERE class = ?", gone)  # Any that were adopted since the edit.
-    sql.executemany(naming, [(number, name) for number, (_, name) in edit.names.items() if name])
-    sql.executemany("UPDATE shots SET class = ? WHERE id = ?", [(n, shot) for shot, (_, n) in edit.places.items()])
-    marks = [(bool(background), number) for number, (_, background) in edit.backgrounds.items()]
-    sql.executemany("UPDATE classes SET background = ? WHERE number = ?", marks)
-
-
-def _insert_shot(sql: sqlite3.Connection, jpeg: bytes, thumbnail: bytes, burst: Burst) -> int:
-    """It has no class yet."""
-    check_size(shots=sql.execute("SELECT count(class) FROM shots").fetchone()[0] + 1)
-    insert = "INSERT INTO shots (origin, burst, digest, thumbnail) VALUES (?, 0, ?, ?)"
-    shot = sql.execute(insert, (burst.origin, hashlib.sha256(jpeg).digest(), thumbnail)).lastrowid or 0
-    sql.execute("UPDATE shots SET burst = ? WHERE id = ?", (burst.number or shot, shot))
-    sql.execute("INSERT INTO pictures VALUES (?, ?)", (shot, jpeg))
-    return shot
-
-
-def _holds(sql: sqlite3.Connection, number: int, digest: bytes | None) -> bool:
-    return bool(sql.execute("SELECT 1 FROM shots WHERE class = ? AND digest = ?", (number, digest)).fetchone())
-
-
-def _backgrounds(sql: sqlite3.Connection) -> set[int]:
-    return {number for (number,) in sql.execute("SELECT number FROM classes WHERE background")}
-
-
-def _names(sql: sqlite3.Connection) -> dict[int, str]:
-    return dict(sql.execute("SELECT number, name FROM classes ORDER BY number"))
-
-
-def _places(sql: sqlite3.Connection) -> dict[int, int]:
-    return dict(sql.execute("SELECT id, class FROM shots WHERE class IS NOT NULL"))
-
-
-def _name_of(sql: sqlite3.Connection, number: int) -> str:
-    if (name := _names(sql).get(number)) is None:
-        raise ProjectError(f"There is no class {number} any more.")
-    return name
-
-
-def _resolve(target: int | str, names: dict[int, str]) -> tuple[int, str]:
-    """The number and name of the class meant, whether or not it exists yet."""
-    if isinstance(target, int):
-        return target, names.get(target) or default_name(target, names.values())
-    name = clean_name(target)
-    return next((number for number in names if names[number] == name), None) or free_number(names), name
+                sql.execute("DELETE FROM shots WHERE class IS NULL AND id NOT IN (SELECT shot FROM scenes)")

@@ -7,8 +7,10 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from ..backbones.crops import EDGE_TO_EDGE, LAYOUTS, MAX_CROPS, SQUARES
+from ..boxes import Corners
 from ..pictures.region import Region
 from ..tasks.classify.familiarity import DEFAULT_STRICTNESS, FIRST_RULE, SECOND_RULE, THRESHOLD_RULES
+from .contents import CLASSIFY, TASK_NAMES
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,16 @@ class Settings:
     outputs: tuple[str, ...] = ()
     crop_layout: int = EDGE_TO_EDGE
     threshold_rule: int = SECOND_RULE
+    task: str = CLASSIFY
+    line: Corners | None = None
+    """Where crossings are counted: its two ends, as shares of the frame."""
+
+    @staticmethod
+    def for_task(task: str) -> "Settings":
+        """Of a new project."""
+        if task == CLASSIFY:
+            return Settings()
+        return Settings(model="fast", crops=1, region=Region(sides=(1, 1)), task=task)
 
     @property
     def awaits_model(self) -> bool:
@@ -43,7 +55,7 @@ class Settings:
         values: dict[str, Any] = {"crop_layout": SQUARES, "threshold_rule": FIRST_RULE}  # Where it does not say.
         for name in rows.keys() & Settings().to_rows().keys():
             match name, json.loads(rows[name]):
-                case ("model" | "head" | "source", str() as value) | ("crops" | "source", None as value):
+                case ("model" | "head" | "source", str() as value) | ("crops" | "source" | "line", None as value):
                     values[name] = value
                 case "crops", int() as value if 1 <= value <= MAX_CROPS:
                     values[name] = value
@@ -55,6 +67,10 @@ class Settings:
                     values[name] = value
                 case "threshold_rule", int() as value if value in THRESHOLD_RULES:
                     values[name] = value
+                case "task", str() as value if value in TASK_NAMES:
+                    values[name] = value
+                case "line", list() as value if len(value) == 4 and all(map(_is_number, value)):
+                    values[name] = tuple(value)
                 case "region", {"x": x, "y": y, "size": size, **more} if all(map(_is_number, (x, y, size))):
                     values[name] = Region(x, y, size, _sides(more.get("sides")), bool(more.get("stills")))
                 case _:

@@ -1,17 +1,24 @@
 """What every task offers. The session and the outputs know a task by this alone."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
-from ..arrays import Features
+from numpy.typing import NDArray
+
+from ..arrays import Features, Picture
 from ..backbones.embedding import Ablation, Embedding, Extractor
+from ..boxes import Corners
 from ..heads.interface import Head
 from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..project.contents import Contents
 from .classify.familiarity import SECOND_RULE
 from .result import FrameResult
+
+Arrays = tuple[NDArray, ...]
+Step = Mapping[str, Callable[[Picture], Arrays]]
+"""Ways to make arrays from a shot's picture, by keys that name what they hold."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,8 @@ class SupportSet:
     borders: Sequence[Features] = ()
     """Of some of the shots, to tell where they were taken."""
     threshold_rule: int = SECOND_RULE
+    arrays: Callable[[int, str], Arrays | None] = lambda shot, key: None
+    """In place of the embeddings, for a `PatchTask`: by shot and key, once made. Call it only during the fit."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +45,22 @@ class FitOptions:
     strictness: float
     ablation: Ablation | None = None
     """Given only while the map of the shots is shown."""
+    line: Corners | None = None
 
 
 class Task(Protocol):
     """One instance serves one project, and may keep whatever makes its next fit quicker."""
 
     def fit(self, support: SupportSet, options: FitOptions) -> "FittedTask": ...
+
+
+@runtime_checkable
+class PatchTask(Task, Protocol):
+    """Says itself what is to be made of each shot."""
+
+    def plan(self, contents: Contents, extractor: Extractor) -> Mapping[int, Sequence[Step]]:
+        """By shot. A shot counts from its first step on."""
+        ...
 
 
 class FittedTask(Protocol):

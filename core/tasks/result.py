@@ -10,6 +10,31 @@ NO_CLASS = 0
 
 
 @dataclass(frozen=True)
+class FoundObject:
+    """An object that was detected, or a faulty place on an inspected part.
+
+    >>> from fewcam.core import FoundObject
+    >>> left, top, width, height = FoundObject("fig", 0.88, (120, 44, 80, 96)).box
+    """
+
+    label: str
+    score: float
+    box: tuple[int, int, int, int]
+    """Left, top, width and height, in the upright picture's own pixels."""
+    track: int | None = None
+    """In a stream, a number that the object keeps while it is in view."""
+    number: int = field(default=NO_CLASS, repr=False, compare=False)
+    """Of its class."""
+
+    @property
+    def caption(self) -> str:
+        return f"{self.label}{f' #{self.track}' if self.track else ''} {self.score:.0%}"
+
+    def as_dict(self) -> dict[str, object]:
+        return {"label": self.label, "score": self.score, "box": list(self.box), "track": self.track}
+
+
+@dataclass(frozen=True)
 class Prediction:
     """The answer for one picture. With no shots taught, `scores` is empty and the rest are None.
 
@@ -29,11 +54,29 @@ class Prediction:
     """From 0 to 1: how much the picture looks like something taught. Below the strictness, there is no label."""
     hands: tuple[Hand, ...] | None = field(default=None, compare=False)
     """With the model `hands`, those that were found, the larger first."""
+    objects: tuple[FoundObject, ...] | None = None
+    """The surest first. None in a project that classifies."""
+    counts: Mapping[str, int] | None = None
+    """How many objects of each class are in view, in a project that detects."""
+    crossings: Mapping[str, Mapping[str, int]] | None = None
+    """By class and direction, in a stream with a counting line."""
+    anomaly: float | None = None
+    """In a project that inspects. Above 1, the part is faulty."""
+    task: str = field(default="classify", repr=False, compare=False)
 
     @property
     def score(self) -> float:
         """The score of `best`, or 0."""
         return max(self.scores.values(), default=0.0)
+
+    @property
+    def summary(self) -> str:
+        """The answer in a few words."""
+        if self.counts is not None:
+            return ", ".join(f"{count} × {name}" for name, count in self.counts.items() if count) or "No objects"
+        if self.task == "inspect":
+            return f"{self.label.title()}, anomaly {self.anomaly:.2f}" if self.label else "No part"
+        return f"{self.label} {self.score:.0%}" if self.label else "None of these"
 
     def as_dict(self, source: str, frame: int | None) -> dict[str, object]:
         """The keys of `fewcam predict --json`."""
@@ -61,7 +104,13 @@ class FrameResult:
     """Something that the user should be told for as long as it holds."""
 
     def as_dict(self) -> dict[str, object]:
-        hands = self.prediction.hands
+        said = self.prediction
+        added = {
+            "hands": said.hands and [hand.as_dict() for hand in said.hands],
+            "objects": said.objects and [found.as_dict() for found in said.objects],
+            "counts": said.counts,
+            "crossings": said.crossings,
+        }
         return {
             "source": self.source,
             "frame": self.frame,
@@ -69,7 +118,8 @@ class FrameResult:
             "best": self.prediction.best,
             "scores": dict(self.prediction.scores),
             "familiarity": self.prediction.familiarity,
-            **({} if hands is None else {"hands": [hand.as_dict() for hand in hands]}),
+            **({"anomaly": said.anomaly} if said.task == "inspect" else {}),
+            **{key: [] if value == () else value for key, value in added.items() if value is not None},
         }
 
     def json_line(self) -> str:

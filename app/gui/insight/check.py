@@ -51,7 +51,7 @@ class CheckPage(QWidget):
         self._bridge.submit(commands.check)
 
     def evaluate(self) -> None:
-        if folder := dialogs.ask_folder(self, "A Folder of New Pictures, with a Folder for Each Class"):
+        if folder := dialogs.ask_folder(self, "A Folder of New Pictures, in Class Folders or with Boxes"):
             self._bridge.submit(commands.evaluate, Path(folder))
 
     def handle(self, event: events.Event) -> None:

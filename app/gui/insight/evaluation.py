@@ -4,8 +4,7 @@ from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QIcon, QPixmap
 from PyQt6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
-from ....core.evaluation.project_evaluation import MAX_THUMBNAILS, NONE, Evaluation
-from ....core.evaluation.reports.project_page import outcome
+from ....core.evaluation.outcome import MAX_THUMBNAILS, Evaluation
 from ..parts import CENTRE, Label, button
 from ..theme import em
 
@@ -14,7 +13,10 @@ class EvaluationDialog(QDialog):
     def __init__(self, owner: QWidget, evaluation: Evaluation) -> None:
         super().__init__(owner)
         self.summary = Label(" ".join(evaluation.summary), wrap=True)
-        self.matrix, self.mistakes = _matrix(evaluation), _mistakes(evaluation, em(self, 4))
+        self.matrix, self.mistakes = (
+            _matrix(evaluation),
+            _mistakes(evaluation, em(self, 4 if evaluation.figures["task"] == "classify" else 14)),
+        )
         self.setWindowTitle("Test on New Pictures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.resize(owner.size() * 0.8)
@@ -22,7 +24,7 @@ class EvaluationDialog(QDialog):
         for widget in (
             self.summary,
             *(Label(note, "warning", wrap=True) for note in evaluation.notes),
-            Label("Each row is a class, and each column an answer", "strong"),
+            Label(evaluation.table.title, "strong"),
             self.matrix,
             Label(f"Mistakes: {len(evaluation.mistakes)}", "strong"),
             self.mistakes,
@@ -32,15 +34,15 @@ class EvaluationDialog(QDialog):
 
 
 def _matrix(evaluation: Evaluation) -> QTableWidget:
-    truths, labels, counts = evaluation.confusion
-    table = QTableWidget(len(truths), len(labels))
-    table.setAccessibleName("Confusion matrix")
+    rows, header = evaluation.table.rows, evaluation.table.header[1:]
+    table = QTableWidget(len(rows), len(header))
+    table.setAccessibleName(evaluation.table.title)
     table.setEditTriggers(QTableWidget.EditTrigger.NoEditTriggers)
-    table.setVerticalHeaderLabels(truths)
-    table.setHorizontalHeaderLabels([label or NONE for label in labels])
-    for row, some in enumerate(counts):
-        for column in (column for column, count in enumerate(some) if count):
-            table.setItem(row, column, item := QTableWidgetItem(str(some[column])))
+    table.setVerticalHeaderLabels([row[0] for row in rows])
+    table.setHorizontalHeaderLabels(header)
+    for row, (_, *some) in enumerate(rows):
+        for column in (column for column, count in enumerate(some) if count != "0"):
+            table.setItem(row, column, item := QTableWidgetItem(some[column]))
             item.setTextAlignment(CENTRE)
     table.resizeColumnsToContents()
     return table
@@ -53,5 +55,5 @@ def _mistakes(evaluation: Evaluation, side: int) -> QListWidget:
     for case in [case for case in evaluation.mistakes if case.thumbnail][:MAX_THUMBNAILS]:
         picture = QPixmap()
         picture.loadFromData(case.thumbnail, "JPEG")
-        QListWidgetItem(QIcon(picture), f"{case.truth}: {outcome(case)}\n{case.source}", listing)
+        QListWidgetItem(QIcon(picture), f"{case.truth}: {case.answer}\n{case.source}", listing)
     return listing

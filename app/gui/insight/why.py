@@ -19,7 +19,7 @@ _GLOW = np.array([255, 176, 0])
 
 
 class WhyPage(QWidget):
-    def __init__(self, explain: Callable[[], None]) -> None:
+    def __init__(self, explain: Callable[[], object]) -> None:
         super().__init__()
         self.verdict, self.heat, self.nearest = Label(wrap=True), HeatMap(), ShotList("Nearest shots")
         layout = QVBoxLayout(self)

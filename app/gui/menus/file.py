@@ -1,13 +1,16 @@
 """The File menu."""
 
+from functools import partial
 from pathlib import Path
 
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QWidget
 
+from ....core.project.contents import CLASSIFY, DETECT, INSPECT
 from ...session import commands, events
 from .. import dialogs
 from ..bridge import Bridge
+from ..new_project import NewProjectDialog
 from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text
 from .menu import Menu
@@ -18,19 +21,17 @@ class FileMenu(Menu):
         super().__init__("&File", owner)
         self._bridge = bridge
         self._project = Path()
-        new = self.submenu("&New Project")
-        new.command("&Things…", lambda: self._new(hands=False), QKeySequence.StandardKey.New).setData("New Project")
-        new.command("&Hands…", lambda: self._new(hands=True))
+        self.command("&New Project…", self._new, QKeySequence.StandardKey.New)
         self.command("&Open Project…", self._open, QKeySequence.StandardKey.Open)
         self._recent = self.submenu("Open &Recent")
         self.addSeparator()
         self.command("&Import…", self._import, "Ctrl+Shift+I")
-        self.command("Add Classes from &Folder…", self._add_folder)
+        self.command("Add from &Folder…", self._add_folder)
         export = self.submenu("&Export")
         export.command("As an &ONNX File…", lambda: self._export(dialogs.ask_onnx_file(owner, self._beside(".onnx"))))
-        export.command(
-            "As &Folders of Pictures…", lambda: self._export(dialogs.ask_new_folder(owner, self._beside("")))
-        )
+        self.only_for([CLASSIFY, INSPECT], export.command("As &Folders of Pictures…", self._export_pictures))
+        for format, title in (("coco", "&COCO JSON"), ("yolo", "&YOLO"), ("voc", "Pascal &VOC")):
+            self.only_for([DETECT], export.command(f"As {title}…", partial(self._export_pictures, format)))
         self.addSeparator()
         self.outputs = OutputsDialog(owner, bridge)
         self.command("&Send Answers…", self.choose_outputs)
@@ -55,25 +56,31 @@ class FileMenu(Menu):
     def choose_outputs(self) -> None:
         self.outputs.open_in(self._project.parent)
 
-    def _new(self, *, hands: bool) -> None:
-        if path := dialogs.ask_new_project(self.owner, self._project.parent):
-            self._bridge.submit(commands.open_project, path, new=True, hands=hands)
+    def _new(self) -> None:
+        def chosen(kind: str) -> None:
+            if path := dialogs.ask_new_project(self.owner, self._project.parent):
+                self._bridge.submit(commands.open_project, path, new=True, kind=kind)
+
+        NewProjectDialog(self.owner, chosen).open()
 
     def _open(self) -> None:
         if path := dialogs.ask_project(self.owner, self._project.parent):
             self._bridge.submit(commands.open_project, path)
 
     def _add_folder(self) -> None:
-        if folder := dialogs.ask_folder(self.owner, "Add a Folder of Class Folders"):
+        if folder := dialogs.ask_folder(self.owner, "Add a Folder of Class Folders, or a Data Set"):
             self._bridge.submit(commands.add_files, [Path(folder)], None)
 
     def _import(self) -> None:
         if paths := dialogs.ask_pictures(self.owner, "Import"):
             self._bridge.submit(commands.add_files, paths, None)
 
-    def _export(self, out: Path | None) -> None:
+    def _export(self, out: Path | None, format: str | None = None) -> None:
         if out:
-            self._bridge.submit(commands.export, out)
+            self._bridge.submit(commands.export, out, format)
+
+    def _export_pictures(self, format: str | None = None) -> None:
+        self._export(dialogs.ask_new_folder(self.owner, self._beside("")), format)
 
     def _beside(self, suffix: str) -> Path:
         return self._project.with_suffix(suffix)

@@ -1,6 +1,6 @@
 """What the menus have in common."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Collection, Hashable, Mapping
 from typing import Generic, TypeVar
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
@@ -18,6 +18,15 @@ class Menu(QMenu):
         super().__init__(title, owner)
         self.owner = owner
         """The window."""
+        self._tasks: dict[QAction, Collection[str]] = {}
+
+    def only_for(self, tasks: Collection[str], *actions: QAction | None) -> None:
+        """In a project of another task they are hidden, and their keys do nothing."""
+        self._tasks |= {action: tasks for action in actions if action}
+
+    def show_task(self, task: str) -> None:
+        for action, tasks in self._tasks.items():
+            action.setVisible(task in tasks)
 
     def handle(self, event: events.Event) -> None:
         """Follow the session."""

@@ -4,6 +4,7 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
+from ....core.project.contents import CLASSIFY, DETECT
 from ...session import commands, events
 from .. import dialogs
 from ..bridge import Bridge
@@ -28,6 +29,7 @@ class ModelMenu(Menu):
         self._model = Choice(self, _MODELS, partial(bridge.submit, commands.choose_model))
         self.command("&Trained Model…", self._ask_folder)
         self.command("&Other Model…", self._ask_model)
+        models = self.actions()
         self._crops = Choice(
             self.submenu("&Crops"),
             {n: str(n) for n in (1, 4, 8, 16, 30)},
@@ -37,10 +39,13 @@ class ModelMenu(Menu):
         self._head = Choice(self, HEAD_TITLES, partial(bridge.submit, commands.choose_head))
         self.command("Head from &File…", self._ask_head)
         self.command("Next &Head", partial(bridge.submit, commands.next_head), "H")
+        self.only_for([CLASSIFY], *self.actions())
+        self.only_for([CLASSIFY, DETECT], *(each for each in models if each is not self._model.actions["hands"]))
         self.addSeparator()
         self.command("More &Strict", lambda: strictness.nudge(1), "]", repeats=True)
         self.command("L&ess Strict", lambda: strictness.nudge(-1), "[", repeats=True)
         self._watching = self.switch("&Learn by Watching", partial(bridge.submit, commands.set_pseudo_labeling), "L")
+        self.only_for([CLASSIFY], self._watching)
 
     def handle(self, event: events.Event) -> None:
         match event:

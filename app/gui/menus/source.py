@@ -35,7 +35,7 @@ class SourceMenu(Menu):
             name: self._camera_settings.command(f"Lock {name.replace('-', ' ').title()}", partial(self._lock, name))
             for name in LOCKS
         }
-        self._pause = self.switch("&Pause", self._set_paused, "Space")
+        self.pause = self.switch("&Pause", self._set_paused, "Space")
         self._region = RegionMenu(owner, preview)
         self.addMenu(self._region)
         self.aboutToShow.connect(partial(bridge.submit, commands.find_cameras))
@@ -58,7 +58,7 @@ class SourceMenu(Menu):
                     action.setCheckable(True)
                     action.setChecked(self._settings is not None and name in self._settings.locks)
                 if not live:
-                    self._pause.setChecked(False)
+                    self.pause.setChecked(False)
 
     def _choose(self, source: str) -> None:
         if source:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
-from PyQt6.QtGui import QGuiApplication, QKeySequence
+from PyQt6.QtGui import QAction, QGuiApplication, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
+from ....core.project.contents import CLASSIFY
 from ...session import commands
 from .. import dialogs
 from ..bridge import Bridge
@@ -31,6 +32,7 @@ class ViewMenu(Menu):
         self.command("&Explain This Frame", lambda: insight.open(insight.why), "E")
         self.command("M&ap of the Shots", lambda: insight.open(insight.map), "A")
         self.command("&Check the Shots", lambda: insight.open(insight.check), "C")
+        self.only_for([CLASSIFY], *self.actions())
         self.command("Test on &New Pictures…", insight.check.evaluate)
         self.command("&Gallery of All Shots", gallery.browse, "G")
         self.addSeparator()
@@ -67,6 +69,6 @@ class HelpMenu(Menu):
     def _show_keys(self) -> None:
         """Read from the menus, so that the list cannot fall behind them."""
         keys = [("1 to 9, 0", "Capture (hold for more)"), ("Enter", "Capture into Selected Class")]
-        for action in self.owner.actions():
+        for action in filter(QAction.isVisible, self.owner.actions()):
             keys.append((action.shortcut().toString(QKeySequence.SequenceFormat.NativeText), action.data()))
         dialogs.show_keys(self.owner, sorted(keys, key=lambda entry: "+" in entry[0] or "⌘" in entry[0]))

@@ -26,8 +26,8 @@ class Exporter:
     def busy(self) -> bool:
         return self._last is not None and not self._last.done()
 
-    def start(self, project: Path, out: Path, loaded_model: Model | None) -> Future[None]:
-        self._last = self._thread.submit(self._run, project, out, loaded_model, self._cancelled)
+    def start(self, project: Path, out: Path, loaded_model: Model | None, format: str | None) -> Future[None]:
+        self._last = self._thread.submit(self._run, project, out, loaded_model, format, self._cancelled)
         return self._last
 
     def cancel(self) -> None:
@@ -38,7 +38,9 @@ class Exporter:
         """Exports that have been started are finished first."""
         self._thread.shutdown()
 
-    def _run(self, project: Path, out: Path, loaded_model: Model | None, cancelled: threading.Event) -> None:
+    def _run(
+        self, project: Path, out: Path, loaded_model: Model | None, format: str | None, cancelled: threading.Event
+    ) -> None:
         def report(progress: Progress) -> None:
             if cancelled.is_set():
                 raise Cancelled("The export was stopped.")
@@ -49,6 +51,6 @@ class Exporter:
 
         try:
             work = Work(say, report, self._device, loaded_model=loaded_model)
-            self._publish(Notice(export_project(project, out, Method(), work, say), transient=True))
+            self._publish(Notice(export_project(project, out, Method(), work, say, format), transient=True))
         finally:
             self._publish(Working("export", None))

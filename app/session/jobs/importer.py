@@ -7,10 +7,11 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from ....core.errors import Cancelled, InputNote, PictureError
-from ....core.pictures.folders import Skip
+from ....core.pictures.folders import Skip, is_archive
 from ....core.pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders, names_its_classes
 from ....core.progress import Progress
-from ....core.project.importing import Import
+from ....core.project.contents import CLASSIFY, GOOD, INSPECT
+from ....core.project.importing import Import, lessons_for
 from ....core.project.project import Project
 from ....core.text import counted, from_file_name
 from ...notices import Notice, user_error
@@ -69,7 +70,15 @@ class Importer:
 
     def _steps(self, work: Import, paths: Sequence[Path], number: int | None) -> Iterator[Progress]:
         skipped: list[PictureError] = []
-        yield from work.steps(_lessons(work, paths, number, skipped.append), skipped.append)
+        if (task := self._project.task) == CLASSIFY:
+            lessons = _lessons(work, paths, number, skipped.append)
+        elif task == INSPECT:
+            loose = [path for path in paths if number or not (path.is_dir() or is_archive(path))]
+            lessons = lessons_for(task, number or GOOD, loose, skipped.append)
+            lessons += lessons_for(task, None, [path for path in paths if path not in loose], skipped.append)
+        else:
+            lessons = lessons_for(task, None, paths, skipped.append)
+        yield from work.steps(lessons, skipped.append)
         notes = list(dict.fromkeys(str(each) for each in skipped if isinstance(each, InputNote)))
         errors = [each for each in skipped if not isinstance(each, InputNote)]
         more = [f"Skipped {counted(len(errors) - 1, 'other file')} too."] if len(errors) > 1 else []

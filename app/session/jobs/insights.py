@@ -5,9 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from ....core.errors import PictureError
-from ....core.evaluation.project_evaluation import on_pictures
+from ....core.evaluation.project_evaluation import evaluating_on
 from ....core.heads.interface import Head
-from ....core.pictures.lessons import lessons_to_evaluate
 from ....core.pictures.region import Region
 from ....core.progress import Progress
 from ....core.project.contents import Contents
@@ -16,8 +15,9 @@ from ....core.tasks.classify.explanation import finding_evidence, nearest_shots
 from ....core.tasks.classify.feature_map import FeatureMap
 from ....core.tasks.classify.stream import ClassifyResult
 from ....core.tasks.classify.task import FittedClassifyTask
+from ....core.tasks.detect.detector import Detector
 from ....core.tasks.interface import FittedTask
-from ..events import Checked, Evaluated, Explained, MapDrawn, Publish, Working
+from ..events import Checked, Evaluated, Explained, LookAlikesFound, MapDrawn, Publish, Working
 from ..inference import ProcessedFrame
 
 MAX_NOTES = 3
@@ -35,6 +35,8 @@ class Insights:
         if isinstance(fitted, FittedClassifyTask) and fitted.feature_map is not self._map:
             self._map = fitted.feature_map
             self._publish(MapDrawn(self._map))
+        if isinstance(fitted, Detector):
+            self._publish(LookAlikesFound(fitted.left_out))
 
     def explain(self, processed: ProcessedFrame | None) -> None:
         self._steps = self._explaining(processed)
@@ -63,13 +65,15 @@ class Insights:
 
     def _explaining(self, processed: ProcessedFrame | None) -> Iterator[Progress]:
         match processed:
-            case ProcessedFrame(picture, ClassifyResult() as result, FittedClassifyTask() as fitted) if (
+            case ProcessedFrame(frame, region, ClassifyResult() as result, FittedClassifyTask() as fitted) if (
                 best := result.prediction.best
             ):
                 support, extractor = fitted.classifier.support, fitted.extractor
                 nearest = nearest_shots(support, result.features)
                 self._publish(Explained(result.prediction, nearest))
-                search = finding_evidence(lambda part: extractor.embed(part, range(1)).views, picture, support, best)
+                search = finding_evidence(
+                    lambda part: extractor.embed(part, range(1)).views, frame.within(region), support, best
+                )
                 self._publish(Explained(result.prediction, nearest, (yield from search)))
             case _:
                 self._publish(Explained())
@@ -82,8 +86,6 @@ class Insights:
 
     def _evaluating(self, fitted: FittedTask, contents: Contents, region: Region, data: Path) -> Iterator[Progress]:
         skipped: list[PictureError] = []
-        evaluation = yield from on_pictures(
-            fitted, contents, region, lessons_to_evaluate(data, skipped.append), skipped.append
-        )
+        evaluation = yield from evaluating_on(data, fitted, contents, region, skipped.append)
         more = [f"There were {len(skipped) - MAX_NOTES} more such messages."] if len(skipped) > MAX_NOTES else []
         self._publish(Evaluated(replace(evaluation, notes=(*evaluation.notes, *map(str, skipped[:MAX_NOTES]), *more))))

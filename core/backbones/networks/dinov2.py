@@ -2,7 +2,7 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import gelu, layer_norm, scaled_dot_product_attention
+from torch.nn.functional import gelu, interpolate, layer_norm, normalize, scaled_dot_product_attention
 
 from .dinov2_weights import EPSILON, HEAD_WIDTH, Affine, BlockWeights, Dinov2Weights
 
@@ -30,12 +30,13 @@ class Dinov2(nn.Module):
     places: Tensor
     turn: Tensor
 
-    def __init__(self, weights: Dinov2Weights) -> None:
+    def __init__(self, weights: Dinov2Weights, *, patches: bool = False) -> None:
         super().__init__()
         self.patch, self.side, self.embed = weights.patch, weights.side, _linear(weights.embed)
         self.register_buffer("turn", torch.tensor(weights.turn))
         self.register_buffer("places", torch.tensor(weights.places))
-        self.blocks = nn.Sequential(*(Block(each, last=each is weights.blocks[-1]) for each in weights.blocks))
+        last = None if patches else weights.blocks[-1]
+        self.blocks = nn.Sequential(*(Block(each, last=each is last) for each in weights.blocks))
         self.norm = nn.LayerNorm(len(weights.turn), EPSILON)
         self.norm.weight, self.norm.bias = _parameters(weights.norm)
 
@@ -45,6 +46,21 @@ class Dinov2(nn.Module):
         patches = self.embed(tiles.reshape(-1, self.side**2, 3 * self.patch**2))
         tokens = self.blocks(nn.functional.pad(patches, (0, 0, 1, 0)) + self.places)
         return self.norm(tokens @ self.turn.T)[:, 0]
+
+
+class Dinov2Patches(Dinov2):
+    def __init__(self, weights: Dinov2Weights) -> None:
+        super().__init__(weights, patches=True)
+
+    def forward(self, pictures: Tensor) -> Tensor:
+        """pictures: (1, 3, height, width), normalised. Returns (rows, columns, width), at unit length."""
+        rows, columns = (side // self.patch for side in pictures.shape[2:])
+        tiles = pictures.reshape(3, rows, self.patch, columns, self.patch).permute(1, 3, 0, 2, 4)
+        trained = self.places[1:].T.reshape(1, -1, self.side, self.side)
+        places = interpolate(trained, (rows, columns), mode="bicubic")[0].flatten(1).T
+        patches = self.embed(tiles.reshape(rows * columns, -1)) + places
+        tokens = self.blocks(torch.cat([self.places[:1], patches])[None])
+        return normalize(self.norm(tokens[0, 1:] @ self.turn.T), dim=-1).reshape(rows, columns, -1)
 
 
 def _linear(weights: Affine) -> nn.Linear:

@@ -5,10 +5,11 @@ in turned axes, which spread those over all the channels. The features are the s
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from safetensors.numpy import load_file
 
 from ...arrays import Features
 
@@ -44,6 +45,18 @@ class Dinov2Weights:
     blocks: list[BlockWeights]
     turn: Features
     norm: Affine
+
+
+def read_state(path: str) -> State:
+    """In float32, though the desktop bundle stores float16."""
+    return {name: array.astype(np.float32, copy=False) for name, array in load_file(path).items()}
+
+
+def as_trained(state: State, blocks: int) -> Dinov2Weights:
+    """The first blocks, with the positions of the size that it was trained at, to be resized to any grid."""
+    side = round((state["embeddings.position_embeddings"].shape[1] - 1) ** 0.5)
+    weights = folded(state, side * state["embeddings.patch_embeddings.projection.weight"].shape[-1])
+    return replace(weights, blocks=weights.blocks[:blocks])
 
 
 def folded(state: State, size: int) -> Dinov2Weights:

@@ -8,7 +8,7 @@ from onnx import helper, numpy_helper
 from ...arrays import Features
 
 
-def quantise(model: onnx.ModelProto) -> None:
+def quantise(model: onnx.ModelProto, *, patches: bool = False) -> None:
     """In place."""
     graph = model.graph
     tensors = {tensor.name: tensor for tensor in graph.initializer}
@@ -19,7 +19,8 @@ def quantise(model: onnx.ModelProto) -> None:
     ]
     biases = {node.input[0]: node for node in graph.node if node.op_type == "Add" and node.input[1] in tensors}
     # Every later step enlarges the first one's errors, and the last four have only the class token to work on.
-    for node in products[1:-4]:
+    # A patch network's first step is a convolution, and all its tokens go through to the end.
+    for node in products[:-1] if patches else products[1:-4]:
         names = [f"{node.output[0]}.{part}" for part in ("int8", "scales")]
         arrays = rounded(numpy_helper.to_array(tensors[node.input[1]]))
         graph.initializer.extend(map(numpy_helper.from_array, arrays, names))

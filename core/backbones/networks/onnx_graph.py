@@ -20,6 +20,13 @@ class Value:
         self.op("Split", outputs=count, num_outputs=count, axis=axis)
         return [Value(self.graph, name) for name in self.graph.nodes[-1].output]
 
+    def __getitem__(self, index: Any) -> "Value":
+        """Along the first axis."""
+        return self.op("Gather", index)
+
+    def __rsub__(self, other: Any) -> "Value":
+        return self.graph.op("Sub", other, self)
+
     def __add__(self, other: Any) -> "Value":
         return self.op("Add", other)
 
@@ -41,6 +48,7 @@ class Graph:
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
         self.opsets: dict[str, int] = {}
+        self._called: dict[int, tuple[int, onnx.ModelProto]] = {}
 
     def op(self, kind: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Value:
         """An input is a `Value`, None for one that is left out, or numbers, of which fractions become float32.
@@ -55,11 +63,17 @@ class Graph:
         self.nodes.append(helper.make_node("Identity", [value.name], [name]))
 
     def call(self, model: onnx.ModelProto, argument: Value) -> Value:
-        """Take in a whole model of one input and one output."""
-        inner = onnx.compose.add_prefix_graph(model.graph, f"network{len(self.nodes)}/", inplace=True)
+        """Take in a whole model of one input and one output. One that is called again shares its weights."""
+        first = self._called.setdefault(id(model), (len(self.nodes), model))[0]
+        prefix, again = f"network{len(self.nodes)}/", first != len(self.nodes)
+        inner = onnx.compose.add_prefix_graph(model.graph, prefix)
         self.name(argument, inner.input[0].name)
+        if again:
+            for tensor in model.graph.initializer:
+                self.name(Value(self, f"network{first}/{tensor.name}"), prefix + tensor.name)
+        else:
+            self.constants += inner.initializer
         self.nodes += inner.node
-        self.constants += inner.initializer
         self.opsets |= {opset.domain: opset.version for opset in model.opset_import}
         return Value(self, inner.output[0].name)
 

@@ -6,12 +6,21 @@ from pathlib import Path
 import numpy as np
 from onnx import TensorProto, helper
 from safetensors import SafetensorError
-from safetensors.numpy import load_file
 
 from ...files import replacing
 from ..backbone import LEAKY_SLOPE, Backbone
 from ..weights.cache import Fetched, damaged_weights
-from .dinov2_weights import EPSILON, HEAD_WIDTH, Affine, BlockWeights, Dinov2Weights, State, folded
+from .dinov2_weights import (
+    EPSILON,
+    HEAD_WIDTH,
+    Affine,
+    BlockWeights,
+    Dinov2Weights,
+    State,
+    as_trained,
+    folded,
+    read_state,
+)
 from .onnx_graph import Graph, Value
 
 OPSET = 20
@@ -21,13 +30,18 @@ _BATCH_NORM_EPSILON = 1e-5
 
 
 def write_onnx(backbone: Backbone, fetched: Fetched, path: Path) -> None:
-    """From `pixels`, (crops, 3, size, size) and 0 to 255, to `features`, (crops, dim)."""
+    """From `pixels`, (crops, 3, size, size) and 0 to 255, to `features`, (crops, dim).
+
+    A patch network goes from (1, 3, height, width) to (rows, columns, dim), at unit length.
+    """
     graph = Graph()
     mean, std = 255 * np.reshape([fetched.mean, fetched.std], (2, 3, 1, 1))
     pictures = (Value(graph, "pixels") - mean) / std
     try:
-        state = load_file(fetched.weights)
-        if backbone.library == "dinov2":
+        state = read_state(fetched.weights)
+        if backbone.blocks:
+            features = _patch_grid(pictures, as_trained(state, backbone.blocks))
+        elif backbone.library == "dinov2":
             features = _dinov2(pictures, folded(state, fetched.size))
         else:
             maps = (_resnet if backbone.from_hub else _resnet12)(pictures, state)
@@ -35,8 +49,11 @@ def write_onnx(backbone: Backbone, fetched: Fetched, path: Path) -> None:
     except (SafetensorError, KeyError, ValueError) as error:
         raise damaged_weights(backbone, fetched, error) from error
     graph.name(features, "features")
-    pixels = helper.make_tensor_value_info("pixels", TensorProto.FLOAT, ["crops", 3, fetched.size, fetched.size])
-    output = helper.make_tensor_value_info("features", TensorProto.FLOAT, ["crops", None])
+    given, made = ["crops", 3, fetched.size, fetched.size], ["crops", None]
+    if backbone.blocks:
+        given, made = [1, 3, "pixel_rows", "pixel_columns"], [None] * 3
+    pixels = helper.make_tensor_value_info("pixels", TensorProto.FLOAT, given)
+    output = helper.make_tensor_value_info("features", TensorProto.FLOAT, made)
     model = helper.make_model_gen_version(
         helper.make_graph(graph.nodes, backbone.library, [pixels], [output], graph.constants),
         opset_imports=[helper.make_opsetid("", OPSET)],
@@ -53,6 +70,23 @@ def _dinov2(pictures: Value, weights: Dinov2Weights) -> Value:
     for block in weights.blocks:
         tokens = _transformer_block(tokens, block, last=block is weights.blocks[-1])
     return (tokens @ weights.turn.T).op("LayerNormalization", *weights.norm, epsilon=EPSILON).op("Flatten")
+
+
+def _patch_grid(picture: Value, weights: Dinov2Weights) -> Value:
+    graph, patch, side, width = picture.graph, weights.patch, weights.side, len(weights.turn)
+    kernel = weights.embed.weight.reshape(width, 3, patch, patch)
+    maps = picture.op("Conv", kernel, weights.embed.bias, strides=[patch] * 2)
+    trained = weights.places[1:].T.reshape(1, width, side, side)
+    patches = maps + graph.op("Resize", trained, None, None, maps.op("Shape"), mode="cubic")
+    listed = patches.op("Reshape", [1, width, -1]).op("Transpose", perm=[0, 2, 1])
+    tokens = graph.op("Concat", weights.places[None, :1], listed, axis=1)
+    for block in weights.blocks:
+        tokens = _transformer_block(tokens, block, last=False)
+    features = (tokens @ weights.turn.T).op("LayerNormalization", *weights.norm, epsilon=EPSILON)
+    grid = features.op("Slice", [1], [2**31], [1]).op(
+        "Reshape", maps.op("Shape", start=2).op("Concat", [width], axis=0)
+    )
+    return grid.op("LpNormalization")
 
 
 def _transformer_block(tokens: Value, weights: BlockWeights, *, last: bool) -> Value:

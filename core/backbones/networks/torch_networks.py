@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import safetensors.numpy
 import torch
 from safetensors.torch import load_file
 
@@ -10,8 +9,8 @@ from ...errors import ModelError
 from ...files import replacing
 from ..backbone import Backbone
 from ..weights.cache import Fetched, damaged_weights
-from .dinov2 import Dinov2
-from .dinov2_weights import folded
+from .dinov2 import Dinov2, Dinov2Patches
+from .dinov2_weights import as_trained, folded, read_state
 from .resnet12 import ResNet12
 
 
@@ -50,8 +49,10 @@ def _resnet12(path: Path) -> ResNet12:
 
 def _hub_network(backbone: Backbone, fetched: Fetched) -> torch.nn.Module:
     try:
+        if backbone.blocks:
+            return Dinov2Patches(as_trained(read_state(fetched.weights), backbone.blocks))
         if backbone.library == "dinov2":
-            return Dinov2(folded(safetensors.numpy.load_file(fetched.weights), fetched.size))
+            return Dinov2(folded(read_state(fetched.weights), fetched.size))
         return _timm(backbone, fetched)
     except Exception as error:  # Each library has its own errors for a damaged file.
         raise damaged_weights(backbone, fetched, error) from error

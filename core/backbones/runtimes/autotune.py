@@ -45,7 +45,7 @@ def autotune(backbone: Backbone, size: int) -> None:
     runs = {PLAIN: PLAIN.load(backbone, size, usable_cores())}
     if write_int8(backbone):
         runs[INT8] = INT8.load(backbone, size, usable_cores())
-    if has_openvino():
+    if has_openvino() and not backbone.blocks:  # It would compile anew for each shape of picture.
         with contextlib.suppress(Exception):  # It may lack an operator that the network uses, or this processor.
             runs[OPENVINO] = compiled_by_openvino(str(onnx_path(backbone)), size, usable_cores())
     seconds = dict.fromkeys(runs, np.inf)
@@ -79,7 +79,7 @@ def write_int8(backbone: Backbone) -> bool:
 
     from ..networks.int8 import quantise
 
-    quantise(model := onnx.load(onnx_path(backbone)))
+    quantise(model := onnx.load(onnx_path(backbone)), patches=bool(backbone.blocks))
     with replacing(int8_path(backbone)) as scratch:
         onnx.save(model, scratch)
     return True

@@ -41,6 +41,10 @@ class CpuRuntime:
     def cut(self, cuts: Cuts) -> None:
         self._side_by_side(cuts, [np.asarray] * len(self._runs))
 
+    def run_patches(self, pixels: Features) -> Features:
+        """For a runtime of one patch network."""
+        return self._runs[0](pixels)
+
     def _side_by_side(self, cuts: Cuts, runs: Sequence[Run]) -> Views:
         images = [(Image.fromarray(np.ascontiguousarray(picture)), boxes) for picture, boxes in cuts]
 

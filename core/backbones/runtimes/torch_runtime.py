@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...arrays import Views
+from ...arrays import Features, Views
 from ...errors import ModelError
 from ..backbone import Backbone
 from ..crops import Cuts
@@ -54,6 +54,16 @@ class TorchRuntime:
                 uploaded = pictures.to(self._device), boxes.to(self._device)
                 for size in set(self._sizes):
                     cut_crops(*uploaded, size)[0, 0, 0, 0].item()
+
+    @torch.inference_mode()
+    def run_patches(self, pixels: Features) -> Features:
+        """For a runtime of one patch network."""
+        with self._using_device():
+            grid = self._networks[0](torch.from_numpy(pixels).to(self._device, self._dtype)).float().cpu().numpy()
+        if self._dtype != torch.float32 and not np.isfinite(grid).all():
+            self._load("float32")
+            return self.run_patches(pixels)
+        return grid
 
     def _load(self, precision: str) -> None:
         self.engines = (Engine("torch", precision),) * len(self._parts)

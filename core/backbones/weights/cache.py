@@ -45,7 +45,7 @@ def int8_path(backbone: Backbone) -> Path:
 
 def packed_folder(backbone: Backbone) -> Path:
     """Where the desktop bundle has it. Other installations have no such folder."""
-    return Path(assets.__file__).with_name("packed") / _folder(backbone).name
+    return Path(assets.__file__).with_name("packed") / backbone.name.replace("/", "--")
 
 
 def read_fetched(backbone: Backbone) -> Fetched | None:
@@ -72,5 +72,10 @@ def damaged_weights(backbone: Backbone, fetched: Fetched, error: Exception) -> M
 
 def _folder(backbone: Backbone) -> Path:
     name = backbone.name.replace("/", "--") if backbone.from_hub else f"resnet12-{backbone.normalisation}"
-    parts = [name, backbone.size, backbone.revision and backbone.revision[:12]]
+    parts = [
+        name,
+        backbone.size,
+        backbone.blocks and f"grid{backbone.blocks}",
+        backbone.revision and backbone.revision[:12],
+    ]
     return cache_folder() / "backbones-v2" / "-".join(str(part) for part in parts if part)

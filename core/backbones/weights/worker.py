@@ -38,7 +38,7 @@ def prepare(report: Report, backbones: list[dict[str, Any]], onnx: bool, tune: b
 def _fetched(backbone: Backbone, report: Report) -> cache.Fetched:
     fetched = cache.read_fetched(backbone)
     if fetched is None or not Path(fetched.weights).is_file():
-        if (bundled := packed.packed_record(backbone)) and Path(bundled.weights).is_file():
+        if bundled := packed.packed_record(backbone):
             fetched = bundled
         else:
             from .download import fetch
@@ -49,12 +49,6 @@ def _fetched(backbone: Backbone, report: Report) -> cache.Fetched:
 
 
 def _convert(backbone: Backbone, report: Report) -> None:
-    if cache.packed_folder(backbone).is_dir():
-        report(Progress(f"Unpacking {backbone.title} (once only)"))
-        packed.unpack(backbone)
-        if bundled := packed.packed_record(backbone):
-            cache.write_fetched(backbone, bundled)
-        return
     if backbone.needs_pytorch:
         require_pytorch(f"Preparing {backbone.title}")
     fetched = _fetched(backbone, report)

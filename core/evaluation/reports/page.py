@@ -26,6 +26,8 @@ th, td { text-align: left; padding: .2rem 1.2rem .2rem 0; border-bottom: 1px sol
 .note { border-left: 4px solid #e69f00; background: #e69f0018; padding: .4rem .8rem; margin: .4rem 0; }
 .row { display: flex; flex-wrap: wrap; gap: 1rem; }
 figure { margin: 0; }
+.scene { max-width: 400px; overflow-wrap: anywhere; }
+.scene img { max-width: 100%; }
 .chart { width: 27rem; max-width: 100%; }
 .chart figcaption { font-weight: 600; }
 .chart text { fill: currentColor; font-size: 12px; }

@@ -56,7 +56,7 @@ class _Boxes(PictureError):
     def __init__(self, listing: Listing[File]) -> None:
         super().__init__(
             f"{listing.place} marks objects with boxes, and gives no class for each picture. "
-            "Export it for classification, as Roboflow's Folder Structure does."
+            "Teach it to a new project, which will then detect, or export it for classification."
         )
 
 

@@ -1,8 +1,9 @@
 """A project's pictures as class folders, which `teach` reads back."""
 
+import contextlib
 import itertools
 import shutil
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ...errors import InputNote, PictureError, ProjectError
@@ -15,8 +16,9 @@ MAX_FOLDER_NAME_BYTES = 240
 """In bytes. File systems allow 255, and a number may be added."""
 
 
-def export_folder(project: Project, folder: Path, report: Report, skip: Skip) -> int:
-    """Each is the stored JPEG, byte for byte. Returns how many there were. A failure leaves the folder empty."""
+@contextlib.contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """Gives a place to write, whose contents move into the folder at the end. A failure leaves the folder empty."""
     scratch = folder / ".unfinished"
     try:
         if folder.exists() and (not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())):
@@ -24,17 +26,17 @@ def export_folder(project: Project, folder: Path, report: Report, skip: Skip) ->
         shutil.rmtree(scratch, ignore_errors=True)  # Of an export that was killed.
         scratch.mkdir(parents=True)
         try:
-            count = _write_classes(project, scratch, report, skip)
+            yield scratch
             for path in list(scratch.iterdir()):
                 path.rename(folder / path.name)
         finally:
             shutil.rmtree(scratch, ignore_errors=True)
     except OSError as error:
         raise ProjectError(f"Cannot write to {folder}: {error.strerror}.") from error
-    return count
 
 
-def _write_classes(project: Project, folder: Path, report: Report, skip: Skip) -> int:
+def write_classes(project: Project, folder: Path, report: Report, skip: Skip) -> int:
+    """Each is the stored JPEG, byte for byte. Returns how many there were."""
     contents, done = project.contents(), 0
     total, taken = len(contents.shot_ids), set[str]()
     for entry in (entry for entry in contents.classes if entry.every_shot):

@@ -3,24 +3,40 @@
 from onnx import TensorProto
 
 from ...backbones.crops import SQUARES, crop_shares, is_square
+from ...backbones.grids import MIN_CELLS, PATCH_SIDE
 from ...backbones.networks.onnx_graph import Value
 from ...pictures.stills import MAX_SHOT_SIDE
 
 
-def cropped(image: Value, crops: int, layout: int) -> list[Value]:
-    """image: uint8 (height, width, 3). Returns (1, 3, height, width) for each crop."""
-    given = image.op("Shape", end=2).op("Cast", to=TensorProto.FLOAT)
+def shrunk(image: Value) -> tuple[Value, Value]:
+    """As a still is read: (1, 3, height, width), and that height and width as fractions."""
+    given = fractions(image.op("Shape", end=2))
     shrinking = image.graph.op("Div", float(MAX_SHOT_SIDE), given.op("ReduceMax")).op("Min", 1.0)
     sides = (given * shrinking).op("Round").op("Max", 1.0)
-    planes = image.op("Transpose", perm=[2, 0, 1]).op("Unsqueeze", [0]).op("Cast", to=TensorProto.FLOAT)
-    planes, pixels, shorter = _resized(planes, _whole(sides)), sides.op("ReduceProd"), sides.op("ReduceMin")
+    return _resized(fractions(image.op("Transpose", perm=[2, 0, 1]).op("Unsqueeze", [0])), integers(sides)), sides
+
+
+def for_patches(planes: Value, sides: Value, patches: float) -> Value:
+    """Resized to `grid_shape`. `sides` are the height and the width that decide it."""
+    cells = (sides / sides.op("Gather", [1, 0]) * float(patches)).op("Sqrt")
+    return _resized(planes, integers(cells.op("Clip", float(MIN_CELLS), patches / MIN_CELLS).op("Round")) * PATCH_SIDE)
+
+
+def fractions(value: Value) -> Value:
+    return value.op("Cast", to=TensorProto.FLOAT)
+
+
+def cropped(image: Value, crops: int, layout: int) -> list[Value]:
+    """image: uint8 (height, width, 3). Returns (1, 3, height, width) for each crop."""
+    planes, sides = shrunk(image)
+    pixels, shorter = sides.op("ReduceProd"), sides.op("ReduceMin")
     cuts = []
     for index, (area, x, y) in enumerate(map(crop_shares, range(crops))):
         whole = shorter if layout != SQUARES and is_square(index, layout) else sides
         size = ((pixels if layout == SQUARES else whole * whole) * area).op("Sqrt").op("Ceil")
         size = size.op("Min", shorter) if layout == SQUARES else size
         corner = ((sides - whole) * 0.5).op("Floor") + ((whole - size) * [y, x]).op("Round")
-        cuts.append(planes.op("Slice", _whole(corner), _whole(corner + size), [2, 3]))
+        cuts.append(planes.op("Slice", integers(corner), integers(corner + size), [2, 3]))
     return cuts
 
 
@@ -42,5 +58,5 @@ def _resized(planes: Value, sides: Value) -> Value:
     return planes
 
 
-def _whole(value: Value) -> Value:
+def integers(value: Value) -> Value:
     return value.op("Cast", to=TensorProto.INT64)

@@ -1,13 +1,17 @@
-"""One ONNX file that goes from a picture to its scores."""
+"""One ONNX file that goes from a picture to its answer."""
 
 import json
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import onnx
 from onnx import TensorProto, helper
 
+from ...arrays import Features
 from ...backbones.model import Model, prepare
 from ...backbones.networks.onnx_graph import Graph, Value
 from ...backbones.weights.cache import onnx_path
@@ -20,7 +24,12 @@ from ...heads.soft_kmeans import SoftKMeans
 from ...progress import Progress, Report
 from ...tasks.classify.familiarity import Familiarity
 from ...tasks.classify.task import FittedClassifyTask
-from . import onnx_crops, onnx_heads
+from ...tasks.detect.detector import Detector
+from ...tasks.inspect.inspector import Inspector
+from ...tasks.interface import FittedTask
+from ..contents import VERDICTS
+from . import onnx_crops, onnx_detector, onnx_heads, onnx_inspector
+from .onnx_detector import Network
 
 MAX_BYTES = 2 * 10**9
 """The format's own limit for one file."""
@@ -39,47 +48,85 @@ def exportable(head: Head) -> tuple[Head, str | None]:
     return head, None
 
 
-def export_onnx(model: Model, fitted: FittedClassifyTask, path: Path, report: Report) -> None:
-    """With the networks in float32, whatever they run in here. The head must be `exportable`."""
-    classifier, support = fitted.classifier, fitted.classifier.support
-    assert classifier.fitted is not None and isinstance(support.familiarity, Familiarity), "shots, and no hands"
+def export_onnx(model: Model, fitted: FittedTask, path: Path, report: Report) -> list[str]:
+    """With the networks in float32, whatever they run in here. A head must be `exportable`. Returns the labels."""
     sizes = [each.size for each in prepare(model.backbones, onnx=True, report=report)]
     files = list(map(onnx_path, model.backbones))
-    if sum(file.stat().st_size for file in files) + support.familiarity.basis.nbytes > MAX_BYTES:
+    if sum(file.stat().st_size for file in files) + _basis_bytes(fitted) > MAX_BYTES:
         raise ModelError(f"An ONNX file holds 2 GB at most, and the model {model.name} needs more. Choose another.")
-    report(Progress("Writing the ONNX file"))
-
     graph = Graph()
-    cuts = onnx_crops.cropped(Value(graph, "image"), fitted.extractor.crops, model.crop_layout)
-    batches = {size: onnx_crops.batch(cuts, size) for size in dict.fromkeys(sizes)}
-    views = [
-        graph.call(onnx.load(file), batches[size]).op("ReduceMean", [0]) - base_mean
-        for file, size, base_mean in zip(files, sizes, model.base_means, strict=True)
-    ]
-    graph.name(onnx_heads.scores(classifier.fitted, views).op("Squeeze", [0]), "scores")
-    graph.name(onnx_heads.familiarity(support.familiarity, views), "familiarity")
+    image = Value(graph, "image")
 
-    whole = _as_model(graph, len(support.names))
-    metadata = {
-        "labels": list(support.names),
-        "threshold": classifier.strictness,
-        "backgrounds": [name for name in support.names if name in support.backgrounds],
-        "numbers": [support.numbers[name] for name in support.names],
-    }
+    def network(file: Path, base_mean: Features) -> Network:
+        return lambda crops: graph.call(onnx.load(file), crops) - base_mean
+
+    networks = list(zip(sizes, map(network, files, model.base_means), strict=True))
+    report(Progress("Writing the ONNX file"))
+    if isinstance(fitted, Detector) and fitted.classes:
+        outputs, values = (
+            onnx_detector.OUTPUTS,
+            onnx_detector.detect(image, fitted, _patches(graph, model, report), networks),
+        )
+        metadata = {
+            "labels": list(fitted.classes),
+            "threshold": fitted.strictness,
+            "numbers": list(fitted.classes.values()),
+        }
+    elif isinstance(fitted, Inspector) and fitted.bank:
+        outputs, values = onnx_inspector.OUTPUTS, onnx_inspector.inspect(image, fitted, _patches(graph, model, report))
+        metadata = {"labels": list(VERDICTS.values()), "threshold": 1.0, "numbers": list(VERDICTS)}
+    elif isinstance(fitted, FittedClassifyTask) and (support := fitted.classifier.support).names:
+        outputs = {"scores": (TensorProto.FLOAT, [len(support.names)]), "familiarity": (TensorProto.FLOAT, [])}
+        values = _classify(image, fitted, model.crop_layout, networks)
+        metadata = {
+            "labels": list(support.names),
+            "threshold": fitted.classifier.strictness,
+            "backgrounds": [name for name in support.names if name in support.backgrounds],
+            "numbers": [support.numbers[name] for name in support.names],
+        }
+    else:
+        raise ProjectError("The project has no shot that it can answer from, so there is nothing to export.")
+    for value, name in zip(values, outputs, strict=True):
+        graph.name(value, name)
+
+    whole = _as_model(graph, outputs)
     helper.set_model_props(whole, {key: json.dumps(value) for key, value in metadata.items()})
     try:
         with replacing(path) as scratch:
             scratch.write_bytes(whole.SerializeToString())
     except OSError as error:
         raise ProjectError(f"Cannot write {path}: {error.strerror}.") from error
+    return metadata["labels"]
 
 
-def _as_model(graph: Graph, classes: int) -> onnx.ModelProto:
+def _basis_bytes(fitted: FittedTask) -> int:
+    if not (isinstance(fitted, FittedClassifyTask) and (support := fitted.classifier.support).names):
+        return 0
+    return support.familiarity.basis.nbytes if isinstance(support.familiarity, Familiarity) else 0
+
+
+def _patches(graph: Graph, model: Model, report: Report) -> Network:
+    assert model.patches
+    prepare([model.patches.backbone], onnx=True, report=report)
+    return partial(graph.call, onnx.load(onnx_path(model.patches.backbone)))
+
+
+def _classify(
+    image: Value, fitted: FittedClassifyTask, layout: int, networks: Sequence[tuple[int, Network]]
+) -> list[Value]:
+    head, familiarity = fitted.classifier.fitted, fitted.classifier.support.familiarity
+    assert head is not None and isinstance(familiarity, Familiarity), "shots, and no hands"
+    cuts = onnx_crops.cropped(image, fitted.extractor.crops, layout)
+    batches = {size: onnx_crops.batch(cuts, size) for size in dict(networks)}
+    views = [run(batches[size]).op("ReduceMean", [0]) for size, run in networks]
+    return [onnx_heads.scores(head, views).op("Squeeze", [0]), onnx_heads.familiarity(familiarity, views)]
+
+
+def _as_model(graph: Graph, outputs: Mapping[str, tuple[int, Any]]) -> onnx.ModelProto:
     image = helper.make_tensor_value_info("image", TensorProto.UINT8, ["height", "width", 3])
-    shapes = {"scores": [classes], "familiarity": []}
-    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape) for name, shape in shapes.items()]
+    declared = [helper.make_tensor_value_info(name, *form) for name, form in outputs.items()]
     return helper.make_model_gen_version(
-        helper.make_graph(graph.nodes, "fewcam", [image], outputs, graph.constants),
+        helper.make_graph(graph.nodes, "fewcam", [image], declared, graph.constants),
         opset_imports=[helper.make_opsetid(domain, number) for domain, number in graph.opsets.items()],
         producer_name="fewcam",
         producer_version=version("fewcam"),

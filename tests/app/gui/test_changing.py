@@ -35,7 +35,8 @@ def showing(ui, source):
 def test_a_new_project_starts_empty_and_the_old_one_is_among_the_recent(ui, pick, tmp_path):
     ui.press("1")
     pick(tmp_path / "second")
-    ui.choose("File", "New Project", "Things")
+    ui.choose("File", "New Project")
+    ui.click("Name Things")
     assert (ui.window.windowTitle(), ui.window.panel.cards) == ("second – fewcam", {})
     assert ui.next(events.Answer).prediction.best is None
     ui.choose("File", "Open Recent", str(ui.path))
@@ -44,12 +45,14 @@ def test_a_new_project_starts_empty_and_the_old_one_is_among_the_recent(ui, pick
 
 
 @pytest.mark.parametrize(
-    ("entry", "message"), [("Open Project", "not a fewcam project"), ("New Project/Things", "is there already")]
+    ("entry", "message"), [("Open Project", "not a fewcam project"), ("New Project", "is there already")]
 )
 def test_a_file_that_is_no_project_is_left_alone_and_the_open_one_stays(ui, pick, tmp_path, entry, message):
     (tmp_path / "essay.fewcam").write_text("My essay.")
     pick(tmp_path / "essay.fewcam")
-    ui.choose("File", *entry.split("/"))
+    ui.choose("File", entry)
+    if entry == "New Project":
+        ui.click("Name Things")
     ui.notice(message)
     ui.press("1")
     assert (ui.classes, (tmp_path / "essay.fewcam").read_text()) == ({"Class 1": 1}, "My essay.")
@@ -240,8 +243,9 @@ def test_closing_during_an_import_keeps_the_window_until_that_is_over(ui, long_i
 
 
 def test_a_new_project_can_be_of_hands_and_the_next_of_things_again(ui, pick, tmp_path, default_model):
-    for kind, model in (("Hands", "hands"), ("Things", "default")):
+    for kind, model in (("Read Hand Signs", "hands"), ("Name Things", "default")):
         pick(tmp_path / kind)
-        ui.choose("File", "New Project", kind)
+        ui.choose("File", "New Project")
+        ui.click(kind)
         ui.wait(lambda model=model: (in_use := ui.window.bridge.session.snapshot.model) and in_use.name == model)
-        assert ui.next(events.Answer).prediction.hands == (() if kind == "Hands" else None)
+        assert ui.next(events.Answer).prediction.hands == (() if model == "hands" else None)

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+import torch
+import transformers
 from PIL import Image
 
-from fewcam.core.backbones.catalogue import parse_model
+from fewcam.core.backbones.catalogue import parse_model, patch_backbone
 from fewcam.core.backbones.crops import crop_box
 from fewcam.core.backbones.model import load_model, prepare
 from fewcam.core.backbones.runtimes.torch_runtime import TorchRuntime
@@ -58,3 +60,15 @@ def test_a_name_outside_the_catalogue_is_refused(name):
 def test_a_name_that_timm_lacks_is_named():
     with pytest.raises(ModelError, match="timm has no pretrained model called 'resnet19'"):
         load_model("timm:resnet19", "cpu")
+
+
+def test_the_patch_grid_is_that_of_the_hubs_own_code_in_both_runtimes():
+    backbone, picture = patch_backbone(12), np.asarray(Image.open(photographs("Lime")[0]).resize((14 * 9, 14 * 5)))
+    grid = load_model("fast", "cpu", precision="float32", patches=backbone).patches.grid(picture, 45)
+    (fetched,) = prepare([backbone], onnx=False)
+    pixels = picture.transpose(2, 0, 1)[None].astype(np.float32)
+    mean, std = 255 * np.reshape([fetched.mean, fetched.std], (2, 3, 1, 1)).astype(np.float32)
+    with torch.inference_mode():
+        tokens = transformers.AutoModel.from_pretrained(backbone.name)(torch.tensor((pixels - mean) / std))[0]
+    assert np.allclose(grid, torch.nn.functional.normalize(tokens[0, 1:]).reshape(5, 9, -1), atol=1e-3)
+    assert np.allclose(grid, TorchRuntime([backbone], [fetched], "cpu").run_patches(pixels), atol=1e-3)

@@ -31,7 +31,7 @@ def format_and_tables(path):
 
 
 @pytest.mark.parametrize("write", [False, True])
-def test_a_writer_migrates_the_file_and_a_reader_only_its_own_copy(old, monkeypatch, write):
+def test_a_writer_migrates_the_file_and_a_reader_leaves_it_as_it_is(old, monkeypatch, write):
     before, base = old.read_bytes(), add_steps(monkeypatch, NOTES)
     with Project(old, write=write) as project, project.database.reading() as sql:
         assert sorted(sql.execute("SELECT text FROM notes")) == [("=Limões",), ("Bananas",)]

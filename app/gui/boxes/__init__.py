@@ -1,0 +1,1 @@
+"""Showing and drawing boxes, in a project that detects."""

@@ -1,0 +1,44 @@
+"""Choosing what a new project is for."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PyQt6.QtCore import Qt
+from PyQt6.QtGui import QIcon
+from PyQt6.QtWidgets import QDialog, QGridLayout, QWidget
+
+from ... import assets
+from .parts import Label, button
+from .theme import em
+
+KINDS = {
+    "classify": ("Name Things", "Show something and press a key. fewcam says which of them it sees."),
+    "hands": ("Read Hand Signs", "The same for gestures, whoever makes them and wherever they are."),
+    "detect": ("Find and Count", "Draw a few boxes. fewcam finds, counts and follows such objects."),
+    "inspect": ("Spot Faults", "Show only good parts. fewcam marks what is different on the next."),
+}
+
+
+class NewProjectDialog(QDialog):
+    def __init__(self, owner: QWidget, chosen: Callable[[str], None]) -> None:
+        super().__init__(owner)
+        self._chosen = chosen
+        self.setWindowTitle("New Project")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        grid, side = QGridLayout(self), em(self, 10)
+        grid.setSpacing(em(self, 0.7))
+        grid.addWidget(Label("What should it do?", "strong"), 0, 0, 1, len(KINDS))
+        for column, (kind, (title, meaning)) in enumerate(KINDS.items()):
+            picture, choose = Label(), button(title, partial(self._choose, kind))
+            picture.setPixmap(QIcon(str(Path(assets.__file__).with_name(f"task-{kind}.svg"))).pixmap(side, side))
+            choose.setAccessibleDescription(meaning)
+            explanation = Label(meaning, "muted", wrap=True)
+            explanation.setFixedWidth(side)
+            for row, widget in enumerate((picture, choose, explanation), 1):
+                grid.addWidget(widget, row, column, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(button("Cancel", self.reject), 4, len(KINDS) - 1)
+
+    def _choose(self, kind: str) -> None:
+        self.accept()
+        self._chosen(kind)

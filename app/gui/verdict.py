@@ -1,0 +1,67 @@
+"""The overlay of a project that inspects."""
+
+from typing import cast
+
+from PyQt6.QtCore import QPointF, QRectF, Qt
+from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransform
+
+from ...core.pictures.drawing import heat_colours
+from ...core.project.contents import FAULTY, GOOD
+from ...core.tasks.inspect.inspector import InspectResult
+from .overlay import PALE, SHADE, WHITE, draw_meter
+from .parts import CENTRE, draw_box, draw_text, sized_font
+
+_LOOKS = {GOOD: ("Good", QColor("#00694c")), FAULTY: ("Faulty", QColor("#b3261e"))}
+_SIGNS = {GOOD: [[(0, 0.55), (0.35, 0.9), (1, 0.1)]], FAULTY: [[(0.1, 0.1), (0.9, 0.9)], [(0.9, 0.1), (0.1, 0.9)]]}
+"""A tick and a cross, as lines in a unit square."""
+
+
+def draw_heat(painter: QPainter, result: InspectResult, to_screen: QTransform, unit: float) -> None:
+    if result.heat is None or result.pose is None:
+        return
+    (rows, columns), colours = result.heat.shape, heat_colours(result.heat)
+    placing = (
+        QTransform.fromScale(1 / columns, 1 / rows) * QTransform(*result.pose.matrix.T.ravel().tolist()) * to_screen
+    )
+    painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
+    painter.setTransform(placing)
+    painter.drawImage(
+        0, 0, QImage(cast(bytes, colours.data), columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+    )
+    painter.resetTransform()
+    looked_at, hot = QPainterPath(), QPainterPath()
+    looked_at.addRect(0, 0, columns, rows)
+    painter.strokePath(placing.map(looked_at), QPen(PALE, 1, Qt.PenStyle.DotLine))
+    if result.class_number == FAULTY:
+        for row, column in zip(*(result.heat >= min(1, result.heat.max())).nonzero(), strict=True):
+            hot.addRect(float(column), float(row), 1, 1)
+        for ink, width in ((SHADE, 0.3), (WHITE, 0.12)):
+            painter.strokePath(placing.map(hot.simplified()), QPen(ink, width * unit))
+
+
+def draw_verdict(painter: QPainter, area: QRectF, result: InspectResult, unit: float) -> None:
+    """At the foot of the area. The word and the sign each tell it without the colour."""
+    verdict, anomaly = result.class_number, result.prediction.anomaly
+    title, colour = _LOOKS.get(verdict, ("No part", SHADE))
+    height = (4.2 + 1.5 * (anomaly is not None) + 1.3 * (verdict == FAULTY)) * unit
+    box = QRectF(area.center().x() - 9 * unit, area.bottom() - height - 0.8 * unit, 18 * unit, height)
+    draw_box(painter, box, colour, 0.9 * unit)
+    width = sized_font(painter, 3 * unit, bold=True).horizontalAdvance(title)
+    draw_text(
+        painter,
+        QRectF(box.x() + 3 * unit * bool(verdict), box.y(), box.width() - 3 * unit * bool(verdict), 4.2 * unit),
+        title,
+        WHITE,
+        CENTRE,
+    )
+    corner = QPointF(box.center().x() - width / 2 - 1.6 * unit, box.y() + 1.1 * unit)
+    painter.setPen(QPen(WHITE, 0.45 * unit, cap=Qt.PenCapStyle.RoundCap, join=Qt.PenJoinStyle.RoundJoin))
+    for line in _SIGNS.get(verdict, ()):
+        painter.drawPolyline(*(corner + QPointF(*point) * 2 * unit for point in line))
+    if anomaly is not None:
+        row = QRectF(box.x() + unit, box.y() + 4 * unit, 16 * unit, 1.2 * unit)
+        draw_meter(painter, row, f"Anomaly {anomaly:.2f}", min(anomaly / 2, 1), 0.5, verdict == GOOD)
+        sized_font(painter, 0.9 * unit)
+        draw_text(
+            painter, row.translated(0, 1.4 * unit), "Press 1 if this one is good" * (verdict == FAULTY), WHITE, CENTRE
+        )

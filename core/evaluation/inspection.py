@@ -1,0 +1,117 @@
+"""How good a project that inspects is."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Picture
+from ..errors import DataError, PictureError
+from ..pictures.folders import Skip
+from ..pictures.frame import Frame
+from ..pictures.lessons import Lesson
+from ..pictures.region import Region
+from ..pictures.stills import encode_preview
+from ..progress import Progress
+from ..project.contents import FAULTY, GOOD, VERDICTS, Contents
+from ..tasks.interface import FittedTask
+from ..tasks.result import NO_CLASS, FrameResult
+from ..text import counted
+from .annotating import annotated
+from .outcome import MAX_THUMBNAILS, REPORT_SIDE, Evaluating, Evaluation, Mistake, in_turn, percent, without_burst
+from .reports.tables import Table
+
+
+@dataclass(frozen=True)
+class _Case:
+    truth: int
+    result: FrameResult
+    thumbnail: bytes
+
+    @property
+    def anomaly(self) -> float:
+        """A part that is not found is not passed as good, so it ranks as the worst."""
+        return np.inf if (anomaly := self.result.prediction.anomaly) is None else anomaly
+
+
+def on_parts(
+    fitted: FittedTask, contents: Contents, region: Region, lessons: Sequence[Lesson], skip: Skip
+) -> Evaluating:
+    def trials() -> Iterator[tuple[Progress, FittedTask, Frame, int]]:
+        for done, lesson in enumerate(lessons):
+            try:
+                for picture in lesson.pictures(region):
+                    yield (
+                        Progress("Evaluating", done, len(lessons)),
+                        fitted,
+                        Frame(picture, str(lesson.path)),
+                        int(lesson.label),
+                    )
+            except PictureError as error:
+                skip(error)
+
+    if contents.shortcoming:
+        raise DataError("The project has no good shots, so there is nothing to evaluate. Teach it first.")
+    return _evaluating(trials())
+
+
+def on_own_parts(
+    refit: Callable[[Contents], FittedTask], contents: Contents, read: Callable[[int], Picture]
+) -> Evaluating:
+    """The first shot of each burst stands for it."""
+    firsts = {
+        shot.burst: (shot.id, entry.number, f"{entry.name}, shot {at}")
+        for entry in contents.classes
+        for at, shot in reversed(list(enumerate(entry.shots, 1)))
+    }
+    if sum(truth == GOOD for _, truth, _ in firsts.values()) < 2:
+        raise DataError("To leave parts out, a project needs good shots from two key presses or files. Give DATA.")
+    return _evaluating(
+        (progress, refit(without_burst(contents, burst)), Frame(read(shot), name), truth)
+        for progress, (burst, (shot, truth, name)) in in_turn(sorted(firsts.items()))
+    )
+
+
+def _evaluating(trials: Iterable[tuple[Progress, FittedTask, Frame, int]]) -> Evaluating:
+    cases, drawn = list[_Case](), 0
+    for progress, fitted, frame, truth in trials:
+        yield progress
+        result = fitted.predict(frame, Region())
+        drawn += (wrong := result.class_number != truth)
+        thumbnail = encode_preview(annotated(frame, result), REPORT_SIDE) if wrong and drawn <= MAX_THUMBNAILS else b""
+        cases.append(_Case(truth, result, thumbnail))
+    if not cases:
+        raise DataError("No picture could be read, so there is nothing to evaluate.")
+    good, faulty = (np.array([case.anomaly for case in cases if case.truth == truth]) for truth in VERDICTS)
+    counts = Counter((case.truth, case.result.class_number) for case in cases)
+    wins = float((faulty[:, None] > good).sum() + (faulty[:, None] == good).sum() / 2)
+    figures = {
+        "auroc": percent(wins, len(good) * len(faulty)),
+        "caught": percent(counts[FAULTY, FAULTY], len(faulty)),
+        "false_alarms": percent(len(good) - counts[GOOD, GOOD], len(good)),
+    }
+    sentences = {
+        "auroc": f"AUROC on {counted(len(cases), 'picture')}: {{:.1f}}%.",
+        "caught": f"At this strictness, {{:.1f}}% of {counted(len(faulty), 'faulty part')} are caught.",
+        "false_alarms": f"Of {counted(len(good), 'good part')}, {{:.1f}}% raise a false alarm.",
+    }
+    wrong = [case for case in cases if case.result.class_number != case.truth]
+    wrong.sort(key=lambda case: -max(case.anomaly, 1 / max(case.anomaly, 1e-6)))
+    rows = [[name, *(str(counts[truth, said]) for said in (*VERDICTS, NO_CLASS))] for truth, name in VERDICTS.items()]
+    listed = [
+        {
+            "source": c.result.source,
+            "truth": VERDICTS[c.truth],
+            "label": c.result.prediction.label,
+            "anomaly": c.result.prediction.anomaly,
+        }
+        for c in wrong
+    ]
+    return Evaluation(
+        [sentences[name].format(figure) for name, figure in figures.items() if figure is not None],
+        list(dict.fromkeys(case.result.note for case in cases if case.result.note)),
+        Table("Each row is a class, and each column an answer", ["Class", *VERDICTS.values(), "No part"], rows, 3),
+        [Mistake(c.result.source, VERDICTS[c.truth], c.result.prediction.summary, c.thumbnail) for c in wrong],
+        {"task": "inspect", "pictures": len(cases), **figures, "mistakes": listed},
+    )

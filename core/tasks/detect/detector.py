@@ -1,0 +1,100 @@
+"""A fitted detector: finding, naming and scoring the objects in one picture."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ...arrays import Features, Picture, Views, Weights
+from ...backbones.embedding import Extractor
+from ...boxes import Corners
+from ...heads.fusion import FittedFusion
+from ...heads.geometry import softmax
+from ...pictures.frame import Frame
+from ...pictures.region import Region
+from ...project.contents import DETECT
+from ..interface import TaskStream
+from ..result import NO_CLASS, FoundObject, FrameResult, Prediction
+from .copies import PATCHES, crop_features
+from .locator import Candidates, Locator
+from .stream import Detection, DetectStream
+
+MIN_OBJECTNESS = 0.4
+"""As a share of the threshold. Fainter candidates are not worth a crop."""
+VOTE_SHARPNESS, CROP_SHARE = 8.0, 0.5
+MIN_PROBABILITY = 1e-6
+
+
+@dataclass(frozen=True, eq=False)
+class Detector:
+    extractor: Extractor
+    strictness: float
+    """The least score that is reported."""
+    line: Corners | None
+    classes: Mapping[str, int] = field(default_factory=dict)
+    """The numbers of those that have boxes, by name."""
+    locator: Locator | None = None
+    """None until there is a box."""
+    namer: FittedFusion | None = None
+    """Scores a crop for each class, and last for the background."""
+    threshold: float = 1.0
+    """The evidence that gets a score of 0.5."""
+    left_out: Mapping[int, np.ndarray] = field(default_factory=dict)
+    """By shot, (rows, columns): the look-alikes that were not taught as background."""
+
+    def predict(self, frame: Frame, region: Region) -> FrameResult:
+        picture = frame.within(region)
+        found, detections = self.candidates(picture), []
+        for corners, objectness, votes in zip(found.corners, found.objectness, found.votes, strict=True):
+            score, shares = self.judge(objectness, votes, crop_features(self.extractor, picture, corners))
+            detections.append(Detection(frame.placed(corners, region), score, shares, score >= self.strictness))
+        return self.result(frame, detections)
+
+    def open_stream(self, previous: TaskStream | None = None) -> DetectStream:
+        if isinstance(previous, DetectStream) and previous.detector.extractor == self.extractor:
+            previous.detector = self
+            return previous
+        return DetectStream(self)
+
+    def with_strictness(self, strictness: float) -> "Detector":
+        return replace(self, strictness=strictness)
+
+    def grid(self, picture: Picture) -> Features:
+        assert self.extractor.patches
+        return self.extractor.patches.grid(picture, PATCHES)
+
+    def candidates(self, picture: Picture) -> Candidates:
+        if self.locator is None:
+            return Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, 0)))
+        found = self.locator.find(self.grid(picture))
+        worthy = found.objectness > MIN_OBJECTNESS * self.threshold
+        return Candidates(found.corners[worthy], found.objectness[worthy], found.votes[worthy])
+
+    def judge(self, objectness: float, votes: Features, crop: Views | None) -> tuple[float, Weights]:
+        """The score, and each class's share. The patches and the crop each have a say in both."""
+        logits, presence = VOTE_SHARPNESS * votes, 1.0
+        if crop and self.namer:
+            named = np.maximum(self.namer.scores(crop)[0], MIN_PROBABILITY)
+            logits, presence = (1 - CROP_SHARE) * logits + CROP_SHARE * np.log(named[:-1]), 1 - named[-1] / 2
+        shares = softmax(logits[:, None].astype(np.float64))[:, 0]
+        odds = (objectness * presence / self.threshold) ** 2 * shares.max()
+        return float(odds / (1 + odds)), shares
+
+    def result(self, frame: Frame, detections: Sequence[Detection], **more: Mapping | None) -> FrameResult:
+        names, ranked = list(self.classes), sorted(detections, key=lambda each: (not each.shown, -each.score))
+        objects = tuple(
+            FoundObject(name, each.score, frame.pixel_box(each.corners), each.track, self.classes[name])
+            for each in ranked
+            if each.shown and (name := names[each.shares.argmax()])
+        )
+        counts = Counter(found.label for found in objects)
+        said = Prediction(objects=objects, counts={name: counts[name] for name in names}, task=DETECT)
+        said = replace(said, **more)
+        if ranked:
+            scores, surest = dict(zip(names, ranked[0].shares.tolist(), strict=True)), ranked[0]
+            label = objects[0].label if objects else None
+            said = replace(
+                said, label=label, best=names[surest.shares.argmax()], scores=scores, familiarity=surest.score
+            )
+        return FrameResult(frame.source, frame.index, said, objects[0].number if objects else NO_CLASS)

@@ -1,0 +1,85 @@
+"""The ridge regressions behind a `Locator`, kept as running sums, so that an edit costs only its own picture."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Features
+from ...backbones.grids import cell_centres
+from .locator import ROW_DIM, Locator, rows_of
+
+SPREAD = 0.25
+"""Of the heat around a box's centre, in the box's own sides."""
+BOX_WEIGHT, REJECTED_WEIGHT = 25.0, 60.0
+"""In patches. Every box weighs alike, however large it is."""
+BACKGROUND_SHARE = 0.35
+"""Only so many of the background's patches are taken, each weighing for the rest."""
+HEAT_PENALTY, BOX_PENALTY = 1.0, 0.2
+
+
+@dataclass(frozen=True, eq=False)
+class Marked:
+    """One copy of a taught picture."""
+
+    corners: Features
+    """(boxes, 4)."""
+    labels: Sequence[int | None]
+    left_out: np.ndarray
+    """(patches): what is taught neither as an object nor as background."""
+
+
+def box_offsets(shape: Sequence[int], corners: Features) -> tuple[Features, Features]:
+    """From each patch to each box's centre, in cells: (patches, boxes, 2). Also the boxes' sides, in cells."""
+    cells = np.array(shape[1::-1])
+    centres, sides = (corners[:, :2] + corners[:, 2:]) / 2 * cells, (corners[:, 2:] - corners[:, :2]) * cells
+    return centres - (cell_centres(*shape[:2]) * cells)[:, None], np.maximum(sides, 0.5)
+
+
+class RunningRegression:
+    def __init__(self) -> None:
+        self._heat_gram, self._box_gram = np.zeros((2, ROW_DIM, ROW_DIM))
+        self._heat_sums, self._box_sums = np.zeros((ROW_DIM, 1)), np.zeros((ROW_DIM, 4))
+        self._class_sums: defaultdict[int, Features] = defaultdict(lambda: np.zeros(ROW_DIM))
+
+    def add(self, grid: Features, marked: Marked, seed: int, sign: int = 1) -> None:
+        """The same arguments with a `sign` of −1 take it out again."""
+        rows = rows_of(grid)
+        patches, real = np.arange(len(rows)), np.array([label is not None for label in marked.labels], bool)
+        offsets, sides = box_offsets(grid.shape, marked.corners)
+        away = offsets / np.maximum(sides, 2)
+        nearness = np.exp(-np.square(away).sum(axis=-1) / (2 * SPREAD**2))
+        within, shares = np.abs(away).max(axis=-1) < 0.5, nearness / np.maximum(sides.prod(axis=-1), 1)
+
+        heat, inside = nearness[:, real].max(axis=1, initial=0), within[:, real].any(axis=1)
+        rejected = (within * shares)[:, ~real].max(axis=1, initial=0) * (heat < 0.3)
+        sampled = np.random.RandomState(seed).rand(len(rows)) < BACKGROUND_SHARE
+        weights = np.where(inside, 1, (sampled & ~marked.left_out) / BACKGROUND_SHARE) + REJECTED_WEIGHT * rejected
+        if inside.any():
+            owner = np.flatnonzero(real)[(nearness + within)[inside][:, real].argmax(axis=1)]
+            own_weights = BOX_WEIGHT * shares[patches[inside], owner]
+            weights[inside] += own_weights
+            targets = np.hstack([offsets[patches[inside], owner] / sides[owner], np.log(sides[owner])])
+            _accumulate(self._box_gram, self._box_sums, rows[inside], targets, own_weights, sign)
+            for box in np.unique(owner):
+                mine = owner == box
+                self._class_sums[marked.labels[box] or 0] += sign * own_weights[mine] @ rows[inside][mine]
+        used = weights > 0
+        _accumulate(self._heat_gram, self._heat_sums, rows[used], heat[used, None], weights[used], sign)
+
+    def solve(self, numbers: Sequence[int]) -> Locator:
+        """With votes for these classes."""
+        sums, eye = np.column_stack([self._box_sums, *(self._class_sums[n] for n in numbers)]), np.eye(ROW_DIM)
+        heat = np.linalg.solve(self._heat_gram + HEAT_PENALTY * eye, self._heat_sums)
+        boxes = np.linalg.solve(self._box_gram + BOX_PENALTY * eye, sums)
+        return Locator(np.hstack([heat, boxes]).astype(np.float32))
+
+
+def _accumulate(
+    gram: Features, sums: Features, rows: Features, targets: Features, weights: Features, sign: int
+) -> None:
+    roots = np.sqrt(weights, dtype=np.float32)[:, None]
+    scaled = rows * roots
+    (np.add if sign > 0 else np.subtract)(gram, scaled.T @ scaled, out=gram)
+    sums += sign * scaled.T @ (targets * roots)

@@ -1,0 +1,91 @@
+"""Detecting in the frames of one source: find the boxes, follow them, name a few afresh, and count crossings."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ...arrays import Features, Weights
+from ...pictures.frame import Frame
+from ...pictures.region import Region
+from ..result import FrameResult
+from .copies import crop_features
+from .crossings import LineCounter
+from .tracker import Track, Tracker
+
+if TYPE_CHECKING:
+    from .detector import Detector
+
+NEW_CROPS, REFRESH_SECONDS = 4, 0.5
+"""A frame has time to crop so many new objects, or else the one whose crop is the oldest."""
+KEEPING = 0.7
+"""An object that is shown stays until its score falls below this share of the strictness."""
+MEMORY = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Detection:
+    corners: Features
+    """As shares of the frame."""
+    score: float
+    shares: Weights
+    """Of each class."""
+    shown: bool
+    track: int | None = None
+
+
+class DetectStream:
+    def __init__(self, detector: "Detector") -> None:
+        self.detector = self._judged_by = detector
+        self._tracker = Tracker()
+        self._counter: LineCounter | None = None
+        self._frame: Frame | None = None
+
+    def update(self, frame: Frame, region: Region) -> FrameResult:
+        detector, tracker = self.detector, self._tracker
+        if frame.still:
+            return detector.predict(frame, region)
+        if afresh := self._frame is frame or detector is not self._judged_by:
+            tracker.tracks = [track for track in tracker.tracks if not track.misses]
+        picture, aspect = frame.within(region), frame.size[0] / frame.size[1]
+        found = detector.candidates(picture)
+        tracks = tracker.update(
+            frame.placed(found.corners, region), found.objectness > detector.threshold, frame.time, aspect
+        )
+        due = sorted(range(len(tracks)), key=lambda at: tracks[at].cropped_at)
+        new = [at for at in due if not tracks[at].crop]
+        stale = [at for at in due[:1] if frame.time > tracks[at].cropped_at + REFRESH_SECONDS]
+        for at in new[: None if self._frame is None or self._frame is frame else NEW_CROPS] or stale:
+            tracks[at].crop = crop_features(detector.extractor, picture, found.corners[at])
+            tracks[at].cropped_at = frame.time
+        for track, objectness, votes in zip(tracks, found.objectness, found.votes, strict=True):
+            self._judge(track, *detector.judge(objectness, votes, track.crop), afresh=afresh)
+        self._frame, self._judged_by = frame, detector
+
+        # One that is missed a single time stays, so that the count does not flicker.
+        present = [track for track in tracker.tracks if track.misses <= (track.detections > 2)]
+        detections = [
+            Detection(t.expected(frame.time), t.score, t.shares, t.shown, t.number if t.shown else None)
+            for t in present
+        ]
+        return detector.result(frame, detections, crossings=self._crossings(tracks, aspect))
+
+    def _judge(self, track: Track, score: float, shares: Weights, *, afresh: bool) -> None:
+        """After a correction, the past must not outvote it."""
+        if afresh or track.detections == 1 or len(track.shares) != len(shares):
+            track.score, track.shares, track.shown = score, shares, False
+        else:
+            track.score = MEMORY * track.score + (1 - MEMORY) * score
+            track.shares = MEMORY * track.shares + (1 - MEMORY) * shares
+        track.shown = track.score >= self.detector.strictness * (KEEPING if track.shown else 1)
+        if track.shown and not track.number:
+            track.number = next(self._tracker.numbers)
+
+    def _crossings(self, tracks: list[Track], aspect: float) -> dict[str, dict[str, int]] | None:
+        line, classes = self.detector.line, self.detector.classes
+        if line is None:
+            self._counter = None
+            return None
+        if self._counter is None or self._counter.line != line:
+            self._counter = LineCounter(line, aspect)
+        for track in (track for track in tracks if track.shown):
+            self._counter.observe(track, list(classes.values())[track.shares.argmax()])
+        return self._counter.totals(classes.items())

@@ -1,0 +1,148 @@
+"""Projects that detect or inspect, in the real window."""
+
+import shutil
+
+import numpy as np
+import pytest
+from PyQt6.QtCore import QPointF, Qt
+from PyQt6.QtGui import QContextMenuEvent
+from PyQt6.QtTest import QTest
+from PyQt6.QtWidgets import QApplication
+
+from fewcam.app.session import events
+from fewcam.core.project.project import Project
+from helpers.scenes import SIZE, lay, part, scene, table, write_coco, write_frames
+from helpers.window import LEFT_BUTTON, NO_MODIFIER
+
+LIMES = [(left, 180, 120, 120) for left in (40, 260, 480)]
+
+
+def at(ui, x, y):
+    return ui.window.preview.shares_to_screen().map(QPointF(x / SIZE[0], y / SIZE[1])).toPoint()
+
+
+def drag(ui, start, end):
+    preview = ui.window.preview
+    QTest.mousePress(preview, LEFT_BUTTON, NO_MODIFIER, at(ui, *start))
+    QTest.mouseMove(preview, at(ui, *end))
+    QTest.mouseRelease(preview, LEFT_BUTTON, NO_MODIFIER, at(ui, *end))
+    ui.settle()
+
+
+def stored(ui):
+    with Project(ui.path) as project:
+        boxes = [box for each in project.contents().scenes for box in each.boxes]
+    return [(box.label, np.multiply(box.corners, SIZE * 2).round().tolist()) for box in boxes]
+
+
+def counting(ui, counts):
+    return ui.next(events.Answer, lambda answer: not answer.held and answer.prediction.counts == counts)
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    picture = table(0)
+    for box in LIMES:
+        lay(picture, "Lime", 2, box)
+    return str(write_frames(tmp_path / "shelf.avi", [picture] * 10))
+
+
+@pytest.fixture
+def blank(open_window, shelf):
+    ui = open_window(source=shelf, task="detect", crops=None)
+    ui.next(events.Answer)
+    return ui
+
+
+@pytest.fixture
+def taught(open_window, shelf, fruit_project, tmp_path):
+    shutil.copy(fruit_project, tmp_path / "p.fewcam")
+    ui = open_window(source=shelf, crops=None)
+    counting(ui, {"lime": 3, "tomato": 0})
+    return ui
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_one_box_and_its_key_propose_the_others_and_enter_accepts_them(blank, mirrored):
+    ui, editor = blank, blank.window.boxes.editor
+    assert "Press Space" in ui.window.preview.caption
+    ui.press(*["M"] * mirrored, "Space")
+    drag(ui, (40, 180), (160, 300))
+    assert stored(ui) == []
+    ui.press("1")
+    assert stored(ui) == [(1, pytest.approx([40, 180, 160, 300], abs=2))]
+    ui.wait(lambda: len(editor.proposals) == 2 and editor.left_out is not None and editor.left_out.any())
+    assert "Enter accepts 2" in ui.window.preview.caption
+    ui.press("Return", "Space")
+    assert (len(stored(ui)), ui.card(1).count.text()) == (3, "3 boxes")
+    counting(ui, {"Class 1": 3})
+    assert ui.card(1).in_view.text() == "3 in view"
+
+
+def test_boxes_are_drawn_moved_resized_deleted_and_undone_by_keys_and_by_mouse(blank):
+    ui = blank
+    ui.press("D", "2")
+    first = stored(ui)
+    ui.press("Right", "Right", "Shift+Down")
+    assert (first, stored(ui)) == ([(2, [256, 192, 384, 288])], [(2, [262, 192, 390, 290])])
+    drag(ui, (320, 240), (220, 240))
+    drag(ui, (290, 290), (340, 390))
+    assert stored(ui) == [(2, pytest.approx([162, 192, 340, 390], abs=3))]
+    ui.press("Delete", "Delete")
+    assert (stored(ui), list(ui.window.panel.cards)) == ([], [2])
+    ui.press(*["Ctrl+Z"] * 4)
+    assert (stored(ui), len(ui.window.boxes.editor.boxes)) == (first, 1)
+
+
+def test_a_live_box_is_corrected_in_one_step_and_a_click_and_x_reject_one(taught):
+    ui, before = taught, len(stored(taught))
+    QApplication.sendEvent(ui.window.preview, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, at(ui, 100, 240)))
+    menu = QApplication.activePopupWidget()
+    QTest.mouseClick(menu, LEFT_BUTTON, pos=menu.actionGeometry(menu.actions()[1]).center())
+    ui.settle()
+    assert ([label for label, _ in stored(ui)[before:]], ui.window.boxes.editor.frame) == ([2], None)
+    ui.press("Ctrl+Z")
+    counting(ui, {"lime": 3, "tomato": 0})
+    drag(ui, (540, 240), (540, 240))
+    ui.press("X")
+    assert stored(ui)[before:] == [(None, pytest.approx([480, 180, 600, 300], abs=15))]
+
+
+def test_a_taught_picture_opens_for_editing_and_a_drawn_line_is_kept(taught):
+    ui, strip = taught, taught.card(1).shots
+    place = strip.visualItemRect(strip.item(0)).center()
+    for click in (QTest.mouseClick, QTest.mouseDClick):
+        click(strip.viewport(), LEFT_BUTTON, pos=place)
+    ui.wait(lambda: len(ui.window.boxes.editor.boxes) == 4)
+    ui.press(".", "Delete")
+    assert len(stored(ui)) == 11
+    ui.choose("Boxes", "Counting Line", "Draw")
+    drag(ui, (200, 20), (220, 460))
+    assert ui.settings.line == pytest.approx((200 / 640, 20 / 480, 220 / 640, 460 / 480), abs=0.01)
+    assert ui.next(events.Answer, lambda answer: answer.prediction.crossings).prediction.crossings["lime"] == {
+        "left": 0,
+        "right": 0,
+    }
+
+
+def test_annotated_data_dropped_on_an_empty_project_makes_it_one_that_detects(ui, tmp_path):
+    ui.drop(ui.window, write_coco(tmp_path / "set", [scene(["lime", "tomato"], 0)]))
+    ui.next(events.Answer, lambda answer: len(answer.prediction.counts or ()) == 2)
+    assert (ui.settings.task, ui.classes, ui.window.heads.isVisible()) == ("detect", {"lime": 1, "tomato": 1}, False)
+
+
+def test_a_false_alarm_is_put_right_with_one_key(open_window, tag_project, tmp_path):
+    shutil.copy(tag_project, tmp_path / "p.fewcam")
+    ui = open_window(
+        source=str(write_frames(tmp_path / "bench.avi", [part(30, "stain")[0]] * 5)), model=None, crops=None
+    )
+    ui.next(events.Answer, lambda answer: answer.prediction.label == "faulty")
+    assert ui.window.preview.accessibleDescription() == "faulty"
+    assert not ui.window.preview.grab().isNull()
+    ui.press("1")
+    ui.next(events.Answer, lambda answer: answer.prediction.label == "good")
+    ui.press("3")
+    ui.notice("two fixed classes")
+    QTest.keyClick(ui.window.preview, Qt.Key.Key_Delete)
+    ui.settle()
+    assert ui.classes == {"good": 9, "faulty": 0}
