@@ -41,8 +41,11 @@ def areas(corners: Features) -> Features:
 
 def intersections(first: Features, second: Features) -> Features:
     """The area that each pair shares. first: (m, 4). second: (n, 4). Returns (m, n)."""
-    sides = np.minimum(first[:, None, 2:], second[:, 2:]) - np.maximum(first[:, None, :2], second[:, :2])
-    return sides.clip(0).prod(axis=-1)
+    across, down = (
+        (np.minimum.outer(first[:, at + 2], second[:, at + 2]) - np.maximum.outer(first[:, at], second[:, at])).clip(0)
+        for at in (0, 1)
+    )
+    return across * down
 
 
 def overlaps(first: Features, second: Features) -> Features:

@@ -158,7 +158,8 @@ def rival(folder):
         judge = COCOeval(truth, truth.loadRes(found), "bbox")
         judge.evaluate(), judge.accumulate(), judge.summarize()
         print(
-            f"OWL-ViT {name}: AP50 {100 * judge.stats[1]:.1f}, {taught - began:.0f} s to teach, {seconds:.2f} s a picture",
+            f"OWL-ViT {name}: AP50 {100 * judge.stats[1]:.1f},",
+            f"{taught - began:.0f} s to teach, {seconds:.2f} s a picture",
             flush=True,
         )
 

@@ -130,7 +130,7 @@ def rivals(folder):
 
     torch.set_grad_enabled(False)
     contenders = {
-        "PatchCore": (256, lambda: PatchcoreModel(["layer2", "layer3"], "resnet50.a1_in1k")),
+        "PatchCore": (256, lambda: PatchcoreModel(["layer2", "layer3"], "wide_resnet50_2")),
         "AnomalyDINO": (448, AnomalyDINOModel),
     }
     for title, (side, make) in contenders.items():

@@ -77,6 +77,31 @@ def measure(folder):
             app.next_answer(lambda answer: "Class 21" in answer["scores"])
             print(f"Key to answer, straight after that hold: {time.monotonic() - began:.2f} s")
 
+        measure_other_tasks(folder, screen, counting, rates)
+
+
+def measure_other_tasks(folder, screen, counting, rates):
+    from helpers.command import fewcam
+    from helpers.data import data, write_video
+    from helpers.screen import App
+
+    for task, place, frames in (("inspect", "parts/screws", "test/good"), ("detect", "scenes/nuts", "test")):
+        project, files = folder / f"{task}.fewcam", sorted(data(place, frames).glob("*.jpg"))[:10]
+        fewcam("teach", project, data(place), "--task", task).check_returncode()
+        video = write_video(folder / f"{task}.avi", files, 90, (1280, 720))
+        with App(screen, folder / f"{task}.jsonl", project, "--source", video, command=counting) as app:
+            app.next_answer()
+            rates(app, f"The task {task}")
+            delays = []
+            for number in range(4, 9) if task == "detect" else ():
+                app.xdotool("key", "d", "sleep", 2)
+                began = time.monotonic()
+                app.xdotool("key", number, "space")
+                app.next_answer(lambda answer, number=number: f"Class {number}" in answer["counts"])
+                delays.append(time.monotonic() - began)
+                time.sleep(4)
+    print(f"A new box to an answer: median {statistics.median(delays):.2f} s, worst {max(delays):.2f} s")
+
 
 if __name__ == "__main__":
     if sys.argv[1:]:

@@ -12,7 +12,7 @@ from PIL import ImageGrab
 
 from fewcam.app.session.preferences import Preferences, write_preferences
 from helpers.command import fewcam
-from helpers.data import class_folders, reference_photographs, write_video
+from helpers.data import class_folders, data, reference_photographs, write_video
 from helpers.screen import App, virtual_screen
 
 PRODUCTS = {"Banana": "Bananas", "Lime": "Limes", "Oatly-Oat-Milk": "Oat milk", "Vine-Tomato": "Vine tomatoes"}
@@ -46,6 +46,23 @@ def window(folder, out, size):
         yield shoot
 
 
+def other_tasks(folder, out, size):
+    def shoot(name, project, picture, *steps):
+        with virtual_screen(size) as screen, App(screen, folder / f"{name}.jsonl", project, "--source", picture) as app:
+            app.next_answer()
+            app.xdotool("getwindowfocus", "windowsize", *size.split("x"), "windowmove", 0, 0)
+            for step in ("sleep 1", *steps, "sleep 4"):
+                app.xdotool(*step.split())
+            ImageGrab.grab(xdisplay=screen["DISPLAY"]).save(Path(out, f"{name}.jpg"), quality=80)
+
+    fewcam("teach", folder / "Nuts.fewcam", data("scenes", "nuts", "shots")).check_returncode()
+    shoot("detect", "Nuts.fewcam", data("scenes", "nuts", "test", "003.jpg"))
+    fewcam("teach", folder / "Cookies.fewcam", data("parts", "cookies"), "--task", "inspect").check_returncode()
+    shoot("inspect", "Cookies.fewcam", data("parts", "cookies", "test", "faulty", "004.jpg"))
+    drag = "mousemove 88 288 mousedown 1 mousemove 120 450 mousemove 186 606 mouseup 1"
+    shoot("detect-drawing", "--task=detect", data("video", "bottle-detection.mp4"), "key space", drag, "key 1")
+
+
 def main(folder, out, size="1280x800", theme="dark"):
     write_preferences(Preferences(theme=theme))
     write_video(folder / "shop.avi", [reference_photographs(name)[7] for name in PRODUCTS], FRAMES_EACH, (1280, 720))
@@ -58,6 +75,7 @@ def main(folder, out, size="1280x800", theme="dark"):
     teach(folder, ["Oatly-Oat-Milk"])
     with window(folder, out, size) as shoot:
         shoot("window", "Vine-Tomato", "Up")
+    other_tasks(folder, out, size)
 
 
 if __name__ == "__main__":

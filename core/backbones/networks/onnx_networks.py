@@ -76,9 +76,14 @@ def _patch_grid(picture: Value, weights: Dinov2Weights) -> Value:
     graph, patch, side, width = picture.graph, weights.patch, weights.side, len(weights.turn)
     kernel = weights.embed.weight.reshape(width, 3, patch, patch)
     maps = picture.op("Conv", kernel, weights.embed.bias, strides=[patch] * 2)
-    trained = weights.places[1:].T.reshape(1, width, side, side)
-    patches = maps + graph.op("Resize", trained, None, None, maps.op("Shape"), mode="cubic")
-    listed = patches.op("Reshape", [1, width, -1]).op("Transpose", perm=[0, 2, 1])
+
+    def shares(axis: int) -> Value:
+        """Of each trained row or column in each of the grid's. Resizing all the channels takes ten times as long."""
+        sizes = maps.op("Shape", start=axis, end=axis + 1).op("Concat", [side], axis=0)
+        return graph.op("Resize", np.eye(side), None, None, sizes, mode="cubic")
+
+    places = shares(3) @ (shares(2) @ weights.places[1:].reshape(1, side, -1)).op("Reshape", [-1, side, width])
+    listed = maps.op("Reshape", [1, width, -1]).op("Transpose", perm=[0, 2, 1]) + places.op("Reshape", [1, -1, width])
     tokens = graph.op("Concat", weights.places[None, :1], listed, axis=1)
     for block in weights.blocks:
         tokens = _transformer_block(tokens, block, last=False)

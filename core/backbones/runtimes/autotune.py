@@ -23,6 +23,8 @@ ROUNDS = 8
 
 MIN_COSINE = 0.985
 """An engine whose features stray further from float32's, on average, is not used."""
+MIN_PATCH_COSINE = 0.97
+"""Single patches of the flat test pattern stray further: 0.98 there goes with 0.995 on photographs."""
 
 MIN_SPEEDUP = {PLAIN: 1.0, OPENVINO: 1.15, INT8: 1.15}
 """How much faster an engine must be than the plain one, so that chance decides nothing."""
@@ -58,7 +60,8 @@ def autotune(backbone: Backbone, size: int) -> None:
             seconds[engine] = min(seconds[engine], time.perf_counter() - started)
     cosines = {engine: float(np.vecdot(features[engine], features[PLAIN]).mean()) for engine in runs}
     figures = {str(engine): {"ms": 1000 * seconds[engine], "cosine": cosines[engine]} for engine in runs}
-    record_engine(backbone, fastest_engine(seconds, cosines), **figures)
+    least = MIN_PATCH_COSINE if backbone.blocks else MIN_COSINE
+    record_engine(backbone, fastest_engine(seconds, cosines, least), **figures)
 
 
 def record_engine(backbone: Backbone, engine: Engine, **figures: object) -> None:
@@ -66,8 +69,8 @@ def record_engine(backbone: Backbone, engine: Engine, **figures: object) -> None
         scratch.write_text(json.dumps({"setup": _setup(), "engine": asdict(engine), **figures}))
 
 
-def fastest_engine(seconds: dict[Engine, float], cosines: dict[Engine, float]) -> Engine:
-    faithful = [engine for engine in seconds if engine == PLAIN or cosines[engine] >= MIN_COSINE]
+def fastest_engine(seconds: dict[Engine, float], cosines: dict[Engine, float], least: float = MIN_COSINE) -> Engine:
+    faithful = [engine for engine in seconds if engine == PLAIN or cosines[engine] >= least]
     return min(faithful, key=lambda engine: seconds[engine] * MIN_SPEEDUP[engine])
 
 

@@ -36,7 +36,7 @@ def inspect(image: Value, inspector: Inspector, patches: Network) -> list[Value]
     places, grown = _places(to_picture, shape), (masks + masks.op("MaxPool", kernel_shape=[3, 3], pads=[1] * 4)) * 0.5
     of_mask = _ramp(grown.op("GridSample", places, padding_mode="border")[0][0], part.GROWN)
     inner = 1.0 - _ramp(_cells(shape).op("ReduceL2", [2], keepdims=0) * 0.5, part.INNER)
-    in_picture = fractions(places[0].op("Abs").op("ReduceMax", [2], keepdims=0).op("LessOrEqual", 1.0))
+    in_picture = _ramp(0.5 - places[0].op("Abs").op("ReduceMax", [2], keepdims=0) * 0.5, part.EDGE)
     maps = grid.op("Transpose", perm=[2, 0, 1]).op("Unsqueeze", [0]).op("Pad", [0, 0, 1, 1, 0, 0, 1, 1], mode="edge")
     around = maps.op("AveragePool", kernel_shape=[3, 3])[0].op("Transpose", perm=[1, 2, 0])
     pooled = (grid * (1.0 - bank.POOLING) + around * float(bank.POOLING)).op("LpNormalization")

@@ -16,7 +16,7 @@ BOX_WEIGHT, REJECTED_WEIGHT = 25.0, 60.0
 """In patches. Every box weighs alike, however large it is."""
 BACKGROUND_SHARE = 0.35
 """Only so many of the background's patches are taken, each weighing for the rest."""
-HEAT_PENALTY, BOX_PENALTY = 1.0, 0.2
+HEAT_PENALTY, BOX_PENALTY = 1.0, 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,6 +72,7 @@ class RunningRegression:
         """With votes for these classes."""
         sums, eye = np.column_stack([self._box_sums, *(self._class_sums[n] for n in numbers)]), np.eye(ROW_DIM)
         heat = np.linalg.solve(self._heat_gram + HEAT_PENALTY * eye, self._heat_sums)
+        eye[-1, -1] = 1e-3  # With a free bias, an unfamiliar patch votes for the usual size, and not for a single cell.
         boxes = np.linalg.solve(self._box_gram + BOX_PENALTY * eye, sums)
         return Locator(np.hstack([heat, boxes]).astype(np.float32))
 

@@ -11,7 +11,7 @@ from ...backbones.grids import cell_centres, neighbourhoods
 from ...heads.geometry import unit
 from ...pictures.pose import Pose
 
-COARSE_PATCHES = 130
+COARSE_PATCHES = 100
 
 SURELY_PART = 0.5, 0.75
 """A mask's values from the first to the second count more and more towards the pose."""
@@ -25,6 +25,8 @@ GROWN = 0.4, 0.8
 """Likewise towards the weight of a patch, once the mask has been grown to take in the part's edge."""
 INNER = 0.3, 0.4
 """The middle of the cut counts whatever the mask says, since that may be where a piece is missing."""
+EDGE = 0.0, 0.08
+"""Patches count for less so near the picture's edge, which may cut a good part off."""
 PLAIN_COSINES = 0.8, 0.9
 """Between the middle of a picture and its border. Above these it shows a surface, all of which is the part."""
 MASK_PENALTY = 1.0
@@ -74,7 +76,7 @@ class PartFinder:
         return grid @ self.direction + self.offset
 
     def focused(self, weights: Features, grid: Features) -> Features:
-        """The weights of a fine grid, lowered where it shows the bench. Dust there matters less, but a hole still counts."""
+        """The weights of a fine grid, lowered where it shows the bench: dust matters less, but a hole still counts."""
         return weights * (BENCH_WEIGHT + (1 - BENCH_WEIGHT) * ramp(self.mask(grid), FINE_PART))
 
 
@@ -119,7 +121,7 @@ def weights_in(mask: Features, pose: Pose, size: Sequence[int], shape: Sequence[
     )
     of_mask = ramp(np.vecdot(rows @ grown, columns), GROWN)
     inner = 1 - ramp(np.linalg.norm(shares - 0.5, axis=1), INNER)
-    in_picture = (np.abs(places - 0.5) <= 0.5).all(axis=1)
+    in_picture = ramp(0.5 - np.abs(places - 0.5).max(axis=1), EDGE)
     return (np.maximum(of_mask, inner) * in_picture).reshape(shape[:2]).astype(np.float32)
 
 

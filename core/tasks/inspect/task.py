@@ -20,7 +20,7 @@ from .threshold import MIN_PARTS, ONE_PART_FACTOR, threshold_of
 
 BASE_SHOTS = 16
 """So many go into the bank whole, and a second time turned by half a turn."""
-NOVEL_PATCHES, NOVEL_ROOM = 64, 2_000
+NOVEL_PATCHES, NOVEL_ROOM = 64, 1_500
 """Each further shot offers its patches that are the least like those, and the bank has room for so many of them."""
 NEWEST_SHOTS = 4
 """Their patches always get in, since they may be corrections."""
