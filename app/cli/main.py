@@ -17,6 +17,7 @@ from .evaluate import evaluate
 from .export import export
 from .live import live
 from .predict import predict
+from .serve import serve
 from .speed import speed
 from .teach import teach
 from .train import train
@@ -25,7 +26,7 @@ _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[live, teach, predict, evaluate, export, benchmark, speed, train, doctor],
+    commands=[live, teach, predict, evaluate, export, serve, benchmark, speed, train, doctor],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")

@@ -75,7 +75,9 @@ def output_options(command: Function) -> Function:
     forms = "FILE.jsonl, FILE.csv, osc://host:port, mqtt://host/topic or serial:PORT?baud=115200"
     output = click.option("--output", "outputs", multiple=True, metavar="TARGET", help=f"Send answers to {forms}.")
     meaning = "Which answers the outputs get. A target can say for itself, as in FILE.csv?send=changes."
-    return output(click.option("--send", type=click.Choice(["every", "changes", "request"]), help=meaning)(command))
+    return output(
+        click.option("--send", type=click.Choice(["every", "changes", "request", "objects"]), help=meaning)(command)
+    )
 
 
 def strictness_options(command: Function) -> Function:

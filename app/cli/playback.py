@@ -12,7 +12,6 @@ from ...core.errors import Cancelled, PictureError, SourceError
 from ...core.heads.interface import Head
 from ...core.progress import Progress, Report
 from ...core.project.fitting import FittedProject, Method, Work
-from ...core.tasks.result import FrameResult
 from ..notices import Notice
 from ..session import commands, events
 from ..session.session import Session
@@ -20,6 +19,8 @@ from ..sources.cameras import ask_permission
 from ..sources.grabber import SourceState
 from ..sources.source import Source, file_sources, is_path, parse_source
 from .console import Skipped, say
+
+Outcome = events.Answer | events.ObjectPassed
 
 POLL_SECONDS = 0.2
 """On Windows, Ctrl+C cannot interrupt a wait that has no time-out."""
@@ -32,7 +33,7 @@ class Playback:
         """A wrongly written source is refused here, before anything slow has started."""
         self._inputs = [Path(text) if is_path(text) else parse_source(text, skip) for text in inputs]
         self._skip, self._position = skip, 0
-        self._results: queue.SimpleQueue[FrameResult | None] = queue.SimpleQueue()
+        self._results: queue.SimpleQueue[Outcome | None] = queue.SimpleQueue()
         self._printed = threading.Semaphore(0)
         """The session waits for this, so that results do not pile up behind a slow reader of the output."""
         self._lost = self._closed = False
@@ -55,7 +56,7 @@ class Playback:
         list(self._results_until(done))
         return done.result()
 
-    def results(self, session: Session, max_frames: int | None) -> Iterator[FrameResult]:
+    def results(self, session: Session, max_frames: int | None) -> Iterator[Outcome]:
         for position, given in enumerate(self._inputs):
             self._position = position
             for source in file_sources(given, self._skip) if isinstance(given, Path) else [given]:
@@ -64,8 +65,8 @@ class Playback:
     def handle(self, event: events.Event) -> None:
         """The session's subscriber."""
         match event:
-            case events.Answer(result) if not self._closed:
-                self._results.put(result)
+            case events.Answer() | events.ObjectPassed() if not self._closed:
+                self._results.put(event)
                 self._printed.acquire()
             case Notice(text) if text:
                 say(text)
@@ -80,7 +81,7 @@ class Playback:
         self._closed = True
         self._printed.release()
 
-    def _play(self, session: Session, source: Source, max_frames: int | None) -> Iterator[FrameResult]:
+    def _play(self, session: Session, source: Source, max_frames: int | None) -> Iterator[Outcome]:
         if source.address.startswith("camera:"):
             ask_permission()
         done = session.submit(commands.play, source, max_frames)
@@ -92,7 +93,7 @@ class Playback:
                 session.outputs.lose(source.address)
             self._skip(error)
 
-    def _results_until(self, done: Future[Any]) -> Iterator[FrameResult]:
+    def _results_until(self, done: Future[Any]) -> Iterator[Outcome]:
         done.add_done_callback(lambda _: self._results.put(None))
         while True:
             with contextlib.suppress(queue.Empty):

@@ -70,6 +70,7 @@ def predict(
     from ...core.project.fitting import Method, Work
     from ...core.project.project import Project
     from ..outputs.targets import parse_target
+    from ..session.events import Answer
     from ..session.session import Session
     from .drawn_files import DrawnFiles
     from .playback import Playback
@@ -93,18 +94,21 @@ def predict(
         if session.outputs.takes_requests:
             has_port = any(target.kind == "serial" for target in session.outputs.targets)
             _request_at_each_enter(session.outputs.request, has_port)
-        elif send and not session.outputs.targets:
+        elif send not in (None, "objects") and not session.outputs.targets:
             say(f"--send {send} does nothing without --output. Every answer is printed.")
+        session.count_objects("predict", send == "objects")
         with progress_display() as report:
             work = Work(skip, playback.cancellable(report), device, precision or "auto")
             fitted = playback.fit(session, method, work, chosen_head)
         for remark in filter(None, (fitted.model.device.advice, fitted.contents.shortcoming)):
             say(remark)
         session.outputs.wait_until_ready(READY_SECONDS)
-        for result in playback.results(session, frames):
-            click.echo(result.json_line() if as_json else _as_text(result))
-            if drawn and (processed := session.processed):  # The session waits until this turn of the loop is over.
-                drawn.add(processed.frame, result)
+        for event in playback.results(session, frames):
+            if isinstance(event, Answer) != (send == "objects"):
+                click.echo(event.result.json_line() if as_json else _as_text(event.result))
+            # The session waits until this turn of the loop is over, so this is the result's own frame.
+            if drawn and isinstance(event, Answer) and (processed := session.processed):
+                drawn.add(processed.frame, event.result)
     except _Finished:
         say("Stopped.")
     finally:

@@ -38,6 +38,8 @@ class CaptureKeys(QObject):
         super().__init__(window)
         self._window, self._shutter, self._selected = window, shutter, selected
         self._intercept = intercept
+        self.is_echo: Callable[[], bool] = lambda: False
+        """Whether a key that comes now may have been pressed by an action."""
         self._repeats = KeyRepeats()
         self._capturing = False
         """Whether the key that was pressed last went to the shutter."""
@@ -45,6 +47,9 @@ class CaptureKeys(QObject):
     def eventFilter(self, a0: QObject | None, a1: QEvent | None) -> bool:
         if a1 is None or a1.type() not in _KEY_EVENTS or not isinstance(a1, QKeyEvent) or not isinstance(a0, QWidget):
             return False
+        if a1.type() != QEvent.Type.KeyRelease and self.is_echo():
+            a1.accept()  # So that it is no shortcut either.
+            return True
         if a1.type() == QEvent.Type.KeyRelease:
             self._released(a1)
             return False

@@ -25,6 +25,7 @@ from .parts import (
     draw_text,
     dropped_paths,
     key_of,
+    menu_text,
     set_flag,
 )
 from .shot_strip import ShotStrip
@@ -48,6 +49,8 @@ class ClassCard(QFrame):
         self.editor = _NameEditor()
         self.capture = button("Capture")
         self.more = button("…", lambda: self.menu_wanted.emit(self.more.mapToGlobal(self.more.rect().bottomLeft())))
+        self.actions_button = button("", name="Actions")
+        self.actions_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.score = _ScoreBar(taught.number)
         self.shots, self.adopted = ShotStrip(), ShotStrip()
         self.adopted_count = Label(role="muted")
@@ -78,6 +81,8 @@ class ClassCard(QFrame):
         self.name.setText(taught.name)
         amount = counted(taught.boxes, "box") if self._task == DETECT else counted(len(taught.shots), "shot")
         self.count.setText(("background · " if taught.background else "") + amount)
+        self.actions_button.setText(menu_text(f"Actions: {taught.actions.summary}") if taught.actions else "")
+        self.actions_button.setVisible(taught.actions is not None)
         self.adopted.show_shots(taught.adopted)
         for widget in (self.adopted_count, self.adopted):
             widget.setVisible(bool(taught.adopted))
@@ -182,7 +187,7 @@ class ClassCard(QFrame):
         whole.setSpacing(em(self, 0.35))
         whole.addLayout(top)
         whole.addLayout(middle)
-        for widget in (self.shots, self._empty, self.adopted_count, self.adopted):
+        for widget in (self.actions_button, self.shots, self._empty, self.adopted_count, self.adopted):
             whole.addWidget(widget)
         self._empty.setContentsMargins(0, 0, 0, em(self, 0.6))
         self.editor.hide()

@@ -8,6 +8,7 @@ from PyQt6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 from ...core.project.contents import CLASSIFY, DETECT, INSPECT, Contents, TaughtClass, default_name, free_number
 from ...core.tasks.result import Prediction
 from ..session import commands, events
+from .actions_dialog import ActionsDialog
 from .bridge import Bridge
 from .class_card import ClassCard
 from .parts import Label, button
@@ -105,6 +106,10 @@ class ClassPanel(QWidget):
             self._reveal.start()  # A new card has no place until the layout has run.
         self.selection_changed.emit()
 
+    def edit_actions(self) -> None:
+        if self.selected:
+            ActionsDialog(self, self._bridge, self.selected.taught).open()
+
     def select_neighbour(self, step: int) -> None:
         if self.selected:
             numbers = sorted(self.cards)
@@ -155,6 +160,7 @@ class ClassPanel(QWidget):
         card.chosen.connect(lambda: self.select(card))
         card.shots.itemSelectionChanged.connect(lambda: self._shots_selected(card))
         card.menu_wanted.connect(lambda place: (self.select(card), self.menu_wanted.emit(place)))
+        card.actions_button.clicked.connect(lambda: (self.select(card), self.edit_actions()))
         card.editing_ended.connect(self.finished)
         card.renamed.connect(lambda name: submit(commands.rename_class, number, name))
         card.files_dropped.connect(lambda paths: submit(commands.add_files, paths, number))

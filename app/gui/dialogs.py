@@ -6,7 +6,7 @@ from pathlib import Path
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QWidget
 
-from ...core.pictures.folders import ARCHIVE_SUFFIXES, LESSON_SUFFIXES, VIDEO_SUFFIXES
+from ...core.pictures.folders import ARCHIVE_SUFFIXES, LESSON_SUFFIXES, PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from .parts import Label
 from .theme import em
 
@@ -43,6 +43,11 @@ def ask_new_folder(parent: QWidget, proposal: Path) -> Path | None:
 def ask_pictures(parent: QWidget, title: str = "Add Pictures") -> list[Path]:
     kinds = _kinds("Pictures, videos, zips and Teachable Machine projects", LESSON_SUFFIXES | ARCHIVE_SUFFIXES)
     return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
+
+
+def ask_media(parent: QWidget, kinds: str) -> Path | None:
+    name, _ = QFileDialog.getOpenFileName(parent, "Choose a File", "", kinds)
+    return Path(name) if name else None
 
 
 def ask_video(parent: QWidget) -> str:
@@ -101,3 +106,7 @@ def _ask_new_file(parent: QWidget, title: str, folder: Path, suffixes: dict[str,
 def _kinds(title: str, suffixes: frozenset[str]) -> str:
     patterns = " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(suffixes))
     return f"{title} ({patterns});;All files (*)"
+
+
+SOUNDS = _kinds("Sounds", frozenset({".wav", ".mp3", ".ogg", ".flac", ".aiff"}))
+PICTURES = _kinds("Pictures", PICTURE_SUFFIXES)

@@ -12,7 +12,12 @@ from .bridge import Bridge
 from .parts import Label
 from .theme import em
 
-_MODES = {"every": "Every answer", "changes": "Only changes", "request": "One on request (R, or ? from the port)"}
+_MODES = {
+    "every": "Every answer",
+    "changes": "Only changes",
+    "request": "One on request (R, or ? from the port)",
+    "objects": "One for each object (that passes or is put down)",
+}
 _KINDS = {
     "File": ("", "A .csv or .jsonl file. A bare name goes beside the project."),
     "Serial port": ("serial:", "A port, with ?baud=9600 after it if the rate is not 115200."),

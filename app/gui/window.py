@@ -1,5 +1,6 @@
 """The main window: it holds the parts together."""
 
+import sys
 from collections.abc import Collection
 from functools import partial
 
@@ -10,9 +11,11 @@ from PyQt6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QMe
 from ...core.pictures.frame import Frame
 from ...core.project.contents import CLASSIFY, DETECT, INSPECT, TASK_NAMES
 from ...core.project.project import Burst
+from ..actions.keyboard import obstacle
 from ..session import commands, events
 from ..session.launch import Launch
 from ..session.session import Session
+from .action_player import ActionPlayer
 from .banner import Banner
 from .boxes.editor import UNNAMED
 from .boxes.layer import BoxLayer
@@ -33,6 +36,7 @@ from .parts import button, dropped_paths
 from .preview import Preview
 from .shutter import Shutter
 from .status_bar import StatusBar
+from .tally import Tally
 from .theme import em
 
 _MUST_FINISH = frozenset({"import", "export"})
@@ -52,9 +56,12 @@ class Window(QMainWindow):
             StatusBar(partial(bridge.submit, commands.cancel)),
         )
         self.gallery = Gallery(self, bridge)
+        self.tally, self.player = Tally(bridge), ActionPlayer(self.preview, self.banner.handle)
         self._bar, self._file_menu = QMenuBar(), FileMenu(self, bridge)
         self._class_menu = ClassMenu(self, bridge, self.panel, self.shutter, self._mention)
-        self._view_menu = ViewMenu(self, bridge, self.preview, self.insight, self.gallery, self._present, self._escape)
+        self._view_menu = ViewMenu(
+            self, bridge, self.preview, self.insight, self.gallery, self.tally.ask, self._present, self._escape
+        )
         self.boxes, self._source_menu = BoxLayer(self.preview, bridge), SourceMenu(self, bridge, self.preview)
         self._tools: dict[QWidget, Collection[str]] = {}
         self._menus = [
@@ -91,6 +98,7 @@ class Window(QMainWindow):
             self.shutter.cancel()
             if application := QApplication.instance():
                 application.removeEventFilter(self._keys)
+            self._file_menu.sharing.stop()
             self.bridge.close()
 
     def event(self, event: QEvent | None) -> bool:
@@ -207,6 +215,8 @@ class Window(QMainWindow):
         parts = (
             self.preview,
             self.boxes,
+            self.player,
+            self.tally,
             self.panel,
             self.insight,
             self.gallery,
@@ -226,8 +236,15 @@ class Window(QMainWindow):
         self.shutter.fired.connect(self._capture)
         self.shutter.counting.connect(self.preview.set_countdown)
         self.shutter.missed.connect(lambda: self._mention("There is no picture to capture yet."))
-        if application := QApplication.instance():
+        self._keys.is_echo = lambda: self.bridge.session.actions.keyboard.busy
+        if isinstance(application := QApplication.instance(), QApplication):
             application.installEventFilter(self._keys)
+            application.focusWindowChanged.connect(self._follow_focus)
+        if sys.platform == "darwin" and not obstacle():
+            self.bridge.session.actions.keyboard.prepare()
+
+    def _follow_focus(self, focused: object) -> None:
+        self.bridge.session.actions.suspend_keys("fewcam has the focus", focused is not None)
 
     def _lay_out(self) -> None:
         centre = QWidget()
@@ -235,10 +252,11 @@ class Window(QMainWindow):
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setSpacing(0)
         grid.addWidget(self.banner, 0, 0, 1, 3)
-        grid.addWidget(self.insight, 1, 0, 2, 1)
+        grid.addWidget(self.insight, 1, 0, 3, 1)
         grid.addWidget(self.preview, 1, 1)
-        grid.addWidget(self.heads, 2, 1)
-        grid.addWidget(self.panel, 1, 2, 2, 1)
+        grid.addWidget(self.tally, 2, 1)
+        grid.addWidget(self.heads, 3, 1)
+        grid.addWidget(self.panel, 1, 2, 3, 1)
         grid.setRowStretch(1, 1)
         grid.setColumnStretch(1, 1)
         for title, run, meaning, tasks in (

@@ -49,6 +49,10 @@ class Outputs:
     def takes_requests(self) -> bool:
         return any(target.send == "request" for target in self.targets)
 
+    @property
+    def takes_objects(self) -> bool:
+        return any(target.send == "objects" for target in self.targets)
+
     def use(self, targets: Sequence[Target], patience: float = 0.3) -> list[Target]:
         """One that is in use already keeps its connection and its password. Returns those that left with a backlog."""
         check_files(targets)
@@ -92,6 +96,12 @@ class Outputs:
             answer = Message(alone())
             with self._lock:
                 self._answer(answer, self._due(frame))
+
+    def send_object(self, result: FrameResult) -> None:
+        """Like a requested answer, it is never replaced by a later one."""
+        for sender in self._senders:
+            if sender.target.send == "objects":
+                sender.offer(Message(result, requested=True))
 
     def lose(self, source: str) -> None:
         """Until the next frame, each request is answered with this."""

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from .home_assistant import discovery_messages
 from .messages import Message
 from .targets import Target
 
@@ -82,16 +83,31 @@ class MqttLink(Link):
         client.connect_timeout = TIMEOUT_SECONDS
         if target.login:
             client.username_pw_set(*target.login)
+        self._availability = f"{target.topic}/availability"
+        self._state: object = None
+        self._tasks: set[str] = set()
+        self._online = False
+        if target.status:
+            client.will_set(self._availability, "offline", qos=1, retain=True)
         client.connect(target.place, target.port, keepalive=10)
         client.loop_start()
         if not answered.wait(TIMEOUT_SECONDS) or verdicts[0].is_failure:
             self.close()
             cure = "Give mqtt://user:password@host/topic; the password is never stored"
             raise OSError(f"the broker says “{verdicts[0]}”. {cure}" if verdicts else "no MQTT broker answers there")
+        if target.status:
+            self._online = True
+            client.publish(self._availability, "online", qos=1, retain=True)
 
     def send(self, message: Message) -> None:
+        topic, payload, task = self.target.topic, message.mqtt_payload(), message.result.prediction.task
+        receipt = self._client.publish(topic, payload, qos=1)
+        if self.target.status and (message.requested or message.state != self._state):
+            found = {} if task in self._tasks else discovery_messages(topic, task)
+            self._state, self._tasks = message.state, self._tasks | {task}
+            for place, text in (found | {f"{topic}/state": payload}).items():
+                self._client.publish(place, text, qos=1, retain=True)
         # Waiting for the broker's receipt keeps the backlog here, where old answers can be dropped.
-        receipt = self._client.publish(self.target.topic, message.mqtt_payload(), qos=1)
         with contextlib.suppress(RuntimeError):  # Its way of saying that the connection has gone.
             receipt.wait_for_publish(TIMEOUT_SECONDS)
             if receipt.is_published():
@@ -99,6 +115,10 @@ class MqttLink(Link):
         raise OSError("the broker has stopped answering")
 
     def close(self) -> None:
+        online, self._online = self._online, False
+        if online and not self.broken.is_set():  # A broker sends the last will only for a connection that breaks.
+            with contextlib.suppress(RuntimeError):
+                self._client.publish(self._availability, "offline", qos=1, retain=True).wait_for_publish(0.3)
         self._client.disconnect()
 
 

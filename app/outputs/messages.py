@@ -37,6 +37,12 @@ class Message:
         return self.result.frame is not None and not self.requested
 
     @property
+    def state(self) -> object:
+        """Equal until something has changed. Among several objects, which is the surest changes for no reason."""
+        said = self.result.prediction
+        return (self.result.class_number, said.label) if said.counts is None else (said.counts, said.crossings)
+
+    @property
     def score(self) -> float:
         """Of the label, so 0 without one."""
         return self.result.prediction.score if self.result.prediction.label else 0.0

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from ..log import log_fault
 from ..notices import Notice, Notify, reporting_errors
 from .links import LINKS, Link
-from .messages import Message
+from .messages import LOST, Message
 from .targets import Target
 
 RETRY_SECONDS = 1.0
@@ -44,12 +44,6 @@ def _port_trouble(error: OSError) -> str:
     return f"{cause}. {_PORT_CURES[number]}" if number in _PORT_CURES else cause
 
 
-def _state_of(message: Message) -> object:
-    """Among several objects, which one is the surest changes for no reason."""
-    said = message.result.prediction
-    return (message.result.class_number, said.label) if said.counts is None else (said.counts, said.crossings)
-
-
 class OutputSender:
     def __init__(self, target: Target, request: Callable[["OutputSender"], None], notify: Notify) -> None:
         self.target = target
@@ -72,8 +66,11 @@ class OutputSender:
         with self._news:
             if not message.requested:
                 last, self._state = self._state, message
-                same = last and _state_of(last) == _state_of(message)
-                if self.target.send == "request" or (self.target.send == "changes" and same):
+                same = last and last.state == message.state
+                waits = self.target.send == "request" or (
+                    self.target.send == "objects" and message.result.class_number != LOST
+                )
+                if waits or (self.target.send == "changes" and same):
                     return
             self._waiting.append(message)
             self._news.notify_all()
@@ -110,7 +107,7 @@ class OutputSender:
         if self.trouble and not self.target.is_file:
             with self._news:  # It starts afresh: an old answer could be taken for that to a new request.
                 self._waiting.clear()
-                self._sending = self._state if self.target.send != "request" else None
+                self._sending = self._state if self.target.send in ("every", "changes") else None
         while not self._stopped.is_set():
             if link.broken.is_set():
                 raise OSError("the connection was lost")

@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
@@ -11,7 +11,7 @@ from ...core.errors import UsageError
 from ..addresses import credentials, is_url, split_login, without_secrets
 
 Kind = Literal["jsonl", "csv", "osc", "mqtt", "serial"]
-MODES = ("every", "changes", "request")
+MODES = ("every", "changes", "request", "objects")
 FORMS = "FILE.jsonl, FILE.csv, osc://host:port, mqtt://host/topic or serial:PORT"
 
 
@@ -30,6 +30,8 @@ class Target:
     baud: int = 115_200
     wait: float = 2.0
     """For a board that resets when its port is opened, and hears nothing until it has started."""
+    status: bool = True
+    """Whether a broker also gets the retained state, the availability and Home Assistant's discovery."""
 
     @property
     def is_file(self) -> bool:
@@ -55,11 +57,13 @@ def parse_target(text: str, send: str | None = None) -> Target:
 
 def _target(base: str, options: dict[str, str]) -> Target:
     serial = base.lower().startswith("serial:")
-    known = ("send", "baud", "wait") if serial else ("send",)
+    known = (
+        ("send", "baud", "wait") if serial else ("send", "status") if base.lower().startswith("mqtt:") else ("send",)
+    )
     if unknown := options.keys() - set(known):
         raise ValueError(f"it has no option {min(unknown)}, only {', '.join(known)}")
     if (send := options.get("send", "every")) not in MODES:
-        raise ValueError("send must be every, changes or request")
+        raise ValueError("send must be every, changes, request or objects")
     query = f"?{urlencode(sorted(options.items()))}" if options else ""
     if serial:
         if not (port := base[len("serial:") :].removeprefix("//")):
@@ -67,7 +71,9 @@ def _target(base: str, options: dict[str, str]) -> Target:
         baud, wait = _number(options, "baud", Target.baud, 50, 12_000_000), _number(options, "wait", Target.wait, 0, 60)
         return Target("serial", f"serial:{port}{query}", port, send, baud=int(baud), wait=wait)
     if is_url(base):
-        return _network_target(base, query, send)
+        if (status := options.get("status", "on")) not in ("on", "off"):
+            raise ValueError("status must be on or off")
+        return replace(_network_target(base, query, send), status=status == "on")
     if not base.lower().endswith((".jsonl", ".csv")):
         raise ValueError(f"an output is {FORMS}")
     path = str(Path(base).expanduser().absolute())

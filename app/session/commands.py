@@ -6,28 +6,35 @@ Each runs on the project worker. One that starts long work returns a future, and
 import contextlib
 from collections.abc import Collection, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ...core.arrays import Picture
 from ...core.backbones.catalogue import HANDS
 from ...core.backbones.embedding import Ablation
-from ...core.boxes import Corners
+from ...core.boxes import Box, Corners
 from ...core.errors import PictureError, ProjectError
 from ...core.heads.interface import Head
 from ...core.pictures.annotations.data_set import implies_detection
+from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.pictures.stills import decode_shot
+from ...core.project.actions import Actions
 from ...core.project.contents import CLASSIFY, DETECT, Boxes
 from ...core.project.fitting import FittedProject, Method, Work, fit
 from ...core.project.project import Burst, SceneDraft
 from ...core.project.settings import Settings
+from ...core.tasks.interface import FittedTask
+from ...core.tasks.result import FrameResult, Prediction
+from ..actions.media import read_illustration, read_sound
 from ..notices import Notice
 from ..outputs.links import serial_ports
 from ..outputs.targets import Target
 from ..sources.cameras import list_cameras
 from ..sources.source import Source
 from . import events
+from .action_runner import media_of
 from .launch import Flags, open_for_window
 from .workspace import Workspace
 
@@ -74,8 +81,25 @@ def set_boxes(workspace: Workspace, draft: SceneDraft, boxes: Boxes, gesture: ob
     workspace.changed()
 
 
+def teach_frame(workspace: Workspace, number: int, frame: Frame, boxes: Sequence[Corners], burst: Burst) -> None:
+    """Into a class that exists. `boxes`, as shares of the whole frame, are for a project that detects."""
+    project, region = workspace.project, workspace.project.settings.region
+    if project.number_of(number) is None:
+        raise ProjectError(f"There is no class {number} any more.")
+    if not boxes:
+        return add_shot(workspace, number, frame.within(region), burst)
+    project.import_scene(frame.pixels, [Box(number, corners) for corners in boxes], None, None)
+    workspace.changed()
+
+
 def open_scene(workspace: Workspace, shot: int) -> None:
     workspace.publish(events.SceneOpened(SceneDraft(workspace.project.picture(shot), shot)))
+
+
+def add_named_class(workspace: Workspace, name: str) -> int:
+    number = workspace.project.add_named_class(name)
+    workspace.changed()
+    return number
 
 
 def add_class(workspace: Workspace, number: int) -> None:
@@ -130,7 +154,39 @@ def redo(workspace: Workspace) -> None:
     workspace.changed()
 
 
+# Actions
+
+
+def set_actions(workspace: Workspace, number: int, actions: Actions, sound: Path | None, picture: Path | None) -> None:
+    """The files take the place of its sound and picture. Whoever sets an action has agreed to it."""
+    workspace.project.set_actions(number, _with_media(workspace, actions, sound, picture))
+    workspace.allow_actions([number])
+
+
+def try_actions(workspace: Workspace, number: int, actions: Actions, sound: Path | None, picture: Path | None) -> None:
+    actions, inference = _with_media(workspace, actions, sound, picture), workspace.inference
+    media = {name: data for name in (actions.sound, actions.picture) if (data := media_of(workspace.project, name))}
+    result = inference.processed.result if inference.processed else FrameResult("", None, Prediction())
+    inference.actions.fire(number, actions, media, inference.frame, result)
+
+
+def allow_actions(workspace: Workspace) -> None:
+    workspace.allow_actions()
+
+
+def _with_media(workspace: Workspace, actions: Actions, sound: Path | None, picture: Path | None) -> Actions:
+    add = workspace.project.add_media
+    actions = replace(actions, sound=add(read_sound(sound))) if sound else actions
+    return replace(actions, picture=add(read_illustration(picture))) if picture else actions
+
+
 # The method
+
+
+def settled_fit(workspace: Workspace) -> tuple[FittedTask, Region] | None:
+    """None until the model is loaded and every shot counts."""
+    fitted = workspace.fitter.fitted
+    return (fitted, workspace.project.settings.region) if fitted and not workspace.fitter.behind else None
 
 
 def choose_model(workspace: Workspace, name: str) -> Future[None]:
@@ -215,7 +271,7 @@ def choose_line(workspace: Workspace, line: Corners | None) -> None:
 
 
 def reset_counts(workspace: Workspace) -> None:
-    workspace.inference.restart_stream()
+    workspace.inference.reset_counts()
 
 
 def choose_outputs(workspace: Workspace, targets: Sequence[Target]) -> None:

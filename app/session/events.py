@@ -13,6 +13,7 @@ from ...core.evaluation.outcome import Evaluation
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.progress import Progress
+from ...core.project.actions import Actions
 from ...core.project.contents import CLASSIFY, Contents
 from ...core.project.project import SceneDraft
 from ...core.tasks.classify.check import Check
@@ -110,6 +111,28 @@ class Answer:
 
 
 @dataclass(frozen=True)
+class ObjectPassed:
+    result: FrameResult
+
+
+@dataclass(frozen=True)
+class TallyChanged:
+    counts: tuple[tuple[int, int], ...] = ()
+    """How many objects of each class number have passed. 0 is "none of these"."""
+
+
+@dataclass(frozen=True)
+class ActionFired:
+    """Keys, calls and frames have been seen to. The rest is for whoever has a loudspeaker and a screen."""
+
+    number: int
+    name: str
+    actions: Actions
+    sound: bytes | None = field(repr=False)
+    picture: bytes | None = field(repr=False)
+
+
+@dataclass(frozen=True)
 class StrictnessChosen:
     strictness: float
 
@@ -184,6 +207,9 @@ Event = (
     | Backlog
     | Working
     | Answer
+    | ObjectPassed
+    | TallyChanged
+    | ActionFired
     | StrictnessChosen
     | LineChosen
     | LookAlikesFound

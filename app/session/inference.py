@@ -3,19 +3,22 @@
 import math
 import threading
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from ...core.arrays import Picture
+from ...core.passages.counter import PassageCounter
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
-from ...core.tasks.interface import FittedTask, TaskStream
+from ...core.tasks.interface import CountingStream, FittedTask, TaskStream
 from ...core.tasks.result import FrameResult
 from ..notices import Notice, report_error, user_error
 from ..outputs.hub import Outputs
 from ..sources.grabber import FrameGrabber, SourceState
 from ..sources.source import Source
-from .events import Answer, NewFrame, Publish
+from .action_runner import ActionRunner
+from .events import Answer, NewFrame, ObjectPassed, Publish, TallyChanged
 
 IDLE_SECONDS = 1.0
 """Between looks for expired requests while no frame comes, and after an error."""
@@ -39,7 +42,11 @@ class InferenceLoop:
     def __init__(self, publish: Publish, observe: Callable[[ProcessedFrame], None]) -> None:
         self.frame: Frame | None = None
         self.processed: ProcessedFrame | None = None
-        self.outputs = Outputs(publish)
+        self.outputs, self.actions = Outputs(publish), ActionRunner(publish)
+        self.counting_for: set[str] = set()
+        """Who, besides the outputs, wants one answer for each object. It costs some time at each."""
+        self._passages: PassageCounter | None = None
+        self._tally = Counter[int]()
         self._publish, self._observe = publish, observe
         self._region = Region()
         self._fitted: FittedTask | None = None
@@ -47,10 +54,10 @@ class InferenceLoop:
         self._frames_left = math.inf
         self._sent: Frame | None = None
         self._held: Frame | None = None
-        self._milliseconds = 0.0
+        self._milliseconds, self._was_lost = 0.0, False
         self._note: str | None = None
         self._lock = threading.Condition()
-        self._changed = self._interrupted = self._stopped = False
+        self._changed = self._interrupted = self._resetting = self._stopped = False
         self._thread = threading.Thread(target=self._run, name="inference", daemon=True)
         self._thread.start()
 
@@ -67,6 +74,7 @@ class InferenceLoop:
             self._grabber.stop()
 
     def pause(self, paused: bool) -> None:
+        self.actions.suspend_keys("paused", paused)
         if self._grabber:
             self._grabber.pause(paused)
 
@@ -75,9 +83,12 @@ class InferenceLoop:
             self._held = frame
             self._wake()
 
-    def restart_stream(self) -> None:
+    def reset_counts(self) -> None:
+        """The tally, and the crossings of a line."""
         with self._lock:
-            self._wake(interrupt=True)
+            self._tally, self._resetting = Counter(), True
+            self._wake()
+        self._publish(TallyChanged())
 
     def set_region(self, region: Region) -> None:
         with self._lock:
@@ -95,11 +106,15 @@ class InferenceLoop:
             self._stopped = True
             self._wake()
         self._thread.join()
+        self.actions.close()
 
     def put_frame(self, frame: Frame | None) -> None:
         with self._lock:
             self.frame = frame
             self._wake(interrupt=frame is None)
+        if frame is None or self._was_lost:
+            self._was_lost = frame is None
+            self.actions.suspend_keys("no picture", frame is None)
         self._publish(NewFrame())
 
     def put_state(self, state: SourceState) -> None:
@@ -123,8 +138,10 @@ class InferenceLoop:
                 if not self._lock.wait_for(lambda: self._changed, IDLE_SECONDS):
                     continue
                 if self._interrupted:  # Frames from before a change of source must not be averaged with later ones.
-                    stream = self.processed = None
-                self._changed = self._interrupted = False
+                    stream = self.processed = self._passages = None
+                if self._resetting and isinstance(stream, CountingStream):
+                    stream.reset_counts()
+                self._changed = self._interrupted = self._resetting = False
                 frame, region, fitted, grabber = self.frame, self._region, self._fitted, self._grabber
                 held = self._held
             try:
@@ -146,12 +163,14 @@ class InferenceLoop:
         if is_new:
             self._milliseconds = 1000 * (time.perf_counter() - started)
             self.outputs.send(frame, result, lambda: fitted.predict(frame, region))
+            self.actions.observe(frame, result)
         self.processed = ProcessedFrame(frame, region, result, fitted)
         if result.note != self._note:
             self._note = result.note
             self._publish(Notice(result.note or "", transient=not result.note, about="the frames"))
         self._publish(Answer(result, self._milliseconds))
         if is_new:
+            self._count_objects(self.processed)
             self._observe(self.processed)
             self._frames_left -= 1
             if not self._frames_left:
@@ -159,6 +178,17 @@ class InferenceLoop:
             with self._lock:
                 self._sent = frame
                 self._lock.notify_all()
+
+    def _count_objects(self, now: ProcessedFrame) -> None:
+        if not (self.counting_for or self.outputs.takes_objects):
+            self._passages = None
+            return
+        self._passages = self._passages or PassageCounter()
+        for result in self._passages.update(now.frame, now.region, now.result, now.fitted):
+            self.outputs.send_object(result)
+            self._tally[result.class_number] += 1
+            self._publish(ObjectPassed(result))
+            self._publish(TallyChanged(tuple(sorted(self._tally.items()))))
 
     def _fail(self, error: Exception, grabber: FrameGrabber | None) -> None:
         if grabber and grabber.once:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -68,6 +69,21 @@ def write_preferences(preferences: Preferences) -> None:
 def projects_folder() -> Path:
     """Where a project goes when the user has named none."""
     return Path(os.environ.get("FEWCAM_HOME") or platformdirs.user_documents_path() / "fewcam")
+
+
+def access_token() -> str:
+    """What other devices and sites need to reach the server. It lasts until its file is deleted."""
+    if token := os.environ.get("FEWCAM_TOKEN"):
+        return token
+    path = _file().with_name("token")
+    try:
+        if not (path.exists() and path.read_text().strip()):
+            with replacing(path) as scratch:
+                scratch.touch(0o600)
+                scratch.write_text(secrets.token_urlsafe(16))
+        return path.read_text().strip()
+    except OSError as error:
+        raise FewcamError(f"Cannot keep the server's token in {path}: {error.strerror}. Set FEWCAM_TOKEN.") from error
 
 
 def _file() -> Path:

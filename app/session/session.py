@@ -35,6 +35,7 @@ class Session:
             ProjectOpened(project.path, project.settings.region, self._workspace.project_id, project.task)
         )
         self.outputs = self._workspace.inference.outputs
+        self.actions = self._workspace.inference.actions
         self._worker.start(self._workspace.steps)
 
     @property
@@ -53,7 +54,15 @@ class Session:
 
     def subscribe(self, subscriber: Publish) -> None:
         """It is called with every event, on the thread that made it, which waits for it."""
-        self._subscribers.append(subscriber)
+        self._subscribers = [*self._subscribers, subscriber]
+
+    def unsubscribe(self, subscriber: Publish) -> None:
+        self._subscribers = [each for each in self._subscribers if each != subscriber]
+
+    def count_objects(self, client: str, wanted: bool) -> None:
+        """`ObjectPassed` and the tally come while any client wants them."""
+        clients = self._workspace.inference.counting_for
+        (clients.add if wanted else clients.discard)(client)
 
     def submit(self, command: Command[P], *args: P.args, **kwargs: P.kwargs) -> Future[Any]:
         """For the project that is open now. The future gets the command's result, or a `FewcamError`."""

@@ -21,6 +21,7 @@ class Snapshot:
     strictness: float | None = None
     jobs: frozenset[events.Job] = frozenset()
     answer: events.Answer | None = None
+    tally: tuple[tuple[int, int], ...] = ()
 
     def after(self, event: events.Event) -> "Snapshot":
         match event:
@@ -40,6 +41,8 @@ class Snapshot:
                 return replace(self, strictness=strictness)
             case events.Working(job, progress):
                 return replace(self, jobs=self.jobs | {job} if progress else self.jobs - {job})
-            case events.Answer():
+            case events.TallyChanged(counts):
+                return replace(self, tally=counts)
+            case events.Answer(held=None):
                 return replace(self, answer=event)
         return self

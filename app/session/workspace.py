@@ -1,15 +1,17 @@
 """The open project, and the parts that work on it. Only the project worker touches this."""
 
+from collections.abc import Collection
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ...core.backbones.model import Model
 from ...core.errors import Cancelled
-from ...core.project.contents import DETECT
+from ...core.project.contents import DETECT, Contents
 from ...core.project.project import Project
 from ...core.tasks.interface import FittedTask
-from ..notices import Notice, report_failure, reporting_errors
+from ..notices import Notice, Offer, report_failure, reporting_errors
+from .action_runner import consents
 from .connections import Connections
 from .events import ContentsChanged, Event, OutputsChosen, ProjectOpened, Publish
 from .fitter import Fitter
@@ -78,6 +80,17 @@ class Workspace:
         if receipt:
             self.publish(receipt)
         self.fitter.follow(contents)
+        self._follow_actions(contents)
+
+    def allow_actions(self, numbers: Collection[int] | None = None) -> None:
+        """Those of these classes, or of all."""
+        chosen = (
+            entry.actions for entry in self.project.contents().classes if numbers is None or entry.number in numbers
+        )
+        self.preferences.agree_to(
+            each for actions in chosen if actions for each in consents(self.project.path, actions)
+        )
+        self.changed()
 
     def choose_task(self, task: str) -> None:
         """Of a project that has no shots. Its source and outputs stay open."""
@@ -118,7 +131,19 @@ class Workspace:
         self.exporter.close()
         self.project.close()
 
+    def _follow_actions(self, contents: Contents) -> None:
+        waiting = self.inference.actions.follow(self.project, contents, self.preferences.value.agreed)
+        if waiting != self._unagreed:
+            self._unagreed, offer = waiting, Offer("Allow", lambda _: self.allow_actions())
+            question = f"This project's actions would {', '.join(waiting)}. Allow that?"
+            self.publish(
+                Notice(question, offer=offer, about="actions")
+                if waiting
+                else Notice("", transient=True, about="actions")
+            )
+
     def _attach(self, project: Project) -> None:
+        self._unagreed: list[str] = []
         self.project = project
         self.project_id += 1
         self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
@@ -145,6 +170,7 @@ class Workspace:
         self.pseudo_labeler.enabled = False
         self.inference.set_fitted(None)
         self.inference.hold(None)
+        self.inference.reset_counts()
         self.inference.close_source()
         old.close()
         self._attach(project)

@@ -20,7 +20,6 @@ from ..project.contents import Contents, clean_name
 from ..tasks.detect.detector import Detector
 from ..tasks.interface import FittedTask
 from ..text import counted, listed
-from .annotating import shares_of
 from .outcome import MAX_THUMBNAILS, REPORT_SIDE, Evaluating, Evaluation, Mistake, in_turn, percent, without_burst
 from .reports.tables import Table
 
@@ -145,7 +144,7 @@ def _judged(trial: _Trial) -> Iterator[_Judged]:
     assert isinstance(detector, Detector)
     free = np.ones(len(trial.truths), bool)
     for found in replace(detector, strictness=0).predict(trial.frame, trial.region).prediction.objects or ():
-        box = Box(found.label, shares_of(found, trial.frame))
+        box = Box(found.label, trial.frame.shares_of(found.box))
         own, crowds = corners_of([box]), corners_of([each for each in trial.crowds if each.label == box.label])
         fits = overlaps(own, corners_of(trial.truths))[0] * free * [each.label == box.label for each in trial.truths]
         if (truth := int(fits.argmax()) if fits.max(initial=0) >= MIN_OVERLAP else None) is not None:

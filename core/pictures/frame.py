@@ -51,6 +51,11 @@ class Frame:
         left, top = min(left, self.size[0] - 1), min(top, self.size[1] - 1)
         return left, top, max(right - left, 1), max(bottom - top, 1)
 
+    def shares_of(self, box: tuple[int, int, int, int]) -> tuple[float, float, float, float]:
+        """The reverse of `pixel_box`."""
+        (left, top, width, height), (across, down) = box, self.size
+        return left / across, top / down, (left + width) / across, (top + height) / down
+
     def within(self, region: Region) -> Picture:
         """The pixels to recognise or teach."""
         return region.cut_still(self.pixels) if self.still else region.cut(self.pixels)

@@ -10,14 +10,31 @@ SIDE = 16
 SAME_PLACE_LEVELS = 10
 """Of 255. Frames of one room differ by 1 to 3, and those of two plain walls by 15 or more."""
 
+CHANGE_SIDE, CHANGE_LEVELS = 48, 6
+
 _BORDER = np.pad(np.zeros((SIDE - 2, SIDE - 2), bool), 1, constant_values=True)
 
 
-def miniature(picture: Picture) -> Features:
+def miniature(picture: Picture, side: int = SIDE) -> Features:
     """Each of its pixels is the mean of 8 × 8 samples, however large the picture is."""
-    rows, columns = (np.arange(8 * SIDE) * side // (8 * SIDE) for side in picture.shape[:2])
-    samples = picture[rows].take(columns, axis=1).reshape(SIDE, 8, SIDE, 8, 3)
+    rows, columns = (np.arange(8 * side) * length // (8 * side) for length in picture.shape[:2])
+    samples = picture[rows].take(columns, axis=1).reshape(side, 8, side, 8, 3)
     return samples.mean(axis=1, dtype=np.float32).mean(axis=2)
+
+
+class ChangeDetector:
+    """Tells when nothing has changed anywhere, even in a spot smaller than a patch, so that work can be reused."""
+
+    def __init__(self) -> None:
+        self._last: tuple[tuple[int, ...], Features] | None = None
+
+    def has_changed(self, picture: Picture) -> bool:
+        """Since it last had, so that a slow change adds up."""
+        small = miniature(picture, CHANGE_SIDE)
+        if self._last and self._last[0] == picture.shape and np.abs(small - self._last[1]).max() < CHANGE_LEVELS:
+            return False
+        self._last = picture.shape, small
+        return True
 
 
 def border_of(small: Features) -> Features:

@@ -61,8 +61,8 @@ def read_picture(path: Path, name: str | None = None) -> Picture:
         raise PictureError(f"Cannot read {name}: {cause.rstrip('.')}.") from error
 
 
-def read_frame(path: Path, seconds: float = 0.0) -> Frame:
-    return Frame(read_picture(path), str(path), seconds=seconds, full_size=upright_size(path)[0])
+def read_frame(path: Path, seconds: float = 0.0, name: str | None = None) -> Frame:
+    return Frame(read_picture(path, name), name or str(path), seconds=seconds, full_size=upright_size(path)[0])
 
 
 def as_frame(given: Image.Image | Picture) -> Frame:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from ..boxes import Box
 from ..errors import ProjectError
+from .actions import Actions
 
 MAX_NAME_LENGTH = 255
 MAX_CLASSES = 1_000
@@ -51,6 +52,7 @@ class TaughtClass:
     background: bool = False
     """It stands for "none of these"."""
     boxes: int = 0
+    actions: Actions | None = None
 
     @property
     def every_shot(self) -> tuple[Shot, ...]:

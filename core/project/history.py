@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from .actions import Actions
 from .contents import Boxes
 
 T = TypeVar("T")
 Changes = Mapping[int, tuple[T | None, T | None]]
 """The value before and after, for each key. None means absent."""
 
-_PARTS = ("names", "places", "backgrounds", "scenes")
+_PARTS = ("names", "places", "backgrounds", "scenes", "actions")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Edit:
     """By class number."""
     scenes: Changes[Boxes] = field(default_factory=dict)
     """By shot."""
+    actions: Changes[Actions] = field(default_factory=dict)
+    """By class number."""
     gesture: object = None
     """Consecutive edits of the same gesture, such as one held key, are undone together."""
 

@@ -14,6 +14,7 @@ from ..boxes import Box, corners_of, overlaps
 from ..errors import PictureError, ProjectError, UsageError
 from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail
 from . import tables
+from .actions import Actions
 from .contents import (
     DETECT,
     INSPECT,
@@ -114,6 +115,7 @@ class Project:
             for shot, number in sorted(tables.places(sql).items()):
                 shots[number, self._shots[shot].adopted].append(self._shots[shot])
             scenes = tuple(Scene(self._shots[shot], boxes) for shot, boxes in tables.scenes(sql).items())
+            actions = tables.actions(sql)
         boxes = Counter(box.label for scene in scenes for box in scene.boxes)
         for scene in scenes:
             for number in {box.label for box in scene.boxes}:
@@ -127,6 +129,7 @@ class Project:
                 tuple(shots[number, True]),
                 number in backgrounds,
                 boxes[number],
+                actions.get(number),
             )
             for number, name in names.items()
         )
@@ -174,6 +177,15 @@ class Project:
             return Edit("add class", names={} if number in names else {number: (None, name)})
 
         self._commit(edit)
+
+    def add_named_class(self, text: str) -> int:
+        def edit(sql: sqlite3.Connection) -> Edit:
+            number, name = tables.resolve(text, names := tables.names(sql))
+            if number in names:
+                raise ProjectError(f"There is already a class called “{name}”. Choose another name.")
+            return Edit("add class", names={number: (None, name)})
+
+        return next(iter(self._commit(edit).names))
 
     def add_shot(self, target: int | str, picture: Picture, burst: Burst, gesture: object = None) -> bool:
         """Add to the class of that number or name, creating it if need be.
@@ -239,6 +251,24 @@ class Project:
 
         self._commit(edit)
 
+    def set_actions(self, number: int, actions: Actions) -> None:
+        def edit(sql: sqlite3.Connection) -> Edit:
+            tables.name_of(sql, number)
+            old, new = tables.actions(sql).get(number), actions if actions.summary else None
+            return Edit("actions", actions={} if old == new else {number: (old, new)})
+
+        self._commit(edit)
+
+    def add_media(self, data: bytes) -> str:
+        """A sound or a picture, by the name that this returns. Closing erases those that no action uses."""
+        with self.database.writing() as sql:
+            sql.execute("INSERT OR IGNORE INTO media VALUES (?, ?)", (digest := hashlib.sha256(data).hexdigest(), data))
+        return digest
+
+    def media(self, digest: str) -> bytes | None:
+        with self.database.reading() as sql:
+            return next((data for (data,) in sql.execute("SELECT data FROM media WHERE digest = ?", (digest,))), None)
+
     def rename_class(self, number: int, text: str) -> None:
         name = clean_name(text)
 
@@ -262,7 +292,9 @@ class Project:
                 for shot, boxes in tables.scenes(sql).items()
                 if any(box.label == number for box in boxes)
             }
-            return Edit("remove class", names, places, backgrounds, scenes)
+            return Edit(
+                "remove class", names, places, backgrounds, scenes, {number: (tables.actions(sql).get(number), None)}
+            )
 
         self._commit(edit)
 
@@ -354,3 +386,4 @@ class Project:
         if self.writable:
             with self.database.writing() as sql:
                 sql.execute("DELETE FROM shots WHERE class IS NULL AND id NOT IN (SELECT shot FROM scenes)")
+                sql.execute("DELETE FROM media WHERE NOT EXISTS (SELECT 1 FROM actions WHERE instr(settings, digest))")

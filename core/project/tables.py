@@ -5,6 +5,7 @@ import sqlite3
 
 from ..boxes import Box, as_corners
 from ..errors import ProjectError
+from .actions import Actions
 from .contents import Boxes, check_size, clean_name, default_name, free_number
 from .history import Edit
 
@@ -18,6 +19,10 @@ def apply(sql: sqlite3.Connection, edit: Edit) -> None:
     sql.executemany("UPDATE shots SET class = ? WHERE id = ?", [(n, shot) for shot, (_, n) in edit.places.items()])
     marks = [(bool(background), number) for number, (_, background) in edit.backgrounds.items()]
     sql.executemany("UPDATE classes SET background = ? WHERE number = ?", marks)
+    for number, (_, chosen) in edit.actions.items():
+        sql.execute("DELETE FROM actions WHERE class = ?", (number,))
+        if chosen:
+            sql.execute("INSERT INTO actions VALUES (?, ?)", (number, chosen.to_json()))
     for shot, (_, boxes) in edit.scenes.items():
         sql.execute("DELETE FROM scenes WHERE shot = ?", (shot,))
         if boxes is not None:
@@ -59,6 +64,10 @@ def scenes(sql: sqlite3.Connection) -> dict[int, Boxes]:
     for shot, number, *corners in sql.execute(query):
         found[shot].append(Box(number, as_corners(corners)))
     return {shot: tuple(boxes) for shot, boxes in found.items()}
+
+
+def actions(sql: sqlite3.Connection) -> dict[int, Actions]:
+    return {number: Actions.from_json(text) for number, text in sql.execute("SELECT class, settings FROM actions")}
 
 
 def scene_like(sql: sqlite3.Connection, digest: bytes | None) -> int | None:

@@ -77,9 +77,23 @@ class FittedTask(Protocol):
     def with_strictness(self, strictness: float) -> "FittedTask": ...
 
 
+@runtime_checkable
+class PictureJudge(FittedTask, Protocol):
+    """A task whose answer is for the picture as a whole."""
+
+    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> FrameResult:
+        """One answer from several pictures of one object, the best first, as that frame's."""
+        ...
+
+
 class TaskStream(Protocol):
     """Owns all memory of one source's earlier frames."""
 
     def update(self, frame: Frame, region: Region) -> FrameResult:
         """The same frame may be given again, as when the source is paused and the fit or the region has changed."""
         ...
+
+
+@runtime_checkable
+class CountingStream(TaskStream, Protocol):
+    def reset_counts(self) -> None: ...

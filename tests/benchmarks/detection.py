@@ -7,6 +7,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
@@ -20,6 +21,7 @@ from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import finish, silent
 from fewcam.core.project.fitting import Method, Work, fit
 from fewcam.core.project.project import Project
+from fewcam.core.tasks.detect import detector
 from helpers.command import FEWCAM
 from helpers.data import data
 
@@ -45,7 +47,16 @@ def sets(folder):
             [figures[key] for key in ("ap50", "f1", "count_error")]
             + [taught - began, (time.monotonic() - taught) / figures["pictures"]]
         )
-        print("fewcam", name, "AP50, F1, count error, s to teach, s a picture:", np.round(rows[-1], 2), flush=True)
+        with mock.patch.object(detector, "PATCHES", detector.MOVING_PATCHES):
+            work = evaluating_on(data("scenes", name, "test"), fitted.task, fitted.contents, fitted.region, print)
+            rows[-1].append(finish(work, silent).figures["ap50"])
+        print(
+            "fewcam",
+            name,
+            "AP50, F1, count error, s to teach, s a picture, AP50 on the moving grid:",
+            np.round(rows[-1], 2),
+            flush=True,
+        )
     print("fewcam mean", np.mean(rows, axis=0).round(2))
 
 

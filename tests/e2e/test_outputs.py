@@ -1,14 +1,16 @@
 """`predict` on a network camera, with no window, as it runs in a machine."""
 
 import contextlib
+import json
 import shutil
 import subprocess
 
+import jinja2
 import pytest
 
 from fewcam.core import open_project
 from fewcam.core.pictures.stills import read_picture
-from helpers.command import FEWCAM, fewcam, json_lines
+from helpers.command import FEWCAM, fewcam, json_lines, wait_for
 from helpers.data import class_folders, photographs
 from helpers.receivers import board, broker, listening, osc_receiver
 from helpers.servers import network_camera
@@ -95,3 +97,24 @@ def test_waiting_for_requests_that_cannot_come_is_said(project, tmp_path):
     command = [FEWCAM, "predict", project, "demo", "--frames", "5", "--output", tmp_path / "a.csv", "--send", "request"]
     done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
     assert "nothing can request another answer" in done.stderr
+
+
+def test_a_late_subscriber_gets_the_state_and_discovery_and_hears_when_fewcam_has_gone(fruit_project, tmp_path):
+    with broker(tmp_path) as mqtt, listening(mqtt, status=True) as early:
+        command = [FEWCAM, "predict", fruit_project, "demo", "--output", f"mqtt://{mqtt.address}/shop?send=changes"]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+            early.until(lambda message: message[0] == "shop/state")
+            with listening(mqtt, status=True) as late:
+                retained = dict(late.take(4))
+                process.kill()
+                assert late.until(lambda message: message[1] == "offline")[0] == "shop/availability"
+        sensors = [json.loads(text) for topic, text in retained.items() if topic.startswith("homeassistant/sensor/")]
+        state = json.loads(retained[sensors[0]["state_topic"]])
+        shown = {each["name"]: jinja2.Template(each["value_template"]).render(value_json=state) for each in sensors}
+        assert shown == {"Label": state["label"] or "No objects", "Objects": str(len(state["objects"]))}
+        assert retained[sensors[0]["availability_topic"]] == "online"
+
+        fewcam("predict", fruit_project, "demo", "--frames", 1, "--output", f"mqtt://{mqtt.address}/quiet?status=off")
+        fewcam("predict", fruit_project, "demo", "--frames", 1, "--output", f"mqtt://{mqtt.address}/ends")
+        wait_for(lambda: ("ends/availability", "offline") in early.messages)
+        assert not [topic for topic, _ in early.messages if topic.startswith("quiet")]

@@ -127,10 +127,16 @@ def broker(folder, login=None):
 
 
 @contextlib.contextmanager
-def listening(server):
-    """Every message on the broker, with its `topic` added."""
+def listening(server, status=False):
+    """Every answer on the broker, with its `topic` added. With `status`, the retained topics instead, as pairs."""
     inbox, client, subscribed = Inbox(), Client(CallbackAPIVersion.VERSION2), []
-    client.on_message = lambda *each: inbox.messages.append({"topic": each[2].topic, **json.loads(each[2].payload)})
+
+    def heard(_client, _data, message):
+        if message.topic.endswith(("/state", "/availability", "/config")) == status:
+            text = message.payload.decode()
+            inbox.messages.append((message.topic, text) if status else {"topic": message.topic, **json.loads(text)})
+
+    client.on_message = heard
     client.on_subscribe = lambda *_: subscribed.append(True)
     if server.login:
         client.username_pw_set(*server.login)

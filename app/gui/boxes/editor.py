@@ -7,7 +7,6 @@ import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 
 from ....core.boxes import Box, Corners, areas, clipped, corners_of, intersections, overlaps
-from ....core.evaluation.annotating import shares_of
 from ....core.pictures.frame import Frame
 from ....core.project.contents import Boxes
 from ....core.project.project import SceneDraft
@@ -132,4 +131,4 @@ class BoxEditor(QObject):
 
 
 def placed(found: FoundObject, frame: Frame) -> Place:
-    return Box(found.number, clipped(shares_of(found, frame)) or (0, 0, 1, 1))
+    return Box(found.number, clipped(frame.shares_of(found.box)) or (0, 0, 1, 1))

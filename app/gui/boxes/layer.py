@@ -10,7 +10,6 @@ from PyQt6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPain
 from PyQt6.QtWidgets import QMenu
 
 from ....core.boxes import Box, Corners, areas, as_corners, clipped
-from ....core.evaluation.annotating import shares_of
 from ....core.project.contents import DETECT, Contents
 from ....core.project.project import SceneDraft
 from ....core.tasks.result import FoundObject
@@ -160,7 +159,7 @@ class BoxLayer(QObject):
     def _live(self, *, ease: bool = False) -> list[tuple[FoundObject, np.ndarray]]:
         """Answers come a few times a second, so a box glides to its new place in between."""
         frame, objects = self._preview.frame, self._preview.prediction.objects or ()
-        live = [(found, np.array(shares_of(found, frame))) for found in objects if frame]
+        live = [(found, np.array(frame.shares_of(found.box))) for found in objects if frame]
         if ease:
             live = [(found, new + (1 - EASING) * (self._eased.get(found.track or 0, new) - new)) for found, new in live]
             self._eased = {found.track: corners for found, corners in live if found.track}

@@ -90,6 +90,7 @@ class ClassMenu(Menu):
         self._remove = self.command("R&emove", self._remove_selection, "Delete", "Ctrl+Backspace")
         self.addSeparator()
         self._of_a_class += [
+            self.command("&Actions…", panel.edit_actions, "K"),
             self._background,
             self._remove,
             self.command("Select Ne&xt Class", lambda: panel.select_neighbour(1), "Down", repeats=True),

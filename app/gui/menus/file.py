@@ -13,6 +13,7 @@ from ..bridge import Bridge
 from ..new_project import NewProjectDialog
 from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text
+from ..share_dialog import ShareDialog
 from .menu import Menu
 
 
@@ -36,6 +37,8 @@ class FileMenu(Menu):
         self.outputs = OutputsDialog(owner, bridge)
         self.command("&Send Answers…", self.choose_outputs)
         self._request = self.command("Send One &Answer", bridge.session.outputs.request, "R")
+        self.sharing = ShareDialog(owner, bridge.session)
+        self.command("S&hare…", self.sharing.open)
         self.addSeparator()
         self.command("&Quit", owner.close, "Ctrl+Q")
 

@@ -24,6 +24,7 @@ class ViewMenu(Menu):
         preview: Preview,
         insight: InsightPane,
         gallery: Gallery,
+        tally: Callable[[bool], None],
         present: Callable[[bool], None],
         escape: Callable[[], None],
     ) -> None:
@@ -35,6 +36,7 @@ class ViewMenu(Menu):
         self.only_for([CLASSIFY], *self.actions())
         self.command("Test on &New Pictures…", insight.check.evaluate)
         self.command("&Gallery of All Shots", gallery.browse, "G")
+        self.switch("Ta&lly of Objects", tally, "T")
         self.addSeparator()
         self.presenting = self.switch("&Present", present, "F11")
         self.switch("&Mirror", self._mirror, "M").setChecked(bridge.session.preferences.mirror)

@@ -2,15 +2,17 @@
 
 from collections.abc import Generator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
-from ...arrays import Features
-from ...backbones.embedding import Extractor
+from ...arrays import Features, Picture
+from ...backbones.embedding import Embedding, Extractor
 from ...heads.interface import Head
 from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ...progress import Progress
 from ...project.contents import Contents
 from ..interface import FitOptions, SupportSet, TaskStream
+from ..result import NO_CLASS, FrameResult
 from .check import Check, checking
 from .classifier import Classifier, newest
 from .feature_map import FeatureMap
@@ -34,6 +36,15 @@ class FittedClassifyTask:
     def predict(self, frame: Frame, region: Region) -> ClassifyResult:
         every_crop = replace(self.extractor, one_crop_a_frame=False)
         return StreamClassifier(replace(self, extractor=every_crop)).update(frame, region)
+
+    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> FrameResult:
+        """Each crop is cut from another of the pictures, so that it costs no more than a still."""
+        crops = [
+            self.extractor.embed(pictures[at % len(pictures)], range(at, at + 1)) for at in range(self.extractor.crops)
+        ]
+        views = tuple(view.mean(axis=0, keepdims=True) for view in reduce(Embedding.extended, crops).views)
+        said = self.classifier.predict(views)
+        return FrameResult(frame.source, frame.index, said, self.classifier.support.numbers.get(said.label, NO_CLASS))
 
     def open_stream(self, previous: TaskStream | None = None) -> StreamClassifier:
         if isinstance(previous, StreamClassifier) and previous.fitted.extractor == self.extractor:

@@ -12,7 +12,8 @@ from ...boxes import Corners, as_corners, corners_of
 from ...project.contents import Scene
 from ..interface import Arrays, Step
 
-PATCHES = 520
+PATCHES, MOVING_PATCHES = 580, 400
+"""A CPU takes the smaller grid while the scene moves, to keep up."""
 
 COPIES = ((0, False, 1.0), (0, True, 0.7), (1, False, 0.85), (2, True, 1.25), (3, True, 0.55), (2, False, 1.0))
 """Quarter turns, whether it is mirrored first, and its scale."""

@@ -16,7 +16,7 @@ from ...pictures.region import Region
 from ...project.contents import DETECT
 from ..interface import TaskStream
 from ..result import NO_CLASS, FoundObject, FrameResult, Prediction
-from .copies import PATCHES, crop_features
+from .copies import MOVING_PATCHES, PATCHES, crop_features
 from .locator import Candidates, Locator
 from .stream import Detection, DetectStream
 
@@ -45,7 +45,7 @@ class Detector:
 
     def predict(self, frame: Frame, region: Region) -> FrameResult:
         picture = frame.within(region)
-        found, detections = self.candidates(picture), []
+        found, detections = self.candidates(self.grid(picture)), []
         for corners, objectness, votes in zip(found.corners, found.objectness, found.votes, strict=True):
             score, shares = self.judge(objectness, votes, crop_features(self.extractor, picture, corners))
             detections.append(Detection(frame.placed(corners, region), score, shares, score >= self.strictness))
@@ -60,14 +60,15 @@ class Detector:
     def with_strictness(self, strictness: float) -> "Detector":
         return replace(self, strictness=strictness)
 
-    def grid(self, picture: Picture) -> Features:
+    def grid(self, picture: Picture, *, moving: bool = False) -> Features | None:
         assert self.extractor.patches
-        return self.extractor.patches.grid(picture, PATCHES)
+        patches = MOVING_PATCHES if moving and self.extractor.one_crop_a_frame else PATCHES
+        return self.extractor.patches.grid(picture, patches) if self.locator else None
 
-    def candidates(self, picture: Picture) -> Candidates:
-        if self.locator is None:
+    def candidates(self, grid: Features | None) -> Candidates:
+        if self.locator is None or grid is None:
             return Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, 0)))
-        found = self.locator.find(self.grid(picture))
+        found = self.locator.find(grid)
         worthy = found.objectness > MIN_OBJECTNESS * self.threshold
         return Candidates(found.corners[worthy], found.objectness[worthy], found.votes[worthy])
 

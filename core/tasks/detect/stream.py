@@ -3,8 +3,11 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from ...arrays import Features, Weights
+import numpy as np
+
+from ...arrays import Features, Picture, Weights
 from ...pictures.frame import Frame
+from ...pictures.miniature import ChangeDetector
 from ...pictures.region import Region
 from ..result import FrameResult
 from .copies import crop_features
@@ -19,6 +22,7 @@ NEW_CROPS, REFRESH_SECONDS = 4, 0.5
 KEEPING = 0.7
 """An object that is shown stays until its score falls below this share of the strictness."""
 MEMORY = 0.5
+SETTLING_SECONDS = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +42,10 @@ class DetectStream:
         self._tracker = Tracker()
         self._counter: LineCounter | None = None
         self._frame: Frame | None = None
+        self._changes = ChangeDetector()
+        self._grid: Features | None = None
+        self._changed_at: float | None = None
+        """None once the scene has come to rest, and has its full grid."""
 
     def update(self, frame: Frame, region: Region) -> FrameResult:
         detector, tracker = self.detector, self._tracker
@@ -46,7 +54,7 @@ class DetectStream:
         if afresh := self._frame is frame or detector is not self._judged_by:
             tracker.tracks = [track for track in tracker.tracks if not track.misses]
         picture, aspect = frame.within(region), frame.size[0] / frame.size[1]
-        found = detector.candidates(picture)
+        found = detector.candidates(self._grid_of(picture, frame))
         tracks = tracker.update(
             frame.placed(found.corners, region), found.objectness > detector.threshold, frame.time, aspect
         )
@@ -67,6 +75,17 @@ class DetectStream:
             for t in present
         ]
         return detector.result(frame, detections, crossings=self._crossings(tracks, aspect))
+
+    def _grid_of(self, picture: Picture, frame: Frame) -> Features | None:
+        changed = self._changes.has_changed(picture)
+        if changed and self._grid is not None and frame is not self._frame:
+            self._grid, self._changed_at = self.detector.grid(picture, moving=True), frame.time
+        elif changed or self._grid is None or frame.time > (self._changed_at or np.inf) + SETTLING_SECONDS:
+            self._grid, self._changed_at = self.detector.grid(picture), None
+        return self._grid
+
+    def reset_counts(self) -> None:
+        self._counter = None
 
     def _judge(self, track: Track, score: float, shares: Weights, *, afresh: bool) -> None:
         """After a correction, the past must not outvote it."""

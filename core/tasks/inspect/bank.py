@@ -9,12 +9,12 @@ from ...arrays import Features, Indexes
 from ...backbones.grids import neighbourhoods
 from ...heads.geometry import unit
 
-FINE_PATCHES = 400
+FINE_PATCHES = 480
 POOLING = 0.25
 """The share of its neighbourhood in a patch."""
-WORST_PATCHES = 10
+WORST_PATCHES = 12
 """A part's score is their mean."""
-CAPACITY = 7_000
+CAPACITY = 9_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 import statistics
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from ...arrays import Features, Picture
 from ...backbones.embedding import Extractor
 from ...backbones.grids import cell_centres, neighbourhoods
 from ...pictures.frame import Frame
+from ...pictures.miniature import ChangeDetector
 from ...pictures.pose import Pose
 from ...pictures.region import Region
 from ...project.contents import FAULTY, GOOD, INSPECT, VERDICTS
@@ -25,6 +27,8 @@ SHARPNESS = 8
 """Of the scores of the two verdicts."""
 MAX_PLACES = 10
 SMOOTHED_ANSWERS = 3
+REFRESH_SECONDS = 0.5
+"""A picture that seems unchanged is examined again so often, since a fault may be finer than that test."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -53,6 +57,16 @@ class Inspector:
     def predict(self, frame: Frame, region: Region) -> InspectResult:
         return InspectStream(self).update(frame, region)
 
+    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> InspectResult:
+        """That of the picture whose anomaly is the median."""
+        (left, top), results = frame.origin_of(region), []
+        for picture in pictures[:SMOOTHED_ANSWERS]:
+            pixels = frame.pixels.copy()
+            pixels[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
+            results.append(self.predict(replace(frame, pixels=pixels), region))
+        found = sorted((each for each in results if each.pose), key=lambda each: each.prediction.anomaly or 0)
+        return found[len(found) // 2] if found else results[0]
+
     def open_stream(self, previous: TaskStream | None = None) -> "InspectStream":
         return previous if isinstance(previous, InspectStream) and previous.inspector is self else InspectStream(self)
 
@@ -79,10 +93,14 @@ class InspectStream:
         self.inspector = inspector
         self._recent: deque[float] = deque(maxlen=SMOOTHED_ANSWERS)
         self._pose: Pose | None = None
+        self._changes, self._examined_at = ChangeDetector(), 0.0
+        self._examined: tuple[Features, Pose] | None = None
 
     def update(self, frame: Frame, region: Region) -> InspectResult:
-        note, last = self.inspector.note, self._pose
-        heat, self._pose = self.inspector.examine(frame.within(region)) or (None, None)
+        note, last, picture = self.inspector.note, self._pose, frame.within(region)
+        if frame.still or self._changes.has_changed(picture) or abs(frame.time - self._examined_at) > REFRESH_SECONDS:
+            self._examined, self._examined_at = self.inspector.examine(picture), frame.time
+        heat, self._pose = self._examined or (None, None)
         if heat is None or (pose := self._pose) is None:
             return InspectResult(frame.source, frame.index, Prediction(objects=(), task=INSPECT), NO_CLASS, note)
         if frame.still or not last or np.hypot(pose.x - last.x, pose.y - last.y) > 0.1 * pose.height:

@@ -11,7 +11,7 @@ from ...backbones.grids import cell_centres, neighbourhoods
 from ...heads.geometry import unit
 from ...pictures.pose import Pose
 
-COARSE_PATCHES = 100
+COARSE_PATCHES = 130
 
 SURELY_PART = 0.5, 0.75
 """A mask's values from the first to the second count more and more towards the pose."""

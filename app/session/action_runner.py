@@ -1,0 +1,113 @@
+"""Carrying out the classes' actions as the answers come."""
+
+import threading
+import time
+from collections.abc import Callable, Collection, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from ...core.pictures.frame import Frame
+from ...core.project.actions import SOUNDS, Actions
+from ...core.project.contents import Contents
+from ...core.project.project import Project
+from ...core.tasks.result import FrameResult
+from ..actions.arrivals import Arrivals, scores_in_view
+from ..actions.effects import call_address, save_frame
+from ..actions.keyboard import Keyboard
+from ..actions.media import generated_sound
+from ..notices import Notice, report_failure
+from .events import ActionFired, Publish
+
+MAX_WAITING = 8
+"""Calls and frames. A machine must not be called long after its object has gone."""
+
+
+def consents(project: Path, actions: Actions) -> list[str]:
+    """What the preferences hold once the user has agreed. It is for this file alone."""
+    return [f"{project.resolve()}: {words}" for words in actions.needing_consent]
+
+
+class ActionRunner:
+    def __init__(self, publish: Publish) -> None:
+        self.keyboard = Keyboard(publish)
+        self.media: Mapping[str, bytes] = {}
+        """The sounds and pictures in use, by name."""
+        self._publish, self._lock = publish, threading.RLock()
+        self._slow, self._room = ThreadPoolExecutor(4, "actions"), threading.Semaphore(MAX_WAITING)
+        self._path, self._arrivals = Path(), Arrivals()
+        self._actions: dict[int, Actions] = {}
+        self._names: dict[int, str] = {}
+        self._held: dict[int, str] = {}
+        self._suspended: set[str] = set()
+
+    def follow(self, project: Project, contents: Contents, agreed: Collection[str]) -> list[str]:
+        """Runs on the project worker. Returns what is left out until the user agrees, in words."""
+        chosen, waiting = {entry.number: entry.actions for entry in contents.classes if entry.actions}, []
+        for number, actions in chosen.items():
+            if not set(consents(project.path, actions)) <= set(agreed):
+                waiting += actions.needing_consent
+                chosen[number] = replace(actions, key="", address="", save_frame=False)
+        names = {name for actions in chosen.values() for name in (actions.sound, actions.picture) if name}
+        self.media = {name: data for name in names if (data := self.media.get(name) or media_of(project, name))}
+        with self._lock:
+            if project.path != self._path:
+                self._path, self._arrivals = project.path, Arrivals()
+            changed = [number for number in self._actions if chosen.get(number) != self._actions[number]]
+            self._release([number for number in changed if number in self._held])
+            self._arrivals.forget(changed)
+            self._actions, self._names = chosen, {entry.number: entry.name for entry in contents.classes}
+        return list(dict.fromkeys(waiting))
+
+    def observe(self, frame: Frame, result: FrameResult) -> None:
+        """Runs on the inference thread. A key is held whatever the rest time, as a game needs."""
+        scores = scores_in_view(result)
+        with self._lock:
+            self._release(self._held.keys() - scores.keys())
+            for number, actions in self._actions.items():
+                wanted = actions.hold and actions.key and scores.get(number, -1) >= actions.min_score
+                if wanted and number not in self._held and not self._suspended:
+                    self._held[number] = actions.key
+                    self.keyboard.press(actions.key)
+            for number in self._arrivals.update(scores, self._actions, time.monotonic()):
+                actions = self._actions[number]
+                self.fire(number, replace(actions, key="") if actions.hold else actions, self.media, frame, result)
+
+    def fire(
+        self, number: int, actions: Actions, media: Mapping[str, bytes], frame: Frame | None, result: FrameResult
+    ) -> None:
+        name = self._names.get(number, "")
+        if actions.key and not self._suspended:
+            self.keyboard.tap(actions.key)
+        if actions.address:
+            self._later(partial(call_address, actions.address, name, result.as_dict() if actions.post else None))
+        if actions.save_frame and frame:
+            self._later(partial(save_frame, self._path, name, frame.pixels))
+        self._publish(ActionFired(number, name, actions, media.get(actions.sound), media.get(actions.picture)))
+
+    def suspend_keys(self, reason: str, suspended: bool) -> None:
+        """While there is any reason, held keys are up and none is pressed."""
+        with self._lock:
+            (self._suspended.add if suspended else self._suspended.discard)(reason)
+            self._release(list(self._held) if suspended else [])
+
+    def close(self) -> None:
+        self.suspend_keys("closed", True)
+        self.keyboard.close()
+        self._slow.shutdown(wait=False)
+
+    def _release(self, numbers: Collection[int]) -> None:
+        for number in numbers:
+            self.keyboard.release(self._held.pop(number))
+
+    def _later(self, work: Callable[[], None]) -> None:
+        if not self._room.acquire(blocking=False):
+            self._publish(Notice("An action was dropped, because earlier ones are still waiting for an answer."))
+            return
+        report_failure(self._publish, done := self._slow.submit(work))
+        done.add_done_callback(lambda _: self._room.release())
+
+
+def media_of(project: Project, name: str) -> bytes | None:
+    return generated_sound(name) if name in SOUNDS else project.media(name)

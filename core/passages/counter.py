@@ -1,0 +1,107 @@
+"""Following the objects of one source, and answering once for each."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Features, Picture
+from ..boxes import areas, intersections
+from ..pictures.frame import Frame
+from ..pictures.region import Region
+from ..tasks.detect.tracker import Track, Tracker
+from ..tasks.interface import FittedTask, PictureJudge
+from ..tasks.result import FoundObject, FrameResult
+from .foreground import Foreground
+from .passage import Passage, touches_border
+
+GONE_SECONDS, FORGOTTEN_SECONDS = 0.4, 5.0
+
+
+class PassageCounter:
+    """A project that detects has tracks of its own. For the others, objects are told from the empty scene."""
+
+    def __init__(self) -> None:
+        self._foreground, self._tracker = Foreground(), Tracker()
+        self._passages: dict[Track | int, Passage[Any]] = {}
+        self._region, self._time = Region(), -np.inf
+
+    def update(self, frame: Frame, region: Region, result: FrameResult, fitted: FittedTask) -> list[FrameResult]:
+        """`result` is the frame's own. Returns one for each object whose moment has come."""
+        if region != self._region or frame.time < self._time:
+            self._foreground, self._passages, self._region = Foreground(), {}, region
+        self._time, said = frame.time, result.prediction
+        if frame.still:
+            if said.counts is not None:
+                return [_of_one(result, [found]) for found in said.objects or ()]
+            return [result] if said.best else []
+        due = list(self._follow_blobs(frame, region) if said.counts is None else self._follow_tracks(frame, result))
+        due += [
+            each for each in self._passages.values() if each.has_entered and self._time > each.seen_at + GONE_SECONDS
+        ]
+        answers = []
+        for passage in dict.fromkeys(each for each in due if not each.answered):
+            passage.answered, samples = True, passage.good_samples
+            if isinstance(fitted, PictureJudge):
+                answers.append(fitted.predict_object([self._alone(*sample) for sample in samples], frame, region))
+            else:
+                answers.append(_of_one(result, samples))
+        self._passages = {
+            key: each for key, each in self._passages.items() if self._time < each.seen_at + FORGOTTEN_SECONDS
+        }
+        return answers
+
+    def _follow_tracks(self, frame: Frame, result: FrameResult) -> Iterator[Passage[Any]]:
+        for found in result.prediction.objects or ():
+            corners = np.array(frame.shares_of(found.box))
+            if found.track not in self._passages:
+                self._passages[found.track or 0] = self._new_passage(corners)
+            if (passage := self._passages[found.track or 0]).observe(corners, self._time, found):
+                yield passage
+
+    def _follow_blobs(self, frame: Frame, region: Region) -> Iterator[Passage[Any]]:
+        picture = frame.within(region)
+        blobs = self._foreground.blobs(picture, self._time)
+        corners = np.reshape([blob.corners for blob in blobs], (-1, 4))
+        tracks = self._tracker.update(
+            corners, np.ones(len(blobs), bool), self._time, picture.shape[1] / picture.shape[0]
+        )
+        for track, blob in zip(tracks, blobs, strict=True):
+            if track not in self._passages:
+                self._passages[track] = self._new_passage(blob.corners)
+        for track, blob in zip(tracks, blobs, strict=True):
+            others = [other.mask & ~blob.mask for other in blobs if other is not blob]
+            if self._passages[track].observe(blob.corners, self._time, (picture, others)):
+                yield self._passages[track]
+
+    def _new_passage(self, corners: Features) -> Passage[Any]:
+        """One that appears inside another has split from it, as a hand does from what it puts down. One counts."""
+        new = Passage(corners, self._time, seen_at=self._time)
+        for old in self._passages.values():
+            is_recent = 0 < self._time - old.seen_at < GONE_SECONDS
+            if is_recent and intersections(corners[None], old.corners[None])[0, 0] > 0.6 * areas(corners):
+                new.answered = old.answered or touches_border(corners) or not touches_border(old.corners)
+                old.answered |= not new.answered
+        return new
+
+    def _alone(self, picture: Picture, others: list[np.ndarray]) -> Picture:
+        return self._foreground.without(picture, np.max(others, axis=0)) if others else picture
+
+
+def _of_one(result: FrameResult, sightings: list[FoundObject]) -> FrameResult:
+    """The class that it was most often given, with the box that was nearest to the middle."""
+    votes = Counter(each.label for each in sightings)
+    label = votes.most_common(1)[0][0]
+    found, names = next(each for each in sightings if each.label == label), result.prediction.counts or {}
+    said = replace(
+        result.prediction,
+        label=label,
+        best=label,
+        scores={name: votes[name] / votes.total() for name in names},
+        familiarity=found.score,
+        objects=(found,),
+        counts={name: int(name == label) for name in names},
+    )
+    return FrameResult(result.source, result.frame, said, found.number)

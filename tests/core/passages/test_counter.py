@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from fewcam.core import open_project
+from fewcam.core.passages.counter import PassageCounter
+from fewcam.core.pictures.frame import Frame
+from fewcam.core.pictures.region import Region
+from fewcam.core.project.fitting import Method, Work, fit
+from fewcam.core.project.project import Project
+from fewcam.core.tasks.result import FrameResult, Prediction
+from helpers.belt import HEIGHT, WIDTH, Belt
+from helpers.command import fewcam, json_lines
+from helpers.data import photographs
+from helpers.receivers import board
+from helpers.scenes import lay, part, table, write_frames
+
+MIDDLE = WIDTH / 2, HEIGHT / 2
+
+
+@pytest.fixture(scope="module")
+def sorter(tmp_path_factory):
+    project = open_project(tmp_path_factory.mktemp("sorter") / "p.fewcam", crops=2, model="fast")
+    for name in ("Lime", "Vine-Tomato"):
+        project.teach(name, *(Region().cut(Belt(0).picture([(file, *MIDDLE)])) for file in photographs(name)[:6]))
+    return project.path
+
+
+def labels(path, frames, streaming=False):
+    with Project(path) as project:
+        fitted, counter = fit(project, Method(), Work(pytest.fail)), PassageCounter()
+    stream, said = fitted.task.open_stream(), []
+    for frame in frames:
+        result = stream.update(frame, fitted.region) if streaming else FrameResult("", frame.index, Prediction())
+        said += [each.prediction.label for each in counter.update(frame, fitted.region, result, fitted.task)]
+    return said
+
+
+def as_frames(pictures, rate=10):
+    return [Frame(np.asarray(picture), "bench", index, 1 / rate) for index, picture in enumerate(pictures)]
+
+
+def test_a_board_gets_one_line_for_each_object_alike_or_untaught(sorter, tmp_path):
+    names = "Lime", "Lime", "Arla-Standard-Milk", "Vine-Tomato"
+    frames = Belt(1).frames([photographs(name)[7] for name in names], 300)
+    video = write_frames(tmp_path / "belt.avi", (Image.fromarray(frame.pixels) for frame in frames), 10)
+    with board(tmp_path) as port:
+        done = fewcam("predict", sorter, video, "--json", "--send", "objects", f"--output={port.target}?wait=0")
+        assert [line["label"] for line in json_lines(done.stdout)] == ["Lime", "Lime", None, "Vine-Tomato"]
+        assert ([line.split(",")[0] for line in port.take(4)], port.messages) == (["1", "1", "0", "2"], [])
+
+
+@pytest.mark.parametrize("speed", [120, 600])
+def test_slow_and_fast_belts_give_one_answer_each(sorter, speed):
+    assert len(labels(sorter, Belt(speed).frames(photographs("Lime") + photographs("Garlic")[:4], speed))) == 14
+
+
+def test_an_empty_belt_gives_none_through_changes_of_light(sorter):
+    belt = Belt(2)
+    pictures = [belt.picture([], 20 * index, index / 5) // (1 + (index > 60)) for index in range(120)]
+    assert labels(sorter, as_frames(pictures)) == []
+
+
+def test_what_is_put_down_by_hand_counts_once_and_taking_it_away_adds_nothing(sorter):
+    belt, file = Belt(3), photographs("Lime")[7]
+
+    def picture(thing, hand):
+        image = Image.fromarray(belt.picture([(file, MIDDLE[0], thing)] if thing is not None else []))
+        ImageDraw.Draw(image).rounded_rectangle((170, -50, 230, max(hand, -49)), 25, "#d9a27e")
+        return image
+
+    reach = range(-90, 151, 30)
+    script = [(None, -50)] * 5 + [(y, y - 30) for y in reach] + [(150, y - 30) for y in reach[::-1]] + [(150, -50)] * 30
+    assert labels(sorter, as_frames([picture(*step) for step in script + script[::-1] + script])) == ["Lime", "Lime"]
+
+
+def test_an_object_that_was_there_at_the_start_leaves_no_ghost(sorter):
+    belt = Belt(4)
+    there, empty, other = (
+        belt.picture([(photographs(name)[7], *MIDDLE) for name in some]) for some in (["Lime"], [], ["Vine-Tomato"])
+    )
+    assert labels(sorter, as_frames([there] * 10 + [empty] * 20 + [other] * 20)) == ["Vine-Tomato"]
+
+
+def test_a_project_that_detects_answers_once_for_each_track(fruit_project):
+    pictures = [table(index) for index in range(14)]
+    for index, picture in enumerate(pictures):
+        for product, start in (("Lime", 0), ("Lime", -220), ("Vine-Tomato", -440)):
+            lay(picture, product, 3, (start + 70 * index, 180, 120, 120))
+    assert labels(fruit_project, as_frames(pictures, 5), streaming=True) == ["lime", "lime", "tomato"]
+
+
+def test_a_project_that_inspects_gives_one_verdict_for_each_part(tag_project):
+    empty = table(5, colour=(70, 80, 95))
+    script = [empty] * 3 + [part(20, angle=10)[0]] * 10 + [empty] * 15 + [part(30, "stain", 10)[0]] * 10
+    assert labels(tag_project, as_frames(script)) == ["good", "faulty"]

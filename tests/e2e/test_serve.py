@@ -1,0 +1,225 @@
+import contextlib
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import pytest
+from PIL import Image
+from selenium.webdriver import ActionChains, Keys
+from websockets.exceptions import InvalidStatus
+
+from fewcam.app.server.guard import MAX_UPLOAD_BYTES, MAX_WATCHERS
+from fewcam.core.project.actions import Actions
+from fewcam.core.project.project import Project
+from helpers.belt import Belt
+from helpers.browser import phone
+from helpers.command import fewcam, json_lines, wait_for
+from helpers.data import CHECKOUT, need, photographs, write_video
+from helpers.scenes import scene, write_frames
+from helpers.serving import next_message, serving
+from helpers.session import stored_classes
+
+QUICK = "--model", "fast", "--crops", 2
+EXAMPLES = CHECKOUT / "docs" / "examples"
+LIME, TOMATO = photographs("Lime"), photographs("Vine-Tomato")
+
+
+@pytest.fixture
+def server(tmp_path, fast_model):
+    video = write_video(tmp_path / "lime.avi", LIME[:1], 30, (320, 240), 10)
+    with serving(tmp_path / "p.fewcam", "--source", video, *QUICK) as server:
+        yield server
+
+
+def teach(server, name, file):
+    number = server.ask("POST", "/api/classes", {"name": name})[1]["number"]
+    return server.ask("POST", f"/api/classes/{number}/shots", file.read_bytes())
+
+
+def test_a_project_is_taught_asked_and_edited_over_http(server):
+    assert teach(server, "lime", LIME[1]) == (201, {"number": 1, "name": "lime", "shots": 1, "boxes": 0})
+    teach(server, "<b>tomato", TOMATO[0])
+    status, answer = server.ask("POST", "/api/predict", TOMATO[1].read_bytes())
+    assert (status, answer["best"], answer["class"] in (0, 2)) == (200, "<b>tomato", True)
+    server.wait_for_answers()
+    for _ in range(2):
+        server.ask("POST", "/api/classes/1/capture?gesture=held")
+    with server.socket() as stream:
+        next_message(stream, "result", lambda message: message["label"] == "lime")
+        server.ask("PATCH", "/api/classes/1", {"name": "green"})
+        next_message(stream, "state", lambda message: message["classes"][0]["name"] == "green")
+    assert (server.ask("DELETE", "/api/classes/2")[0], server.classes()) == (204, {"green": 3})
+    for _ in range(3):
+        server.ask("POST", "/api/undo")
+    assert server.classes() == {"lime": 1, "<b>tomato": 1}
+    paths, page = server.ask("GET", "/openapi.json")[1]["paths"], server.ask("GET", "/docs")[1].decode()
+    assert (all(path in page for path in paths), "/api/predict" in paths, "//" in page) == (True, True, False)
+
+
+def test_bad_requests_are_refused_with_their_cause_and_change_nothing(server):
+    teach(server, "lime", LIME[1])
+    chunks = (b"x" * 10**6 for _ in range(MAX_UPLOAD_BYTES // 10**6 + 1))
+    for request, headers, status, cause in (
+        (("POST", "/api/predict", str(LIME[0]).encode()), {}, 400, "not a picture"),
+        (("POST", "/api/classes", {"name": "lime"}), {}, 409, "already a class"),
+        (("POST", "/api/classes", {"name": " "}), {}, 409, "needs a name"),
+        (("POST", "/api/classes", b"name=x"), {}, 422, "Content-Type"),
+        (("POST", "/api/classes/9/capture"), {}, 404, "no class 9"),
+        (("POST", "/api/classes/1/shots?box=1,2", LIME[2].read_bytes()), {}, 400, "A box is"),
+        (("POST", "/api/classes/1/shots?box=1,2,30,40", LIME[2].read_bytes()), {}, 409, "takes no boxes"),
+        (("POST", "/api/predict"), {"Content-Length": str(10**9)}, 413, "20 MB"),
+        (("POST", "/api/predict", chunks), {}, 413, "20 MB"),
+    ):
+        refusal = server.ask(*request, **headers)
+        assert (refusal[0], cause in refusal[1]["detail"]) == (status, True), refusal
+    assert server.classes() == {"lime": 1}
+
+
+def test_another_site_needs_the_token(server):
+    for headers in (
+        {"Origin": "http://example.org"},
+        {"Origin": "null"},
+        {"Host": "example.org"},
+        {"Sec-Fetch-Site": "cross-site"},
+    ):
+        for method, path in (("GET", "/preview.mjpg"), ("POST", "/api/undo")):
+            statuses = [
+                server.ask(method, f"{path}?token={token}", **headers)[0] for token in ("", "%C3%A9", server.token)
+            ]
+            assert statuses == [403, 403, 200]
+    with pytest.raises(InvalidStatus, match="403"):
+        server.socket(origin="http://example.org")
+    with server.socket(f"?token={server.token}", origin="http://example.org") as stream:
+        assert next_message(stream, "state")["task"] == "classify"
+
+
+def test_on_any_other_address_everyone_needs_the_token_which_is_shown_as_a_code(tmp_path):
+    need(sys.platform == "linux", "a second address on loopback")
+    with serving(tmp_path / "p.fewcam", "--source", "demo", "--host", "127.0.0.2", *QUICK) as server:
+        assert [
+            server.ask("GET", "/api/health", Host="localhost", Authorization=f"Bearer {token}")[0]
+            for token in ("x", server.token)
+        ] == [401, 200]
+        assert "█" in server.process.stdout.readline()
+
+
+def test_stalled_clients_hold_up_nobody_and_one_too_many_is_refused(server):
+    server.wait_for_answers()
+    with contextlib.ExitStack() as stack:
+        stream = stack.enter_context(server.socket())
+        for _ in range(MAX_WATCHERS - 1):
+            stalled = stack.enter_context(socket.socket())
+            stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+            stalled.connect((server.host, server.port))
+            stalled.sendall(b"GET /preview.mjpg HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            assert stalled.recv(12).endswith(b"200")
+        assert server.ask("GET", "/preview.mjpg")[0] == 503
+        assert len({next_message(stream, "result")["frame"] for _ in range(40)}) > 10
+        assert teach(server, "lime", LIME[0])[0] == 201
+    wait_for(lambda: server.ask("GET", "/preview.mjpg")[0] == 200)
+
+
+def test_it_waits_for_its_camera_loads_no_qt_and_stops_cleanly(tmp_path):
+    need(sys.platform == "linux", "Linux's list of loaded libraries")
+    with serving(tmp_path / "p.fewcam", "--source", "camera:63", *QUICK, DISPLAY="") as server, server.socket():
+        teach(server, "lime", LIME[0])
+        assert server.ask("POST", "/api/predict", LIME[0].read_bytes())[1]["best"] == "lime"
+        health = server.ask("GET", "/api/health")[1]
+        assert (health["camera_ready"], bool(health["trouble"]), server.ask("POST", "/api/classes/1/capture")[0]) == (
+            False,
+            True,
+            503,
+        )
+        assert "libQt" not in Path(f"/proc/{server.process.pid}/maps").read_text()
+        taken = fewcam("serve", tmp_path / "other.fewcam", "--port", server.port)
+        assert (taken.returncode, "Cannot listen" in taken.stderr, (tmp_path / "other.fewcam").exists()) == (
+            1,
+            True,
+            False,
+        )
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(20) == 0
+    assert [path.name for path in tmp_path.glob("p.fewcam*")] == ["p.fewcam"]
+
+
+def test_a_kill_during_teaching_loses_no_acknowledged_shot(server, tmp_path):
+    acknowledged = teach(server, "lime", LIME[0])[1]["shots"]
+    threading.Timer(0.7, server.process.kill).start()
+    with contextlib.suppress(Exception):
+        while True:
+            acknowledged = server.ask("POST", "/api/classes/1/shots", LIME[acknowledged % 10].read_bytes())[1]["shots"]
+    assert stored_classes(tmp_path / "p.fewcam")["lime"] - acknowledged in (0, 1)
+
+
+def test_the_curl_and_python_examples_work(tmp_path):
+    need(shutil.which("curl"), "curl")
+    video = write_frames(
+        tmp_path / "belt.avi", (Image.fromarray(frame.pixels) for frame in Belt(1).frames(LIME[:1], 200)), 10
+    )
+    with serving(tmp_path / "p.fewcam", "--source", video, "--no-unknown", *QUICK) as server:
+        printed = subprocess.check_output(["sh", EXAMPLES / "teach.sh", server.base, *LIME[:2]], text=True)
+        assert json_lines(printed)[-1]["label"] == "mug"
+        with subprocess.Popen([sys.executable, EXAMPLES / "client.py", server.link], stdout=subprocess.PIPE) as client:
+            line = client.stdout.readline()
+            client.kill()
+        assert (line.strip(), wait_for(lambda: server.ask("GET", "/api/tally")[1])[-1]["label"]) == (b"mug", "mug")
+
+
+def test_the_page_teaches_renames_and_undoes_on_a_phone_and_a_sketch_elsewhere_follows(server, tmp_path):
+    with phone() as browser:
+        browser.get(server.link)
+
+        def find(selector):
+            return browser.find_element("css selector", selector)
+
+        wait_for(
+            lambda: find("#answer").text == "Nothing is taught yet" and find("#preview").get_property("naturalWidth")
+        )
+        find("#add").click()
+        ActionChains(browser).click_and_hold(find(".teach")).perform()
+        wait_for(lambda: server.classes()["Class 1"] >= 3)
+        ActionChains(browser).release().perform()
+        find(".name").send_keys(Keys.CONTROL, "a", Keys.NULL, "<i>lime", Keys.ENTER)
+        wait_for(lambda: find("#answer").text.startswith("<i>lime "))
+        find("#add").click()
+        find("li:nth-child(2) .files").send_keys("\n".join(map(str, TOMATO[:2])))
+        wait_for(lambda: find("li:nth-child(2) .amount").text == "2 shots")
+        find("#undo").click()
+        wait_for(lambda: server.classes()["Class 2"] == 1)
+        assert (
+            browser.execute_script("return document.documentElement.scrollWidth"),
+            browser.get_log("browser")[1:],
+        ) == (360, [])
+        browser.save_screenshot(tmp_path / "page.png")
+
+        browser.get((EXAMPLES / "sketch.html").as_uri())
+        peek = "const [url, done] = arguments, i = new Image(); i.onload = i.onerror = e => done(e.type); i.src = url"
+        assert [
+            browser.execute_async_script(peek, f"{server.base}/frame.jpg{query}")
+            for query in ("", f"?token={server.token}")
+        ] == ["error", "load"]
+        find("#link").send_keys(server.link, Keys.ENTER)
+        wait_for(lambda: browser.execute_script("return label === '<i>lime' && pen.getImageData(9, 9, 1, 1).data[3]"))
+
+
+def test_the_page_shows_boxes_and_actions_and_teaches_a_drawn_box(fruit_project, tmp_path):
+    path, (picture, _) = Path(shutil.copy(fruit_project, tmp_path)), scene(["lime", "lime", "tomato"], 80)
+    with Project(path, write=True) as project:
+        project.set_actions(1, Actions(picture=project.add_media(LIME[0].read_bytes()), key="a", min_score=0.5, rest=0))
+    slides = [picture] * 15 + [scene([], 80)[0]] * 10
+    with phone() as browser, serving(path, "--source", write_frames(tmp_path / "a.avi", slides)) as server:
+        browser.get(server.link)
+        wait_for(lambda: browser.find_element("id", "answer").text == "2 × lime, 1 × tomato")
+        wait_for(lambda: browser.find_element("id", "illustration").get_property("naturalWidth"))
+        canvas = browser.find_element("id", "overlay")
+        ActionChains(browser).move_to_element(canvas).click_and_hold().move_by_offset(90, 45).release().perform()
+        browser.find_element("css selector", "li:nth-child(2) .teach").click()
+        wait_for(lambda: server.ask("GET", "/api/classes")[1][1]["boxes"] == 7)
+        browser.save_screenshot(tmp_path / "boxes.png")
+    with Project(path) as project:
+        assert project.contents().scenes[-1].boxes == ((2, pytest.approx((0.5, 0.5, 0.75, 0.667), abs=0.01)),)
+    assert "would press a. Allow that? To agree, start it with --allow-actions" in path.with_suffix(".log").read_text()
