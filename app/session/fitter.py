@@ -70,6 +70,10 @@ class Fitter:
         """Whether some shot does not count yet."""
         return bool(self._active and self._active.lacking(1))
 
+    @property
+    def awaits_one_shot(self) -> bool:
+        return bool(self._active and len(self._active.lacking(1)) == 1)
+
     def choose_head(self, text: str) -> None:
         self.heads.choose(text)
         self._fit()

@@ -1,10 +1,11 @@
 """The frame loop: from the source's newest frame to a result, and on to the subscribers and the outputs."""
 
+import contextlib
 import math
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from ...core.arrays import Picture
@@ -56,7 +57,8 @@ class InferenceLoop:
         self._held: Frame | None = None
         self._milliseconds, self._was_lost = 0.0, False
         self._note: str | None = None
-        self._lock = threading.Condition()
+        self._lock, self._may_run = threading.Condition(), threading.Event()
+        self._may_run.set()
         self._changed = self._interrupted = self._resetting = self._stopped = False
         self._thread = threading.Thread(target=self._run, name="inference", daemon=True)
         self._thread.start()
@@ -82,6 +84,15 @@ class InferenceLoop:
         with self._lock:
             self._held = frame
             self._wake()
+
+    @contextlib.contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """No frame is begun meanwhile, unless this takes over a second."""
+        self._may_run.clear()
+        try:
+            yield
+        finally:
+            self._may_run.set()
 
     def reset_counts(self) -> None:
         """The tally, and the crossings of a line."""
@@ -134,6 +145,7 @@ class InferenceLoop:
         stream: TaskStream | None = None
         while not self._stopped:
             self.outputs.expire_requests()
+            self._may_run.wait(IDLE_SECONDS)
             with self._lock:
                 if not self._lock.wait_for(lambda: self._changed, IDLE_SECONDS):
                     continue

@@ -1,5 +1,6 @@
 """The open project, and the parts that work on it. Only the project worker touches this."""
 
+import contextlib
 from collections.abc import Collection
 from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,7 @@ from functools import partial
 
 from ...core.backbones.model import Model
 from ...core.errors import Cancelled
-from ...core.project.contents import DETECT, Contents
+from ...core.project.contents import CLASSIFY, DETECT, Contents
 from ...core.project.project import Project
 from ...core.tasks.interface import FittedTask
 from ..notices import Notice, Offer, report_failure, reporting_errors
@@ -49,7 +50,7 @@ class Workspace:
         return [
             self._switch_when_idle,
             lambda: not self.fitter.behind and self.insights.step(),
-            lambda: self.fitter.step(),
+            self._learn,
             lambda: self.importer.step(),
         ]
 
@@ -149,6 +150,12 @@ class Workspace:
         self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
         self.importer = Importer(project, self.changed, self.publish)
         self.connections = Connections(project, self.inference, self.preferences, self.post, self.publish)
+
+    def _learn(self) -> bool:
+        """Taking turns with live frames, each of a new picture's boxes would wait for a whole patch grid."""
+        urgent = self.project.task != CLASSIFY and self.fitter.awaits_one_shot
+        with self.inference.giving_way() if urgent else contextlib.nullcontext():
+            return self.fitter.step()
 
     def _switch_when_idle(self) -> bool:
         if self._switch is None or self.importer.busy or self.exporter.busy:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Features, Picture
-from ..boxes import areas, intersections
+from ..boxes import areas, intersections, overlaps
 from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..tasks.detect.tracker import Track, Tracker
@@ -26,6 +26,8 @@ class PassageCounter:
     def __init__(self) -> None:
         self._foreground, self._tracker = Foreground(), Tracker()
         self._passages: dict[Track | int, Passage[Any]] = {}
+        self._resting = np.zeros((0, 4))
+        """Where things were put down and still lie. A hand that passes over one must not make it new."""
         self._region, self._time = Region(), -np.inf
 
     def update(self, frame: Frame, region: Region, result: FrameResult, fitted: FittedTask) -> list[FrameResult]:
@@ -39,7 +41,9 @@ class PassageCounter:
             return [result] if said.best else []
         due = list(self._follow_blobs(frame, region) if said.counts is None else self._follow_tracks(frame, result))
         due += [
-            each for each in self._passages.values() if each.has_entered and self._time > each.seen_at + GONE_SECONDS
+            each
+            for each in self._passages.values()
+            if each.has_entered and each.has_travelled and self._time > each.seen_at + GONE_SECONDS
         ]
         answers = []
         for passage in dict.fromkeys(each for each in due if not each.answered):
@@ -65,6 +69,7 @@ class PassageCounter:
         picture = frame.within(region)
         blobs = self._foreground.blobs(picture, self._time)
         corners = np.reshape([blob.corners for blob in blobs], (-1, 4))
+        self._resting = self._resting[intersections(self._resting, corners).sum(axis=1) > 0.5 * areas(self._resting)]
         tracks = self._tracker.update(
             corners, np.ones(len(blobs), bool), self._time, picture.shape[1] / picture.shape[0]
         )
@@ -73,8 +78,11 @@ class PassageCounter:
                 self._passages[track] = self._new_passage(blob.corners)
         for track, blob in zip(tracks, blobs, strict=True):
             others = [other.mask & ~blob.mask for other in blobs if other is not blob]
-            if self._passages[track].observe(blob.corners, self._time, (picture, others)):
-                yield self._passages[track]
+            if (passage := self._passages[track]).observe(blob.corners, self._time, (picture, others)):
+                if passage.still_since < self._time:
+                    passage.answered = bool((overlaps(blob.corners[None], self._resting) > 0.5).any())
+                    self._resting = np.vstack([self._resting, blob.corners])
+                yield passage
 
     def _new_passage(self, corners: Features) -> Passage[Any]:
         """One that appears inside another has split from it, as a hand does from what it puts down. One counts."""

@@ -12,6 +12,8 @@ SIDE = 96
 MIN_DIFFERENCE, NOISE_FACTOR = 14.0, 5.0
 """A pixel differs by so many levels, and by so many times what the quieter pixels do."""
 MIN_AREA = 0.004
+MIN_EDGES = 30
+"""In levels between neighbouring pixels. A blob with none as sharp is a shadow."""
 LEARNING_SECONDS = 1.5
 GHOST_EDGES = 0.5
 """A blob whose outline is so much fainter in the frame than in the empty scene is where something used to be."""
@@ -45,10 +47,11 @@ class Foreground:
         differs = (difference > max(MIN_DIFFERENCE, NOISE_FACTOR * noise)).astype(np.uint8)
         differs = cv2.morphologyEx(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, _CLOSING), cv2.MORPH_OPEN, _NEAR)
 
+        edges = cv2.morphologyEx(small - self._empty, cv2.MORPH_GRADIENT, _NEAR).max(axis=-1)
         found, taken = [], np.zeros_like(differs)
         for outline in cv2.findContours(differs, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
             mask = np.asarray(cv2.drawContours(np.zeros_like(differs), [outline], 0, (1,), cv2.FILLED))
-            if mask.mean() < MIN_AREA:
+            if mask.mean() < MIN_AREA or np.quantile(edges[mask > 0], 0.95) < MIN_EDGES:
                 continue
             grown = np.asarray(cv2.dilate(mask, _CLOSING))
             if self._is_ghost(small, mask):

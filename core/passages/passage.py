@@ -14,7 +14,7 @@ GOOD_MARGIN = 0.12
 """A frame is good if the object is no farther than this beyond its nearest to the middle, in the picture's sides."""
 REST_SECONDS, HELD_SECONDS = 0.6, 1.5
 """How long it must lie still, and how long if it reaches past the border, as it does in a hand."""
-STILL = 0.03
+STILL, MIN_TRAVEL = 0.03, 0.15
 BORDER = 0.012
 CUT_OFF = 0.25
 """Added to its distance from the middle while it reaches past the border."""
@@ -32,6 +32,9 @@ class Passage(Generic[T]):
     still_since: float
     answered: bool = False
     seen_at: float = 0.0
+    has_travelled: bool = False
+    """Whether both its ends have moved, as a hand's that reaches in do not."""
+    _first: Features | None = None
     _anchor: Features | None = None
     _was_whole: bool = False
     _samples: list[tuple[float, T]] = field(default_factory=list)
@@ -56,7 +59,9 @@ class Passage(Generic[T]):
         distance = float(np.linalg.norm((corners[:2] + corners[2:]) / 2 - 0.5)) + CUT_OFF * cut_off
         self._samples = sorted([(distance, sample), *self._samples], key=lambda each: each[0])[:MAX_SAMPLES]
         self._was_whole |= not cut_off
+        self._first = corners if self._first is None else self._first
+        self.has_travelled |= bool(np.abs(corners - self._first).reshape(2, 2).min(axis=0).max() > MIN_TRAVEL)
         if self.has_entered and time >= self.still_since + (HELD_SECONDS if cut_off else REST_SECONDS):
             self._samples = [(distance, sample)]  # Earlier frames may show the hand that brought it.
             return True
-        return self._was_whole and distance > self._samples[0][0] + GOOD_MARGIN
+        return self._was_whole and self.has_travelled and distance > self._samples[0][0] + GOOD_MARGIN

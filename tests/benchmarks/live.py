@@ -81,17 +81,30 @@ def measure(folder):
 
 
 def measure_other_tasks(folder, screen, counting, rates):
+    from PIL import Image
+
     from helpers.command import fewcam
     from helpers.data import data, write_video
+    from helpers.scenes import write_frames
     from helpers.screen import App
 
     for task, place, frames in (("inspect", "parts/screws", "test/good"), ("detect", "scenes/nuts", "test")):
         project, files = folder / f"{task}.fewcam", sorted(data(place, frames).glob("*.jpg"))[:10]
         fewcam("teach", project, data(place), "--task", task).check_returncode()
+        with App(
+            screen,
+            folder / f"{task}-still.jsonl",
+            project,
+            "--source",
+            write_frames(folder / "still.avi", [Image.open(files[0]).resize((1280, 720))] * 300, 30),
+            command=counting,
+        ) as app:
+            app.next_answer()
+            rates(app, f"The task {task}, on a still scene")
         video = write_video(folder / f"{task}.avi", files, 90, (1280, 720))
         with App(screen, folder / f"{task}.jsonl", project, "--source", video, command=counting) as app:
             app.next_answer()
-            rates(app, f"The task {task}")
+            rates(app, f"The task {task}, on a moving one")
             delays = []
             for number in range(4, 9) if task == "detect" else ():
                 app.xdotool("key", "d", "sleep", 2)

@@ -51,7 +51,7 @@ def other_tasks(folder, out, size):
         with virtual_screen(size) as screen, App(screen, folder / f"{name}.jsonl", project, "--source", picture) as app:
             app.next_answer()
             app.xdotool("getwindowfocus", "windowsize", *size.split("x"), "windowmove", 0, 0)
-            for step in ("sleep 1", *steps, "sleep 4"):
+            for step in ("sleep 1", *steps, "sleep 7"):
                 app.xdotool(*step.split())
             ImageGrab.grab(xdisplay=screen["DISPLAY"]).save(Path(out, f"{name}.jpg"), quality=80)
 

@@ -103,9 +103,7 @@ def watchers(folder):
         server.wait_for_answers()
         rates = np.array([[asyncio.run(watch(server, count)) for count in (0, WATCHERS)] for _ in range(3)])
     alone, watched = rates.mean(axis=0)
-    print(
-        f"Answers a second: {alone:.1f} alone, {watched:.1f} with {WATCHERS} watching ({100 * (1 - watched / alone):.1f}% fewer)"
-    )
+    print(f"Answers a second: {alone:.1f} alone, {watched:.1f} with {WATCHERS} watching")
 
 
 def kills(folder):

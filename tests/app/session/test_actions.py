@@ -172,8 +172,8 @@ def test_the_window_plays_its_sound_and_its_key_goes_to_another_program_and_neve
     client = watching()
     client.run(commands.set_actions, 1, Actions(sound="beep", key="2", hold=True), None, None)
     client.close()
-    audio = {"PULSE_SERVER": f"unix:{tmp_path}/pulse", "HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
-    modules = f"module-native-protocol-unix socket={tmp_path}/pulse auth-anonymous=1", "module-null-sink"
+    audio = {"PULSE_SERVER": f"unix:{tmp_path}/audio", "HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)}
+    modules = f"module-native-protocol-unix socket={tmp_path}/audio auth-anonymous=1", "module-null-sink"
     command = ["pulseaudio", "-n", "--exit-idle-time=-1", *(f"--load={module}" for module in modules)]
     with contextlib.ExitStack() as stack, (tmp_path / "heard").open("wb") as heard:
         stack.callback(subprocess.Popen(command, env=os.environ | audio, stderr=subprocess.DEVNULL).kill)
