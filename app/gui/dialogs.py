@@ -89,7 +89,7 @@ def show_about(parent: QWidget) -> None:
         parent,
         "About fewcam",
         f"fewcam {version('fewcam')}\n\nA few-shot camera classifier, after EASY (Bendou et al., 2022) and MDFM "
-        "(Shao et al., 2021).\n\nEverything runs on this computer. No picture leaves it.",
+        "(Shao et al., 2021).\n\nEverything runs on this computer. No picture leaves it unless you share it.",
     )
 
 

@@ -61,12 +61,11 @@ class Server:
         session.count_objects(self.link, True)
         self._thread.start()
 
-    def stop(self, *, wait: bool = True) -> None:
+    def stop(self) -> None:
         self._session.unsubscribe(self._broadcast.handle)
         self._session.count_objects(self.link, False)
         self._broadcast.closed = self._server.should_exit = True
-        if wait:
-            self._thread.join()
+        self._thread.join()
 
     def _run(self, listener: socket.socket) -> None:
         with listener, asyncio.Runner(loop_factory=lambda: self._loop) as runner:

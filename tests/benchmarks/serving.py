@@ -50,8 +50,8 @@ def latency(folder):
         for number in range(1, 11):
             client.run(commands.set_actions, number, Actions(key="a", min_score=0, rest=0), None, None)
         client.next(events.ActionFired)
-        fired = []
-        client.session.subscribe(lambda event: isinstance(event, events.ActionFired) and fired.append(answered["last"]))
+        fired, tap = [], client.session.actions.keyboard.tap
+        client.session.actions.keyboard.tap = lambda key: (fired.append(answered["last"]), tap(key))
 
         def watch_keys():
             while len(to_key) < 40:

@@ -20,7 +20,9 @@ from helpers.command import json_lines
 from helpers.data import CHECKOUT
 from helpers.exported import exported_answers
 from helpers.receivers import board, broker, listening, osc_receiver
+from helpers.scenes import part, scene, write_coco, write_parts
 from helpers.screen import App, virtual_screen
+from helpers.serving import next_message, serving
 
 NAME = os.environ.get("FEWCAM_BUNDLE", "fewcam")
 WITH_PYTORCH = NAME != "fewcam"
@@ -50,9 +52,9 @@ def bundle(tmp_path_factory):
     bundle = Bundle(tmp_path_factory.mktemp("bundle"))
     shutil.copytree(CHECKOUT / "dist" / NAME, bundle.program.parent, symlinks=True)
     turn = round(demo.TURN_SECONDS * demo.RATE)
-    for part, indexes in (("shots", range(0, 120, 20)), ("new", (30, 70))):
+    for kind, indexes in (("shots", range(0, 120, 20)), ("new", (30, 70))):
         for at in range(3):
-            (folder := bundle.folder / part / f"thing {at}").mkdir(parents=True)
+            (folder := bundle.folder / kind / f"thing {at}").mkdir(parents=True)
             for frame in demo.demo_frames(at * turn + index for index in indexes):
                 Image.fromarray(frame.within(Region())).save(folder / f"{frame.index}.jpg")
     assert "18 shots in 3 classes" in bundle.run("teach", "p.fewcam", "shots").stdout
@@ -109,6 +111,31 @@ def test_it_sends_answers_out(bundle):
         targets = osc.target, f"mqtt://{mqtt.address}/a", f"{port.target}?wait=0"
         bundle.answers(*(f"--output={target}" for target in targets))
         assert (osc.take(6)[-1][3], heard.take(6)[-1]["label"], port.take(6)[-1][-7:]) == ("thing 2",) * 3
+
+
+def test_it_detects_inspects_and_draws(bundle):
+    write_coco(bundle.folder / "boxed", [scene(["lime", "tomato"] * 2, seed) for seed in range(2)])
+    scene(["lime", "tomato", "lime"], 9)[0].save(bundle.folder / "tray.jpg")
+    part(30, "stain")[0].save(bundle.folder / "tag.jpg")
+    bundle.run("teach", "d.fewcam", "boxed")
+    bundle.run("teach", "i.fewcam", write_parts(bundle.folder / "good", range(5)), "--task", "inspect")
+    assert "2 × lime, 1 × tomato" in bundle.run("predict", "d.fewcam", "tray.jpg", "--draw", "drawn").stdout
+    assert "Faulty" in bundle.run("predict", "i.fewcam", "tag.jpg", "--draw", "drawn").stdout
+    assert len(list((bundle.folder / "drawn").iterdir())) == 2
+
+
+def test_it_serves_its_page_and_its_answers(bundle):
+    project, picture = (
+        shutil.copy(bundle.folder / "p.fewcam", bundle.folder / "s.fewcam"),
+        next(bundle.folder.glob("new/thing 1/*")),
+    )
+    with (
+        serving(project, "--source", "demo", command=[bundle.program], **bundle.environment) as server,
+        server.socket() as stream,
+    ):
+        assert b"page.js" in server.ask("GET", "/")[1]
+        assert server.ask("POST", "/api/predict", picture.read_bytes())[1]["best"] == "thing 1"
+        assert next_message(stream, "result")["source"] == "demo"
 
 
 @pytest.mark.skipif(WITH_PYTORCH, reason="it has PyTorch")

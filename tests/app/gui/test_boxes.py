@@ -9,9 +9,11 @@ from PyQt6.QtGui import QContextMenuEvent
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication
 
+from fewcam.app.gui import dialogs
+from fewcam.app.gui.insight.evaluation import EvaluationDialog
 from fewcam.app.session import events
 from fewcam.core.project.project import Project
-from helpers.scenes import SIZE, lay, part, scene, table, write_coco, write_frames
+from helpers.scenes import SIZE, lay, part, scene, table, write_coco, write_frames, write_parts
 from helpers.window import LEFT_BUTTON, NO_MODIFIER
 
 LIMES = [(left, 180, 120, 120) for left in (40, 260, 480)]
@@ -146,3 +148,34 @@ def test_a_false_alarm_is_put_right_with_one_key(open_window, tag_project, tmp_p
     QTest.keyClick(ui.window.preview, Qt.Key.Key_Delete)
     ui.settle()
     assert ui.classes == {"good": 9, "faulty": 0}
+
+
+@pytest.mark.parametrize(
+    ("choice", "task", "hint"), [("Find and Count", "detect", "drag a box"), ("Spot Faults", "inspect", "good part")]
+)
+def test_new_project_offers_the_task_and_shows_only_what_it_needs(ui, monkeypatch, tmp_path, choice, task, hint):
+    monkeypatch.setattr(dialogs, "ask_new_project", lambda *_: tmp_path / "new.fewcam")
+    ui.choose("File", "New Project")
+    ui.click(choice)
+    ui.next(events.Answer, lambda answer: answer.prediction.task == task)
+    menus = [action.iconText() for action in ui.window.menuBar().actions() if action.isVisible()]
+    assert (hint in ui.window.preview.caption, "Boxes" in menus) == (True, task == "detect")
+    ui.window.activateWindow()
+    ui.wait(QApplication.focusWidget)
+    ui.press("E")
+    assert not ui.window.insight.isVisible()
+
+
+def test_folders_of_good_and_faulty_parts_can_be_dropped_and_tested_on(open_window, monkeypatch, tmp_path):
+    ui = open_window(source="demo", task="inspect", model=None, crops=None)
+    write_parts(tmp_path / "parts/good", range(3))
+    write_parts(tmp_path / "parts/stained", [30], "stain")
+    ui.drop(ui.window, tmp_path / "parts")
+    ui.next(events.Backlog, lambda backlog: not backlog.shots and ui.card(2).shots.count())
+    monkeypatch.setattr(dialogs, "ask_folder", lambda *_: str(tmp_path / "parts"))
+    ui.click("Test")
+    ui.wait(lambda: ui.window.findChild(EvaluationDialog))
+    assert (ui.classes, "AUROC on 4 pictures" in ui.window.findChild(EvaluationDialog).summary.text()) == (
+        {"good": 3, "faulty": 1},
+        True,
+    )
