@@ -113,6 +113,11 @@ class Learner:
             if (buffer := self._optimiser.state[parameter].get("momentum_buffer")) is not None
         }
 
+    def start_from(self, weights: Mapping[str, Tensor]) -> None:
+        """A finished backbone's. Its heads were not kept, so they are learned again."""
+        layers = {f"backbone.layers.{name}": tensor.float() for name, tensor in under("layers.", weights).items()}
+        self._load(under("now.", self.state()) | layers)
+
     def restore(self, state: Mapping[str, Tensor]) -> None:
         self._load(under("now.", state))
         parameters = dict(self.objective.named_parameters())

@@ -20,6 +20,7 @@ from .card import make_card, provenance
 from .class_split import split_classes
 from .corpus import Corpus, read_corpus
 from .distributed import ProcessGroup
+from .first_weights import earlier_training
 from .folder import Folder
 from .metrics import write_metrics
 from .recipe import Member, Recipe, recipe_from
@@ -38,6 +39,8 @@ class RunConfig:
     """Names of the backbones that this process is to train. None means all."""
     fit_minutes: float | None = None
     compiled: bool = False
+    start_from: Path | None = None
+    """A finished model, whose backbones of the same names give the first weights."""
 
     @property
     def members(self) -> list[Member]:
@@ -92,7 +95,8 @@ def _train(config: RunConfig, group: ProcessGroup, callbacks: Callbacks) -> dict
         config.recipe, corpus, group, folder, validation, config.compiled, callbacks.must_stop, callbacks.report
     )
     started_as = _start(config, context)
-    context = replace(context, recipe=recipe_from(started_as["recipe"]))
+    start_from = config.start_from and Folder(config.start_from)
+    context = replace(context, recipe=recipe_from(started_as["recipe"]), start_from=start_from)
     if started_as["shortened"]:
         callbacks.remark(f"The schedule is shortened: {started_as['shortened']}.")
 
@@ -111,6 +115,7 @@ def _train(config: RunConfig, group: ProcessGroup, callbacks: Callbacks) -> dict
 def _start(config: RunConfig, context: RunContext) -> dict[str, Any]:
     """Write `run.json`, or check that the folder's run is this one."""
     folder, group, data = context.folder, context.group, _described(config, context.corpus)
+    earlier = config.start_from and earlier_training(config.start_from, config.recipe, data["base_classes"])
     with folder.claim("run", wait=True) if group.is_main else contextlib.nullcontext():
         fresh = folder.started_as() is None
         group.barrier()
@@ -121,9 +126,8 @@ def _start(config: RunConfig, context: RunContext) -> dict[str, Any]:
         if fresh and group.is_main:
             cut = f"{recipe.epochs} of {config.recipe.epochs} epochs, to fit {config.fit_minutes or 0:g} minutes"
             plan = {"recipe_name": config.recipe_name, "shortened": None if recipe == config.recipe else cut}
-            folder.write_json(
-                RUN, {**plan, **provenance(), "recipe": asdict(recipe), "asked": _asked(config), "data": data}
-            )
+            plan |= {"started_from": earlier, **provenance(), "recipe": asdict(recipe)}
+            folder.write_json(RUN, {**plan, "asked": _asked(config), "data": data})
     group.barrier()
     started_as = folder.started_as()
     assert started_as is not None
@@ -132,6 +136,8 @@ def _start(config: RunConfig, context: RunContext) -> dict[str, Any]:
         raise TrainingError(
             f"The run in {config.out} began on other pictures or classes. Give the same data, or choose another --out."
         )
+    if started_as.get("started_from") != earlier:
+        raise TrainingError(f"The run in {config.out} began with another --start-from. Choose another --out.")
     return started_as
 
 

@@ -39,6 +39,7 @@ class RunContext:
     compiled: bool
     must_stop: Callable[[], bool]
     report: Report
+    start_from: Folder | None = None
 
 
 class TrainingSchedule:
@@ -52,6 +53,8 @@ class TrainingSchedule:
             state = self._folder.tensors(self._folder.checkpoint(member))
             self._learner.restore(state)
             self._kept = under("kept.", state)
+        elif context.start_from:
+            self._learner.start_from(context.start_from.tensors(context.start_from.weights(member)))
         if self._record.scaler:
             self._learner.scaler.load_state_dict(self._record.scaler)
         self._record.hardware = list(dict.fromkeys([*self._record.hardware, self._group.hardware]))

@@ -31,6 +31,7 @@ _MINUTES = click.FloatRange(0, 1e9, min_open=True)
 @click.option("--max-minutes", type=_MINUTES, metavar="M", help="Stop after this long. The same command resumes.")
 @click.option("--fit-minutes", type=_MINUTES, metavar="M", help="Shorten the schedule to take this long in all.")
 @click.option("--only", multiple=True, metavar="NAME", help="Train only this backbone, such as y-1. May be repeated.")
+@click.option("--start-from", type=PATH, metavar="MODEL", help="Train the backbones of this finished model further.")
 @click.option("--compile", "compiled", is_flag=True, help="Use torch.compile.")
 @click.option("--json", "as_json", is_flag=True, help="Print the model's card when it is finished.")
 def train(data: Path, out: Path, **flags: Any) -> int:
@@ -53,7 +54,9 @@ def train(data: Path, out: Path, **flags: Any) -> int:
     from ...trainer.distributed import join_process_group
 
     name = Path(flags["recipe"]).name
-    config = run.RunConfig(data, recipe, name, out, split, flags["only"], flags["fit_minutes"], flags["compiled"])
+    config = run.RunConfig(
+        data, recipe, name, out, split, flags["only"], flags["fit_minutes"], flags["compiled"], flags["start_from"]
+    )
     is_main, skip = os.environ.get("RANK", "0") == "0", Skipped()
     with progress_display() if is_main else contextlib.nullcontext(silent) as report:
         device = choose_device(flags["device"], report)

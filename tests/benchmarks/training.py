@@ -22,7 +22,7 @@ from fewcam.core.evaluation.inputs import find_pictures
 from fewcam.core.evaluation.splits import load_split
 from fewcam.core.progress import silent
 from fewcam.trainer import objectives
-from fewcam.trainer.class_split import divide
+from fewcam.trainer.class_split import split_classes
 from fewcam.trainer.corpus import read_corpus
 from fewcam.trainer.distributed import join_process_group
 from fewcam.trainer.learner import Learner
@@ -81,7 +81,9 @@ def steps_a_second(losses):
 def main(cifar, recipe, device, compiled):
     with contextlib.ExitStack() as keep, join_process_group(device) as group:
         found, _ = find_pictures(cifar, keep, sys.exit, silent)
-        base = read_corpus(divide(found, load_split("cifar-fs"), ""), recipe, group.device, sys.exit, silent).base
+        base = read_corpus(
+            split_classes(found, load_split("cifar-fs"), ""), recipe, group.device, sys.exit, silent
+        ).base
         loops = {"plain torchvision loop": plain_losses(base, recipe, group.device)}
         loops["fewcam"] = Learner(recipe, Member("y", 0), base, group, compiled=compiled).losses(range(10**9))
         for losses in loops.values():

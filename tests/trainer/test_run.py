@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pytest
 import torch
+from safetensors.torch import load_file
 
 from fewcam.core.errors import TrainingError, UsageError
 from fewcam.core.pictures.stills import read_picture
@@ -144,3 +145,28 @@ def test_a_damaged_checkpoint_is_named(six_classes, tmp_path):
     torch.save({}, tmp_path / "y-0.checkpoint")
     with pytest.raises(TrainingError, match=r"y-0\.checkpoint is damaged"):
         trained(six_classes, tmp_path)
+
+
+def test_a_finished_model_is_trained_further(six_classes, tmp_path):
+    first = trained(six_classes, tmp_path / "first", epochs=6)
+    further = {"config": {"start_from": tmp_path / "first"}}
+    card = trained(six_classes, tmp_path / "still", rate=1e-9, **further)
+    before, after = (load_file(tmp_path / name / "y-0.safetensors") for name in ("first", "still"))
+    assert after["layers.3.conv3.weight"].equal(before["layers.3.conv3.weight"])
+    assert card["started_from"]["recipe"] == json.loads(json.dumps(first["recipe"]))
+
+    trained(six_classes, tmp_path / "whole", **further)
+    assert trained(six_classes, tmp_path / "broken", stop_after=5, **further) is None
+    with pytest.raises(TrainingError, match="another --start-from"):
+        trained(six_classes, tmp_path / "broken")
+    trained(six_classes, tmp_path / "broken", **further)
+    assert same_weights(tmp_path / "whole", tmp_path / "broken")
+    assert not same_weights(tmp_path / "whole", tmp_path / "still")
+
+    for changes, message in ({"copies": 2}, "no backbone called y-1"), ({"widths": (4, 8, 8, 8)}, "has the widths"):
+        with pytest.raises(TrainingError, match=message):
+            trained(six_classes, tmp_path / "unlike", **further, **changes)
+    fewer = shutil.copytree(six_classes, tmp_path / "fewer")
+    shutil.rmtree(fewer / first["data"]["base_classes"][0])
+    with pytest.raises(TrainingError, match="not a base class here"):
+        trained(fewer, tmp_path / "unlike", **further)
