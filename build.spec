@@ -1,5 +1,6 @@
 """The desktop bundle, for PyInstaller. `make bundle` runs it, and `make bundle-cuda` adds `-- --cuda`."""
 
+import re
 import shutil
 import subprocess
 import sys
@@ -38,6 +39,11 @@ NEVER = [
 ]
 VERSIONS_READ = {"fewcam", "numpy", "onnxruntime", "pillow", "torch"}
 UNUSED = ("Qt6Pdf", "qpdf", "Qt6/translations", "cv2/data", "mpl-data/sample_data")
+# Sound effects and speech need neither Qt's media player nor what that brings in.
+PLAYER = ("plugins/multimedia", "Qt6FFmpegStub", "Qt6Qml", "Qt6Quick", "QtQml", "QtQuick")
+QT_FFMPEG = re.compile(
+    r"(PyQt6/.*/)?(lib)?(avcodec|avformat|avutil|swresample|swscale)(\.so\.\d+|-\d+\.dll|\.\d+\.dylib)"
+)
 GTK = ("libqgtk3", "libgtk", "libgdk", "libatk", "libcairo", "libepoxy", "libpango", "libpixman")
 
 
@@ -93,7 +99,8 @@ analysis = Analysis(
 files = [
     entry
     for entry in (*analysis.binaries, *analysis.datas, *notices(analysis))
-    if not any(part in Path(entry[0]).as_posix() for part in UNUSED + GTK)
+    if not any(part in Path(entry[0]).as_posix() for part in UNUSED + PLAYER + GTK)
+    and not (QT_FFMPEG.fullmatch(Path(entry[0]).as_posix()) and "PyQt6" in entry[0] + entry[1])
 ]
 archive, icon = PYZ(analysis.pure), str(STAGE / "fewcam.png")
 # On Linux one program serves both. Elsewhere a double click must open no console, and a command needs one.

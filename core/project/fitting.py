@@ -39,7 +39,7 @@ class Method:
 
     def check(self, task: str) -> None:
         """Refuse what would have no effect in a project of that task."""
-        unused = {CLASSIFY: ["line"], DETECT: ["head", "crops"], INSPECT: ["model", "head", "crops", "line"]}[task]
+        unused = {DETECT: ["head", "crops"], INSPECT: ["model", "head", "crops", "line"]}.get(task, ["line"])
         if given := [name for name in unused if getattr(self, name)]:
             raise UsageError(f"The option {given[0]} does not apply to a project whose task is {task}.")
 

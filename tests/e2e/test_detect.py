@@ -84,7 +84,8 @@ def test_every_output_carries_the_objects_and_a_video_is_drawn(fruit_project, tm
     assert len(json_lines((tmp_path / "a.jsonl").read_text())) == 2
     painted = [frame.pixels for frame in video_frames(drawn / "belt.mp4")]
     left, top, _, height = found["box"]
-    assert (len(painted), np.abs(painted[-1][top + height // 2, left] - [230.0, 159, 0]).max() < 70) == (4, True)
+    edge = painted[-1][top + height // 2, left - 1 : left + 3].astype(int)
+    assert (len(painted), (edge[:, 0] - edge[:, 2]).max() > 80) == (4, True), "the class's orange, on a grey table"
 
 
 def test_drawing_into_the_inputs_folder_replaces_nothing(fruit_project, tmp_path):

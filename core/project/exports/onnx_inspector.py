@@ -57,14 +57,14 @@ def inspect(image: Value, inspector: Inspector, patches: Network) -> list[Value]
 
 
 def _without_intruders(mask: Value) -> Value:
-    masks, around = mask.op("Unsqueeze", [0, 1]), {"kernel_shape": [3, 3], "pads": [1] * 4}
+    masks, cross = mask.op("Unsqueeze", [0, 1]), np.array([[[[0.0, 1, 0], [1, 1, 1], [0, 1, 0]]]])
     solid = fractions(masks.op("Greater", part.SURELY_PART[0]))
     middle = (_cells(mask.op("Shape")).op("ReduceSumSquare", [2], keepdims=0) / (-8 * part.MIDDLE_SPREAD**2)).op("Exp")
     central = masks.op("Pad", [0, 0, 1, 1] * 2, mode="edge").op("AveragePool", kernel_shape=[3, 3]) * middle
     border = (solid * 0.0).op("Slice", [1, 1], [-1, -1], [2, 3]).op("Pad", [0, 0, 1, 1] * 2, 1.0)
     own, outer = fractions(central.op("Equal", central.op("ReduceMax"))), border * solid
     for _ in range(part.GROWING_STEPS):
-        own, outer = (cells.op("MaxPool", **around) * solid for cells in (own, outer))
+        own, outer = (cells.op("Conv", cross, pads=[1] * 4).op("Min", solid) for cells in (own, outer))
     return mask * (1.0 - outer * (1.0 - own))[0][0]
 
 

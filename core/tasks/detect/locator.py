@@ -15,7 +15,7 @@ ROW_DIM = DIM + 4 * NEIGHBOUR_DIM + 1
 PROJECTION = np.linalg.qr(np.random.RandomState(0).randn(DIM, NEIGHBOUR_DIM)).Q.astype(np.float32)
 
 MIN_HEAT, MAX_VOTERS, MAX_OBJECTS = 0.05, 400, 100
-AGREEING, SUPPRESSED = 0.6, 0.45
+AGREEING, SUPPRESSED = 0.6, 0.35
 """Of intersection over union."""
 LOG_SIDES = -1.0, 4.5
 MIN_CELLS_IN_BOX = 4.0

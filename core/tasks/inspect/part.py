@@ -31,7 +31,7 @@ PLAIN_COSINES = 0.8, 0.9
 """Between the middle of a picture and its border. Above these it shows a surface, all of which is the part."""
 MASK_PENALTY = 1.0
 BENCH_WEIGHT, FINE_PART = 0.4, (0.2, 0.6)
-MIDDLE_SPREAD, GROWING_STEPS = 0.25, 16
+MIDDLE_SPREAD, GROWING_STEPS = 0.25, 24
 
 
 def ramp(values: Features, ends: tuple[float, float]) -> Features:
@@ -86,7 +86,8 @@ def without_intruders(mask: Features) -> Features:
     central = np.mean(neighbourhoods(mask), axis=0) * _middle(mask.shape).reshape(mask.shape)
     part, outer = central == central.max(), border & solid
     for _ in range(GROWING_STEPS):
-        part, outer = (np.any(neighbourhoods(cells), axis=0) & solid for cells in (part, outer))
+        # Cells that meet only at a corner are not joined.
+        part, outer = ((cells | np.any(neighbourhoods(cells)[1::2], axis=0)) & solid for cells in (part, outer))
     return mask * ~(outer & ~part)
 
 

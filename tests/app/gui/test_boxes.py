@@ -103,6 +103,8 @@ def test_a_live_box_is_corrected_in_one_step_and_a_click_and_x_reject_one(taught
     QTest.mouseClick(menu, LEFT_BUTTON, pos=menu.actionGeometry(menu.actions()[1]).center())
     ui.settle()
     assert ([label for label, _ in stored(ui)[before:]], ui.window.boxes.editor.frame) == ([2], None)
+    ui.window.activateWindow()  # With no window manager, nothing hands the keyboard back after a menu.
+    ui.wait(QApplication.focusWidget)
     ui.press("Ctrl+Z")
     counting(ui, {"lime": 3, "tomato": 0})
     drag(ui, (540, 240), (540, 240))

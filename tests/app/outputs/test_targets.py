@@ -39,7 +39,7 @@ def test_the_flag_gives_way_to_the_targets_own_mode():
         ("serial:", "name the port"),
         ("serial:COM3?baud=fast", "baud must be a number"),
         ("serial:COM3?speed=9600", "no option speed"),
-        ("a.csv?send=sometimes", "every, changes or request"),
+        ("a.csv?send=sometimes", "every, changes, request or objects"),
     ],
 )
 def test_a_wrong_target_is_named_without_its_password(text, message):

@@ -57,9 +57,10 @@ def test_a_project_answers_in_the_papers_order(tmp_path):
         pictures = [project.picture(shot) for shot in sorted(project.contents().shot_ids)]
         features = ShotFeatures(project, model, 1, pytest.fail)
         features.complete(silent)
+        support = support_of(features)
     query = read_picture(photographs("Lime")[1])[:128, :128]
     raw = np.hstack(model.runtime.embed([(picture, [(0, 0, 128, 128)]) for picture in [*pictures, query]]))
     *shots, point = unit(raw - np.hstack(model.base_means))
     expected = softmax(-NCM().beta * np.square(shots - point).sum(axis=1, keepdims=True))[:, 0]
-    scores = Classifier(NCM(), support_of(features)).predict(model.embed(query, range(1)).views).scores
+    scores = Classifier(NCM(), support).predict(model.embed(query, range(1)).views).scores
     assert list(scores.values()) == pytest.approx(expected, abs=1e-4)

@@ -12,7 +12,7 @@ from PIL import Image
 from fewcam.core import open_project
 from fewcam.core.errors import ProjectError
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.exports.folder import export_folder
+from fewcam.core.project.exports.folder import write_classes
 from fewcam.core.project.project import Burst, Project
 from fewcam.core.text import as_file_name, from_file_name
 from helpers.data import PRODUCTS, class_folders, photographs, plain
@@ -137,6 +137,7 @@ def test_shots_that_another_program_erases_during_a_folder_export_are_left_out_a
 
     notes = []
     with Project(tmp_path / "p.fewcam") as reader:
-        assert export_folder(reader, tmp_path / "out", erase, notes.append) == 2
+        (tmp_path / "out").mkdir()
+        assert write_classes(reader, tmp_path / "out", erase, notes.append) == 2
     assert [read_picture(file).ndim for file in tmp_path.glob("out/*/*")] == [3, 3]
     assert ["no longer in the project" in str(note) for note in notes] == [True]
