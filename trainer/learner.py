@@ -137,4 +137,7 @@ def under(prefix: str, state: Mapping[str, Tensor]) -> dict[str, Tensor]:
 def _precision(name: str, device: torch.device) -> torch.dtype:
     if name == "auto" and device.type == "cuda":
         name = "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float16"
+    elif name == "auto" and device.type == "cpu":
+        # Without these instructions bfloat16 is emulated, which is slower than float32.
+        name = "bfloat16" if torch.cpu.get_capabilities().get("avx512_bf16") else "float32"
     return torch.float32 if name == "auto" else getattr(torch, name)
