@@ -9,7 +9,7 @@ class FewcamError(Exception):
     ...     load_head("svm")
     ... except FewcamError as error:
     ...     print(error)
-    There is no head called 'svm'. Choose ncm, soft-kmeans, fusion or a .py file.
+    There is no head called 'svm'. Choose ncm, soft-kmeans, fusion, transductive-fusion or a .py file.
     """
 
 

@@ -67,7 +67,7 @@ def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
 
 
 def head_option(*, multiple: bool = False) -> Callable[[Function], Function]:
-    meaning = "ncm, soft-kmeans, fusion or FILE.py, with any options, as in fusion:mu=0.03."
+    meaning = "ncm, soft-kmeans, fusion, transductive-fusion or FILE.py, with any options, as in fusion:mu=0.03."
     return _checked_option("--head", _check_head, meaning, multiple)
 
 

@@ -8,8 +8,10 @@ from concurrent.futures import Future
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import Cancelled, PictureError, SourceError
+from ...core.errors import Cancelled, PictureError, SourceError, UsageError
 from ...core.heads.interface import Head
+from ...core.pictures.folders import is_video
+from ...core.pictures.frame import Frame
 from ...core.progress import Progress, Report
 from ...core.project.fitting import FittedProject, Method, Work
 from ..notices import Notice
@@ -55,6 +57,21 @@ class Playback:
         done = session.submit(commands.fit_once, method, work, head)
         list(self._results_until(done))
         return done.result()
+
+    def check_only_stills(self) -> None:
+        for given in self._inputs:
+            if not isinstance(given, Path) or (is_video(given) and not given.is_dir()):
+                name = given if isinstance(given, Path) else given.address
+                raise UsageError(f"--together is for pictures and folders of them, and {name} is a stream.")
+
+    def stills(self, report: Report) -> Iterator[Frame]:
+        """Every picture, ahead of its turn. One that cannot be read is reported when its turn comes."""
+        paths = [given for given in self._inputs if isinstance(given, Path)]
+        sources = [source for path in paths for source in file_sources(path, lambda error: None)]
+        for done, source in enumerate(sources):
+            report(Progress("Looking at all the pictures", done, len(sources)))
+            with contextlib.suppress(PictureError, SourceError):
+                yield from source.frames()
 
     def results(self, session: Session, max_frames: int | None) -> Iterator[Outcome]:
         for position, given in enumerate(self._inputs):

@@ -22,6 +22,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
+    from ...core.heads.interface import Head
     from ...core.pictures.region import Region
     from ...core.tasks.result import FrameResult
 
@@ -40,6 +41,7 @@ class _Finished(KeyboardInterrupt):
 @output_options
 @click.option("--frames", type=click.IntRange(min=1), metavar="N", help="Stop each video or camera after N answers.")
 @click.option("--draw", type=PATH, metavar="DIR", help="Write each picture or video there, with its answers on it.")
+@click.option("--together", is_flag=True, help="Let all the pictures help to name each other, before any is answered.")
 @region_option
 @line_option
 @method_options
@@ -52,6 +54,7 @@ def predict(
     send: str | None,
     frames: int | None,
     draw: Path | None,
+    together: bool,
     region: "Region | None",
     line: tuple[float, float, float, float] | None,
     model: str | None,
@@ -69,7 +72,10 @@ def predict(
     from ...core.errors import FewcamError
     from ...core.project.fitting import Method, Work
     from ...core.project.project import Project
+    from ...core.tasks.classify.task import FittedClassifyTask
+    from ...core.tasks.classify.together import judge_together
     from ..outputs.targets import parse_target
+    from ..session import commands
     from ..session.events import Answer
     from ..session.session import Session
     from .drawn_files import DrawnFiles
@@ -79,6 +85,8 @@ def predict(
     method = Method(model, head, crops, chosen_strictness(strictness, no_unknown), region, line=line)
     targets = [parse_target(text, send) for text in outputs]
     playback = Playback(inputs, skip)
+    if together:
+        playback.check_only_stills()
 
     def terminate(*_: object) -> None:  # By an exception, so that the outputs get what is on its way.
         raise _Finished if playback.only_streams_left else KeyboardInterrupt
@@ -90,6 +98,8 @@ def predict(
         signal.signal(signal.SIGTERM, terminate)
         session.subscribe(playback.handle)
         chosen_head = method.head_for(settings)
+        if together:
+            chosen_head = _head_for_batches(chosen_head, project.task, named=head is not None)
         session.outputs.use(targets or [parse_target(text, send) for text in _agreed(settings.outputs)])
         if session.outputs.takes_requests:
             has_port = any(target.kind == "serial" for target in session.outputs.targets)
@@ -100,6 +110,9 @@ def predict(
         with progress_display() as report:
             work = Work(skip, playback.cancellable(report), device, precision or "auto")
             fitted = playback.fit(session, method, work, chosen_head)
+            if together and isinstance(fitted.task, FittedClassifyTask):
+                judged = judge_together(fitted.task, chosen_head, playback.stills(report), fitted.region)
+                session.submit(commands.answer_with, judged).result()
         for remark in filter(None, (fitted.model.device.advice, fitted.contents.shortcoming)):
             say(remark)
         session.outputs.wait_until_ready(READY_SECONDS)
@@ -118,6 +131,17 @@ def predict(
         for title in session.close(PATIENCE_SECONDS):
             skip(FewcamError(f"Some answers did not reach {title}."))
     return skip.status
+
+
+def _head_for_batches(head: "Head", task: str, *, named: bool) -> "Head":
+    from ...core.errors import UsageError
+    from ...core.heads.transductive_fusion import TransductiveFusion
+
+    if task != "classify":
+        raise UsageError(f"--together does not apply to a project whose task is {task}.")
+    if named and not head.transductive:
+        raise UsageError(f"The head {head.name} judges each picture alone. With --together, leave out --head.")
+    return head if named else TransductiveFusion()
 
 
 def _as_text(result: "FrameResult") -> str:

@@ -14,7 +14,13 @@ from .parts import RIGHT, draw_box, draw_text, sized_font
 from .theme import em
 
 HEAD_TITLES = {"ncm": "NCM", "soft-kmeans": "Soft K-means", "fusion": "Fusion"}
-_DETAILS = {"ncm": "Nearest class mean", "soft-kmeans": "Adapts to recent frames", "fusion": "Weighs each backbone"}
+_TITLES = HEAD_TITLES | {"transductive-fusion": "Transductive"}
+_DETAILS = {
+    "ncm": "Nearest class mean",
+    "soft-kmeans": "Adapts to recent frames",
+    "fusion": "Weighs each backbone",
+    "transductive-fusion": "Fusion with recent frames",
+}
 
 
 class HeadTile(QAbstractButton):
@@ -22,7 +28,7 @@ class HeadTile(QAbstractButton):
         super().__init__()
         self.head = head
         self.prediction = Prediction()
-        self.title, self._default_detail = HEAD_TITLES.get(head, head), _DETAILS.get(head, "Your own head")
+        self.title, self._default_detail = _TITLES.get(head, head), _DETAILS.get(head, "Your own head")
         self.detail = self._default_detail
         self._number = 0
         self.setAccessibleName(f"Use the {self.title} head")

@@ -59,6 +59,11 @@ def fit_once(workspace: Workspace, method: Method, work: Work, head: Head) -> Fi
     return fitted
 
 
+def answer_with(workspace: Workspace, task: FittedTask) -> None:
+    """In place of what `fit_once` gave."""
+    workspace.inference.set_fitted(task)
+
+
 # Classes and shots
 
 

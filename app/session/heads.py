@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ...core.errors import FewcamError
-from ...core.heads.catalogue import HEADS, is_head_file, load_head
+from ...core.heads.catalogue import BUILT_IN_HEADS, HEADS, is_head_file, load_head
 from ...core.heads.interface import Head
 from ...core.tasks.interface import FitOptions, FittedTask, SupportSet, Task
 from ..notices import Notice
@@ -20,7 +20,7 @@ class HeadSelection:
     @property
     def setting(self) -> str | None:
         """What a project should store. It never stores a file, which would run when the project was opened."""
-        return self._heads[self.chosen][0] if self.chosen in HEADS else None
+        return self._heads[self.chosen][0] if self.chosen in BUILT_IN_HEADS else None
 
     @property
     def head(self) -> Head:

@@ -11,7 +11,7 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..errors import UsageError
-from ..heads.catalogue import HEADS, load_head
+from ..heads.catalogue import BUILT_IN_HEADS, load_head
 from ..heads.foreign import ForeignHead
 from ..heads.interface import Head
 from .calibration import Calibration, CalibrationTally
@@ -125,7 +125,7 @@ def _results(runs: Iterator[Future[Outcome]], ahead: int) -> Iterator[Outcome]:
 def _ready(head: Head | str, name: str) -> Head:
     if isinstance(head, str):
         return load_head(head)
-    return head if type(head) in (ForeignHead, *HEADS.values()) else ForeignHead(head, name)
+    return head if type(head) in (ForeignHead, *BUILT_IN_HEADS.values()) else ForeignHead(head, name)
 
 
 class _Tally:

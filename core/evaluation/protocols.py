@@ -9,6 +9,7 @@ from ..arrays import Features, Indexes, Views, Weights
 from ..backbones.hands.hand import VIEW_TITLES
 from ..heads.fusion import Fusion
 from ..heads.interface import Head
+from ..heads.transductive_fusion import TransductiveFusion
 from ..tasks.classify.classifier import Classifier
 from ..tasks.classify.crop_averaging import CropAverager
 from ..tasks.classify.familiarity import DEFAULT_STRICTNESS
@@ -33,7 +34,7 @@ class Outcome:
 
 def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[Head], plan: Plan) -> Outcome:
     shots, queries = (_rows(features.views, rows) for rows in (episodes.support, episodes.queries))
-    wanted = plan.protocol == "open-set" or any(isinstance(head, Fusion) and head.takes_crops for head in heads)
+    wanted = plan.protocol == "open-set" or any(map(_takes_crops, heads))
     crops = _rows(features.crops, episodes.support) if features.crops and wanted else None
     support = Support(
         tuple(map(str, range(plan.ways))),
@@ -52,6 +53,10 @@ def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[Head]
     accuracies = 100 * (answers == episodes.truth).sum(axis=-1) / taught.sum(axis=-1)
     open_set = _open_set(support.familiarity.of(queries), taught) if plan.protocol == "open-set" else {}
     return Outcome(episodes, answers, np.take_along_axis(scores, answers[..., None], -1)[..., 0], accuracies, open_set)
+
+
+def _takes_crops(head: Head) -> bool:
+    return isinstance(head, TransductiveFusion) or (isinstance(head, Fusion) and head.takes_crops)
 
 
 def _rows(views: Views, rows: Indexes) -> Views:

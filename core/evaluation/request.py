@@ -69,7 +69,8 @@ class Request:
         if self.heads:
             return self.heads
         stored = parse_head(data.settings.head).name
-        names = ["fusion"] if self.plans[0].protocol == "semi-supervised" else HEADS
+        names = ["fusion"] if self.plans[0].protocol == "semi-supervised" else [*HEADS]
+        names += [stored] * (stored not in HEADS)
         return {text: parse_head(text) for text in (data.settings.head if name == stored else name for name in names)}
 
     def croppings_for(self, data: Data, default_crops: int) -> list[Cropping]:

@@ -11,8 +11,12 @@ from .head_file import load_head_file
 from .interface import Head
 from .ncm import NCM
 from .soft_kmeans import SoftKMeans
+from .transductive_fusion import TransductiveFusion
 
 HEADS = {head.name: head for head in (NCM, SoftKMeans, Fusion)}
+"""The papers' heads, which the window and a benchmark compare unless they are told otherwise."""
+
+BUILT_IN_HEADS = HEADS | {TransductiveFusion.name: TransductiveFusion}
 
 # Outside these bounds float32 overflows, ridge turns singular, or one frame takes seconds.
 MIN_OPTION, MAX_OPTION = 0.0001, 10_000
@@ -44,15 +48,15 @@ def parse_head(text: str) -> Head:
     if is_head_file(text):
         raise UsageError(f"A project cannot keep the head {text}, which is code. Give it with --head each time.")
     name, _, options = (part.strip() for part in text.partition(":"))
-    if name not in HEADS:
-        raise UsageError(f"There is no head called {name!r}. Choose {', '.join(HEADS)} or a .py file.")
-    kinds = {field.name: field.type for field in fields(HEADS[name])}
+    if name not in BUILT_IN_HEADS:
+        raise UsageError(f"There is no head called {name!r}. Choose {', '.join(BUILT_IN_HEADS)} or a .py file.")
+    kinds = {field.name: field.type for field in fields(BUILT_IN_HEADS[name])}
     values = {}
     for key, value in _options(options).items():
         if key not in kinds:
             raise UsageError(f"The {name} head has no option {key!r}. It has {', '.join(kinds)}.")
         values[key] = _parse_value(key, value, kinds[key])
-    return HEADS[name](**values)
+    return BUILT_IN_HEADS[name](**values)
 
 
 def _options(text: str) -> dict[str, str]:

@@ -53,7 +53,7 @@ def accuracies(classes, crops):
         print("widest interval", max(e.ci95 for r in results for e in r.accuracy.values()), file=sys.stderr)
         return {name: np.array([result.accuracy[name].mean for result in results]) for name in heads}
 
-    ours = {head: head for head in ("fusion", "ncm", "soft-kmeans")}
+    ours = {head: head for head in ("fusion", "ncm", "soft-kmeans", "transductive-fusion")}
     theirs = {name: EasyFsl(name, feature_normalization=2) for name in INDUCTIVE + TRANSDUCTIVE}
     stock = {"SimpleShot on ResNet-18 at 224 px": EasyFsl("SimpleShot")}
     return run("default", Cropping(crops), ours | theirs) | run(

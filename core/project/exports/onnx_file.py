@@ -21,6 +21,7 @@ from ...heads.fusion import Fusion
 from ...heads.interface import Head
 from ...heads.ncm import NCM
 from ...heads.soft_kmeans import SoftKMeans
+from ...heads.transductive_fusion import TransductiveFusion
 from ...progress import Progress, Report
 from ...tasks.classify.familiarity import Familiarity
 from ...tasks.classify.task import FittedClassifyTask
@@ -39,6 +40,8 @@ def exportable(head: Head) -> tuple[Head, str | None]:
     """The head that a file can hold in this one's place, and what the user should hear of it."""
     if isinstance(head, SoftKMeans):
         return NCM(), "Soft K-means learns from recent frames, which a file cannot. It holds NCM, where that starts."
+    if isinstance(head, TransductiveFusion):
+        return head.fusion, "A file classifies each picture alone, so it holds plain fusion."
     if isinstance(head, Fusion) and head.transductive:
         return replace(
             head, subspace_on="support"

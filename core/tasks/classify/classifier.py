@@ -1,6 +1,7 @@
 """A head fitted on named classes."""
 
 import copy
+from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -45,16 +46,19 @@ class Classifier:
         """The same for a single stream, with names. `familiarity` may be given, if another head has found it."""
         if self.fitted is None:
             return Prediction()
-        names, scores = self.support.names, self.scores(recent).astype(np.float64)
-        best = names[int(scores.argmax())]
         if familiarity is None:
             familiarity = self.support.familiarity.of(newest(recent)).item()
-        return Prediction(
-            label=best if familiarity >= self.strictness and best not in self.support.backgrounds else None,
-            best=best,
-            scores=dict(zip(names, (scores / scores.sum()).tolist(), strict=True)),
-            familiarity=familiarity,
-        )
+        return self.named(self.scores(recent), familiarity)
+
+    def named(self, scores: Weights, familiarity: float | None) -> Prediction:
+        """scores: (classes)."""
+        names, scores = self.support.names, scores.astype(np.float64)
+        shares = dict(zip(names, (scores / scores.sum()).tolist(), strict=True))
+        return self.labelled(Prediction(None, names[int(scores.argmax())], shares, familiarity))
+
+    def labelled(self, said: Prediction) -> Prediction:
+        accepted = (said.familiarity or 0) >= self.strictness and said.best not in self.support.backgrounds
+        return replace(said, label=said.best if accepted else None)
 
 
 def newest(recent: Views) -> Views:

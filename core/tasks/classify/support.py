@@ -11,6 +11,7 @@ from ...heads.concatenating import for_like_views
 from ...heads.fusion import FittedFusion, Fusion
 from ...heads.interface import FittedHead, Head
 from ...heads.linear import Moments
+from ...heads.transductive_fusion import TransductiveFusion
 from .familiarity import SECOND_RULE, Familiarity, Memo, spread
 from .hands import FittedHandFusion, HandFamiliarity, with_hand_weights
 from .listed_crops import Crops
@@ -80,6 +81,12 @@ class Support:
                 return fitted
             fitted = self._balanced(fitted) if head.classifier == "ridge" else fitted
             return FittedHandFusion(**vars(fitted)) if self.hands else fitted
+        if isinstance(head, TransductiveFusion):
+            fitted = self.fitted(head.fusion)
+            assert isinstance(fitted, FittedFusion)
+            return head.on(
+                fitted, self.moments or (self._counting if self.waiting else self)._rows(), self.own.membership
+            )
         if self.waiting:
             return self._counting.fitted(head)
         return (for_like_views(head) if self.alike else head).fit(self.views, self.membership)
@@ -91,6 +98,11 @@ class Support:
             return self._counting._fit_fusion(head, unlabelled)
         crops = tuple(map(np.asarray, self.crops)) if self.crops and head.takes_crops else None
         return head.fit(self.views, self.membership, unlabelled, crops)
+
+    def _rows(self) -> Views:
+        """What ridge regression is fitted on."""
+        crops = map(np.asarray, self.crops or ())
+        return tuple(view.reshape(*view.shape[:-3], -1, view.shape[-1]) for view in crops) or self.views
 
     def _balanced(self, fitted: FittedFusion) -> FittedFusion:
         """Ridge gives a class with far fewer shots than the largest too low a score for its own new pictures."""

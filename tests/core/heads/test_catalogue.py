@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from fewcam.core.errors import UsageError
-from fewcam.core.heads.catalogue import HEADS, parse_head
+from fewcam.core.heads.catalogue import BUILT_IN_HEADS, parse_head
 from fewcam.core.heads.fusion import Fusion
 
 MEMBERSHIP = np.eye(3).repeat(2, axis=0)
@@ -13,7 +13,12 @@ def views(*shape, seed):
 
 
 @pytest.mark.parametrize(
-    "name", [*HEADS, "fusion:classifier=logistic,subspace=pca", "fusion:subspace=pca,subspace_on=episode,dimensions=3"]
+    "name",
+    [
+        *BUILT_IN_HEADS,
+        "fusion:classifier=logistic,subspace=pca",
+        "fusion:subspace=pca,subspace_on=episode,dimensions=3",
+    ],
 )
 def test_a_batch_of_episodes_scores_as_each_does_alone(name):
     head, support, queries = parse_head(name), views(4, 6, seed=0), views(4, 7, seed=1)
@@ -23,7 +28,7 @@ def test_a_batch_of_episodes_scores_as_each_does_alone(name):
         np.testing.assert_allclose(together[at], alone, atol=1e-9)
 
 
-@pytest.mark.parametrize("name", HEADS)
+@pytest.mark.parametrize("name", BUILT_IN_HEADS)
 def test_a_backbone_with_larger_numbers_does_not_outvote_the_other(name):
     def scores(scale):
         support, queries = ((first, second * scale) for first, second in (views(6, seed=0), views(7, seed=1)))

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from fewcam.core.heads.catalogue import HEADS, parse_head
+from fewcam.core.heads.catalogue import BUILT_IN_HEADS, parse_head
 from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.core.tasks.classify.crop_averaging import CropAverager
 from fewcam.core.tasks.classify.support import Support
@@ -13,14 +13,14 @@ def classifier(head, *names):
     return Classifier(parse_head(head), Support(names, (np.eye(4)[: len(names)],), np.eye(len(names))))
 
 
-@pytest.mark.parametrize("head", HEADS)
+@pytest.mark.parametrize("head", BUILT_IN_HEADS)
 def test_with_no_shots_every_answer_is_null(head):
     line = classifier(head).predict((np.ones((1, 4)),)).json_line("a.jpg", None)
     nothing = {"label": None, "best": None, "scores": {}, "familiarity": None}
     assert json.loads(line) == {"source": "a.jpg", "frame": None, **nothing}
 
 
-@pytest.mark.parametrize("head", HEADS)
+@pytest.mark.parametrize("head", BUILT_IN_HEADS)
 def test_a_lone_shot_recognises_itself(head):
     prediction = classifier(head, "mug").predict((np.eye(4)[:1],))
     assert (prediction.label, prediction.scores) == ("mug", {"mug": 1})
@@ -52,7 +52,7 @@ def test_a_stranger_gets_no_label_unless_strictness_is_0():
     assert labels == [None, "mug"]
 
 
-@pytest.mark.parametrize("head", HEADS)
+@pytest.mark.parametrize("head", BUILT_IN_HEADS)
 def test_one_picture_in_two_classes_and_a_blank_frame_give_finite_answers(head):
     support = Support(("mug", "key"), (np.ones((4, 6), np.float32),), np.eye(2, dtype=np.float32).repeat(2, axis=0))
     for value in (0, 1):

@@ -1,0 +1,60 @@
+"""Classifying many stills at once, so that a transductive head can learn from them all."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from ...heads.interface import Head
+from ...pictures.frame import Frame
+from ...pictures.region import Region
+from ..interface import TaskStream
+from ..result import NO_CLASS, FrameResult, Prediction
+from .task import FittedClassifyTask
+
+MAX_BATCH = 300
+"""More pictures are dealt into several batches, since the work grows with the cube of their number."""
+
+
+@dataclass(frozen=True, eq=False)
+class JudgedTogether:
+    """Stands in for the fitted task, with the answers that were worked out beforehand."""
+
+    task: FittedClassifyTask
+    predictions: Mapping[str, Prediction]
+    """By the still's source."""
+
+    def predict(self, frame: Frame, region: Region) -> FrameResult:
+        if (said := self.predictions.get(frame.source)) is None:
+            return self.task.predict(frame, region)
+        return FrameResult(
+            frame.source, frame.index, said, self.task.classifier.support.numbers.get(said.label, NO_CLASS)
+        )
+
+    update = predict
+
+    def open_stream(self, previous: TaskStream | None = None) -> Self:
+        return self
+
+    def with_strictness(self, strictness: float) -> "JudgedTogether":
+        classifier = (task := self.task.with_strictness(strictness)).classifier
+        return JudgedTogether(task, {source: classifier.labelled(said) for source, said in self.predictions.items()})
+
+
+def judge_together(task: FittedClassifyTask, head: Head, stills: Iterable[Frame], region: Region) -> JudgedTogether:
+    """A picture that is too unfamiliar to get a label takes no part, so that it cannot mislead the others."""
+    classifier, predictions, familiar = task.classifier, {}, {}
+    for frame in stills:
+        alone = task.predict(frame, region)
+        predictions[frame.source] = alone.prediction
+        if alone.prediction.familiarity is not None and alone.prediction.familiarity >= classifier.strictness:
+            familiar[frame.source] = alone.features
+    if familiar:
+        fitted, batches = classifier.support.fitted(head), -(-len(familiar) // MAX_BATCH)
+        for sources in (list(familiar)[start::batches] for start in range(batches)):
+            views = tuple(map(np.concatenate, zip(*(familiar[source] for source in sources), strict=True)))
+            for source, scores in zip(sources, fitted.scores(views), strict=True):
+                alone = predictions[source]
+                predictions[source] = replace(classifier.named(scores, alone.familiarity), hands=alone.hands)
+    return JudgedTogether(task, predictions)
