@@ -18,8 +18,8 @@ _BORDER = np.pad(np.zeros((SIDE - 2, SIDE - 2), bool), 1, constant_values=True)
 def miniature(picture: Picture, side: int = SIDE) -> Features:
     """Each of its pixels is the mean of 8 × 8 samples, however large the picture is."""
     rows, columns = (np.arange(8 * side) * length // (8 * side) for length in picture.shape[:2])
-    samples = picture[rows].take(columns, axis=1).reshape(side, 8, side, 8, 3)
-    return samples.mean(axis=1, dtype=np.float32).mean(axis=2)
+    bands = picture[rows].reshape(side, 8, -1).sum(axis=1, dtype=np.uint16).reshape(side, -1, 3)
+    return bands.take(columns, axis=1).reshape(side, side, 8, 3).sum(axis=2, dtype=np.float32) / 64
 
 
 class ChangeDetector:

@@ -7,6 +7,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+from PIL import Image
+
 STARTS = 5
 SECONDS = 20
 
@@ -32,6 +35,7 @@ def run_counting_paints(log):
 def measure(folder):
     from helpers.command import fewcam
     from helpers.data import class_folders, reference_photographs, ten_products, write_video
+    from helpers.scenes import write_frames
     from helpers.screen import App, virtual_screen
 
     products, project, paints = ten_products(), folder / "shop.fewcam", folder / "paints"
@@ -42,10 +46,11 @@ def measure(folder):
 
     def rates(app, title):
         start, answered = time.time(), len(app.answers())
+        (process := psutil.Process(app.process.pid)).cpu_percent()
         time.sleep(SECONDS)
         painted = sum(start <= float(line) < start + SECONDS for line in paints.read_text().split())
-        answers = len(app.answers()) - answered
-        print(f"{title}: preview {painted / SECONDS:.1f} frames/s, {answers / SECONDS:.1f} answers/s")
+        answers, share = len(app.answers()) - answered, process.cpu_percent()
+        print(f"{title}: preview {painted / SECONDS:.1f} frames/s, {answers / SECONDS:.1f} answers/s, CPU {share:.0f}%")
 
     with virtual_screen("1920x1080") as screen:
         starts = []
@@ -77,12 +82,15 @@ def measure(folder):
             app.next_answer(lambda answer: "Class 21" in answer["scores"])
             print(f"Key to answer, straight after that hold: {time.monotonic() - began:.2f} s")
 
+        photograph = Image.open(reference_photographs(products[0])[5]).resize((1280, 720))
+        still = write_frames(folder / "still.avi", [photograph] * 300, 30)
+        with App(screen, folder / "still.jsonl", project, "--source", still, command=counting) as app:
+            app.next_answer()
+            rates(app, "A still scene")
         measure_other_tasks(folder, screen, counting, rates)
 
 
 def measure_other_tasks(folder, screen, counting, rates):
-    from PIL import Image
-
     from helpers.command import fewcam
     from helpers.data import data, write_video
     from helpers.scenes import write_frames

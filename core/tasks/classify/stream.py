@@ -9,14 +9,14 @@ from ...arrays import Views
 from ...backbones.embedding import Embedding
 from ...backbones.hands.hand import Hand
 from ...pictures.frame import Frame
-from ...pictures.miniature import border_of
+from ...pictures.miniature import ChangeDetector, border_of
 from ...pictures.region import Region
 from ..result import NO_CLASS, FrameResult, Prediction
 from .classifier import newest
 from .crop_averaging import CropAverager
 from .new_place import PlaceAdapter
 from .scene_cuts import SceneCutDetector
-from .smoothing import LabelSmoother
+from .smoothing import PATIENCE, LabelSmoother
 
 if TYPE_CHECKING:
     from .task import FittedClassifyTask
@@ -56,12 +56,24 @@ class StreamClassifier:
         self._region: Region | None = None
         self._recent: Views = ()
         self._scene_age = 0
+        self._changes, self._unchanged_frames = ChangeDetector(), 0
+        self._last: tuple[FittedClassifyTask, ClassifyResult] | None = None
 
     def update(self, frame: Frame, region: Region) -> ClassifyResult:
         if frame is not self._frame or region != self._region:
             # The same frame again is a paused one under a moved region: no later frame will bring its other crops.
-            self._embed(frame, region, still=frame.still or frame is self._frame)
+            self._observe(frame, region, still=frame.still or frame is self._frame)
             self._frame, self._region = frame, region
+        # On a still scene the average is soon complete, and then the label's smoothing comes to its end too.
+        if (
+            not self._last
+            or self._last[0] is not self.fitted
+            or self._unchanged_frames <= self._frames_to_fill + PATIENCE
+        ):
+            self._last = self.fitted, self._result(frame)
+        return replace(self._last[1], source=frame.source, frame=frame.index)
+
+    def _result(self, frame: Frame) -> ClassifyResult:
         fitted, predictions = self.fitted, self._predict()
         features, fusion = tuple(view.copy() for view in newest(self._recent)), fitted.classifiers.get("fusion")
         titles = (fitted.extractor.titles[at] for at in fitted.extractor.backbones)
@@ -79,18 +91,22 @@ class StreamClassifier:
             settled=self._scene_age >= max(self._frames_to_fill, UNSMOOTHED_ANSWERS),
         )
 
-    def _embed(self, frame: Frame, region: Region, *, still: bool) -> None:
+    def _observe(self, frame: Frame, region: Region, *, still: bool) -> None:
         picture = frame.within(region)
-        if self._scene_cuts.is_cut(picture) or still:
+        if is_new := self._scene_cuts.is_cut(picture) or still:
             self._averager.cut()
             self._scene_age, self._embedding = 0, None
-        crops = self._averager.next_crops(still=still)
-        self._embedding = embedding = self.fitted.extractor.embed(picture, crops, self._embedding)
-        self._recent = self._averager.add(embedding.views)
+        changed = is_new or region != self._region or self._scene_cuts.moved or self._changes.has_changed(picture)
+        self._unchanged_frames = 0 if changed else self._unchanged_frames + 1
         self._scene_age += 1
-        self._hands = embedding.hands and tuple(hand.shifted(*frame.origin_of(region)) for hand in embedding.hands)
-        assert self._scene_cuts.last is not None
-        self._place.observe(border_of(self._scene_cuts.last), newest(self._recent))
+        if self._unchanged_frames < max(self._frames_to_fill, UNSMOOTHED_ANSWERS):
+            crops = self._averager.next_crops(still=still)
+            self._embedding = embedding = self.fitted.extractor.embed(picture, crops, self._embedding)
+            self._recent = self._averager.add(embedding.views)
+            self._hands = embedding.hands and tuple(hand.shifted(*frame.origin_of(region)) for hand in embedding.hands)
+        if self._unchanged_frames <= self._frames_to_fill + PATIENCE:
+            assert self._scene_cuts.last is not None
+            self._place.observe(border_of(self._scene_cuts.last), newest(self._recent))
 
     def _predict(self) -> dict[str, Prediction]:
         # Taking the first full average as it is makes a still scene end on the answer that its picture would get.

@@ -12,6 +12,7 @@ from ...pictures.region import Region
 from ..result import FrameResult
 from .copies import crop_features
 from .crossings import LineCounter
+from .locator import Candidates
 from .tracker import Track, Tracker
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ class DetectStream:
         self._grid: Features | None = None
         self._changed_at: float | None = None
         """None once the scene has come to rest, and has its full grid."""
+        self._found: Candidates | None = None
+        self._found_at = 0.0
 
     def update(self, frame: Frame, region: Region) -> FrameResult:
         detector, tracker = self.detector, self._tracker
@@ -54,13 +57,17 @@ class DetectStream:
         if afresh := self._frame is frame or detector is not self._judged_by:
             tracker.tracks = [track for track in tracker.tracks if not track.misses]
         picture, aspect = frame.within(region), frame.size[0] / frame.size[1]
-        found = detector.candidates(self._grid_of(picture, frame))
+        before, grid = self._grid, self._grid_of(picture, frame)
+        if afresh or grid is not before or self._found is None:
+            self._found, self._found_at = detector.candidates(grid), frame.time
+        found = self._found
         tracks = tracker.update(
             frame.placed(found.corners, region), found.objectness > detector.threshold, frame.time, aspect
         )
         due = sorted(range(len(tracks)), key=lambda at: tracks[at].cropped_at)
         new = [at for at in due if not tracks[at].crop]
         stale = [at for at in due[:1] if frame.time > tracks[at].cropped_at + REFRESH_SECONDS]
+        stale = [at for at in stale if tracks[at].cropped_at < self._found_at]  # A still scene has nothing newer.
         for at in new[: None if self._frame is None or self._frame is frame else NEW_CROPS] or stale:
             tracks[at].crop = crop_features(detector.extractor, picture, found.corners[at])
             tracks[at].cropped_at = frame.time

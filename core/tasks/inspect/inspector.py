@@ -27,8 +27,8 @@ SHARPNESS = 8
 """Of the scores of the two verdicts."""
 MAX_PLACES = 10
 SMOOTHED_ANSWERS = 3
-REFRESH_SECONDS = 0.5
-"""A picture that seems unchanged is examined again so often, since a fault may be finer than that test."""
+MIN_REFRESH_SECONDS, MAX_REFRESH_SECONDS = 0.5, 10.0
+"""A picture that seems unchanged is examined again, ever less often, since a fault may be finer than that test."""
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -94,11 +94,16 @@ class InspectStream:
         self._recent: deque[float] = deque(maxlen=SMOOTHED_ANSWERS)
         self._pose: Pose | None = None
         self._changes, self._examined_at = ChangeDetector(), 0.0
+        self._refresh_seconds = MIN_REFRESH_SECONDS
         self._examined: tuple[Features, Pose] | None = None
 
     def update(self, frame: Frame, region: Region) -> InspectResult:
         note, last, picture = self.inspector.note, self._pose, frame.within(region)
-        if frame.still or self._changes.has_changed(picture) or abs(frame.time - self._examined_at) > REFRESH_SECONDS:
+        changed = frame.still or self._changes.has_changed(picture)
+        if changed or abs(frame.time - self._examined_at) > self._refresh_seconds:
+            self._refresh_seconds = (
+                MIN_REFRESH_SECONDS if changed else min(2 * self._refresh_seconds, MAX_REFRESH_SECONDS)
+            )
             self._examined, self._examined_at = self.inspector.examine(picture), frame.time
         heat, self._pose = self._examined or (None, None)
         if heat is None or (pose := self._pose) is None:
