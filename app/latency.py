@@ -5,6 +5,7 @@ import platform
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -12,11 +13,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..core.arrays import Views
-from ..core.backbones.crops import Cuts
+from ..core.backbones.crops import Cuts, crop_box
 from ..core.backbones.model import Model, Runtime, prepare
 from ..core.backbones.runtimes.cpu_runtime import usable_cores
 from ..core.backbones.runtimes.engines import has_openvino
 from ..core.backbones.runtimes.libraries import GET_PYTORCH
+from ..core.heads.geometry import unit
 from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
 from ..core.progress import Progress, Report
@@ -41,12 +43,13 @@ class _Timed:
         self._runtime, self.engines, self.cut = runtime, runtime.engines, runtime.cut
         self.seconds = 0.0
         self.cuts: Cuts = ()
+        self.views: Views = ()
 
     def embed(self, cuts: Cuts) -> Views:
         started = time.perf_counter()
-        views = self._runtime.embed(cuts)
+        self.views = self._runtime.embed(cuts)
         self.seconds, self.cuts = time.perf_counter() - started, cuts
-        return views
+        return self.views
 
 
 class TimedRuntime:
@@ -63,6 +66,7 @@ class TimedRuntime:
         self._seconds: list[tuple[float, float]] = []
         self._cutting: list[float] = []
         self._answers: list[str | None] = []
+        self._features: list[Views] = []
 
     def run(self, frames: Sequence[Frame], *, count: bool = True) -> None:
         time.sleep(REST_SECONDS)
@@ -72,11 +76,12 @@ class TimedRuntime:
             if count:
                 self._seconds.append((time.perf_counter() - started, self._runtime.seconds))
                 self._answers.append(result.prediction.best)
+                self._features.append(self._runtime.views)
         started = time.perf_counter()
         self._runtime.cut(self._runtime.cuts)
         self._cutting.append(time.perf_counter() - started)
 
-    def row(self, name: str, reference: "TimedRuntime") -> dict[str, Any]:
+    def row(self, name: str, reference: "TimedRuntime", exact: "TimedRuntime | None") -> dict[str, Any]:
         whole, embedding = 1000 * np.array(self._seconds).T
         median, model = float(np.median(whole)), float(np.median(embedding / whole))
         crops = min(1000 * float(np.median(self._cutting)) / median, model)
@@ -86,8 +91,17 @@ class TimedRuntime:
             "p95_ms": float(np.percentile(whole, 95)),
             "stages": {"crops": crops, "networks": model - crops, "heads": 1 - model},
             "engines": list(map(str, self._engines)),
-            "agreement": float(np.mean(np.array(self._answers) == np.array(reference._answers))),
+            "agreement": self._agreement(reference),
+            "float32": exact and {"agreement": self._agreement(exact), "cosine": self._cosine(exact)},
         }
+
+    def _agreement(self, other: "TimedRuntime") -> float:
+        return float(np.mean(np.array(self._answers) == np.array(other._answers)))
+
+    def _cosine(self, other: "TimedRuntime") -> float:
+        """Between the features of one crop, on average over the frames and the backbones."""
+        frames = zip(self._features, other._features, strict=True)
+        return float(np.mean([np.vecdot(*map(unit, pair)) for views in frames for pair in zip(*views, strict=True)]))
 
 
 @dataclass(frozen=True)
@@ -104,7 +118,7 @@ def measure_latency(model: Model, crops: int, head: str, frames: int, report: Re
     report(Progress("Teaching the demo's objects"))
     scenes = demo_scenes()
     support = _support_of(model, crops, scenes)
-    baselines = _baselines(model, report)
+    baselines = _baselines(model, scenes, report)
     runtimes = {"fewcam": model.runtime, **baselines.runtimes}
     entries = {name: TimedRuntime(model, support, head, runtime) for name, runtime in runtimes.items()}
     run_in_turns(list(entries.values()), [scene[SHOTS:] for scene in scenes], frames, report)
@@ -128,7 +142,7 @@ def measure_latency(model: Model, crops: int, head: str, frames: int, report: Re
         "floor_precision": precision,
         "floor_ms": flops and baselines.rate and 1000 * flops / baselines.rate,
     }
-    results = [entry.row(name, entries["fewcam"]) for name, entry in entries.items()]
+    results = [entry.row(name, entries["fewcam"], entries.get("torch-eager")) for name, entry in entries.items()]
     return {"settings": settings, "results": results, "notes": [baselines.note] if baselines.note else []}
 
 
@@ -160,7 +174,7 @@ def _support_of(model: Model, crops: int, scenes: Sequence[Sequence[Frame]]) -> 
     return SupportSet(Contents(classes), embeddings, model.extractor(crops))
 
 
-def _baselines(model: Model, report: Report) -> Baselines:
+def _baselines(model: Model, scenes: Sequence[Sequence[Frame]], report: Report) -> Baselines:
     if model.hands:
         return Baselines({}, note="The model hands has no baselines, and the demo scene shows no hand.")
     if not (find_spec("torch") and find_spec("transformers")):
@@ -173,8 +187,14 @@ def _baselines(model: Model, report: Report) -> Baselines:
     flops, runtimes, note = baselines.flops_of(networks, fetched), {}, None
     if model.on_cpu and has_openvino():
         runtimes["openvino"] = baselines.OpenVinoRuntime(networks, fetched)
+    if model.on_cpu and has_openvino() and find_spec("nncf"):
+        report(Progress("Quantising for openvino-int8"))
+        # The taught frames, so that it is calibrated on the very scene that it is then compared on.
+        box = partial(crop_box, width=demo.WIDTH, height=demo.HEIGHT, layout=model.crop_layout)
+        samples = [(frame.pixels, [box(at)]) for scene in scenes for at, frame in enumerate(scene[:SHOTS])]
+        runtimes["openvino-int8"] = baselines.OpenVinoInt8Runtime(networks, model.backbones, fetched, samples)
     elif model.on_cpu:
-        note = "OpenVINO is left out, because it is not installed: pip install openvino"
+        note = "To compare with OpenVINO in float32 and in int8: pip install openvino nncf"
     runtimes = {"torch-eager": baselines.EagerRuntime(networks, fetched, model.device.name), **runtimes}
     return Baselines(runtimes, flops, baselines.matrix_rate(model.device.name, _floor_precision(model)), note)
 

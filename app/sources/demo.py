@@ -37,6 +37,12 @@ def demo_frames(indexes: Iterable[int] | None = None) -> Frames:
         yield Frame(np.asarray(scene), "demo", index, 1 / RATE)
 
 
+def object_box(frame: Frame) -> tuple[int, int, int, int]:
+    """The left, top, right and bottom of the object in one of these frames."""
+    rows, columns = np.nonzero((frame.pixels != np.asarray(_table())).any(axis=-1))
+    return int(columns.min()), int(rows.min()), int(columns.max()) + 1, int(rows.max()) + 1
+
+
 def _table() -> Image.Image:
     wall = np.linspace((226, 232, 238), (200, 208, 218), 470)
     column = np.concatenate([wall, np.linspace((205, 172, 132), (168, 130, 92), HEIGHT - len(wall))])

@@ -19,7 +19,8 @@ from PIL import Image
 from safetensors.torch import save_file
 
 from fewcam.app import latency
-from fewcam.app.cli.speed import as_text
+from fewcam.app.cli.speed import as_text, task_lines
+from fewcam.app.task_latency import measure_tasks
 from fewcam.core.backbones.backbone import NORMALISATIONS
 from fewcam.core.backbones.catalogue import MODELS
 from fewcam.core.backbones.crops import crop_box
@@ -31,6 +32,8 @@ from fewcam.core.backbones.weights.cache import Fetched, write_fetched
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.data_sets import read_data_set
 from fewcam.core.progress import silent
+from fewcam.core.project.fitting import Work
+from fewcam.core.tasks.catalogue import PATCH_BACKBONES
 from fewcam.trainer.class_split import ClassSplit
 from fewcam.trainer.corpus import read_corpus
 from fewcam.trainer.distributed import ProcessGroup
@@ -41,17 +44,17 @@ from helpers.command import fewcam
 MIN_COSINE = 0.999
 
 
-def random_accurate(folder):
+def random_hub_models(folder):
     """Put random weights where the downloaded ones would be, in a cache of this run's own."""
-    dinov2, resnet = MODELS["accurate"]
     shape = {"hidden_size": 384, "num_attention_heads": 6, "image_size": 518}
     transformers.Dinov2Model(transformers.Dinov2Config(**shape)).save_pretrained(folder / "dinov2")
-    (folder / "resnet").mkdir()
-    save_file(timm.create_model("resnet50").state_dict(), folder / "resnet" / "model.safetensors")
-    for backbone, name in ((dinov2, "dinov2"), (resnet, "resnet")):
-        weights = str(folder / name / "model.safetensors")
-        write_fetched(backbone, Fetched(name, "random", weights, backbone.size, *NORMALISATIONS["imagenet"]))
-    return "accurate"
+    for backbone in (*MODELS["accurate"], *MODELS["default"], *PATCH_BACKBONES.values()):
+        name = "dinov2" if backbone.library == "dinov2" else backbone.name.partition(".")[0]
+        weights = folder / name / "model.safetensors"
+        if not weights.exists():
+            weights.parent.mkdir()
+            save_file(timm.create_model(name).state_dict(), weights)
+        write_fetched(backbone, Fetched(name, "random", str(weights), backbone.size, *NORMALISATIONS["imagenet"]))
 
 
 def random_ensemble(folder):
@@ -70,6 +73,19 @@ def worst_cosine(model, frames, crops):
         for ours, theirs in zip(model.runtime.embed(cuts), reference.embed(cuts), strict=True):
             worst = np.minimum(worst, np.vecdot(unit(ours), unit(theirs)).min())
     return worst
+
+
+def runs_the_other_tasks(frame, frames, device):
+    """The row for hands needs Google's two files, in FEWCAM_WEIGHTS or from the network."""
+    pixels, cosines = frame.pixels[None, :280, :420].transpose(0, 3, 1, 2).astype(np.float32), []
+    for backbone in PATCH_BACKBONES.values():
+        reference = TorchRuntime([backbone], prepare([backbone], onnx=False), "cpu").run_patches(pixels)
+        ours = load_model("default", device, precision="auto" if device == "cuda" else "float32", patches=backbone)
+        cosines.append(np.vecdot(unit(ours.patches.run(pixels)), reference).min())
+    print(f"\nLeast cosine to the CPU's patches: {np.min(cosines):.5f}")
+    rows, notes = measure_tasks(frames, Work(sys.exit, silent, device, "auto" if device == "cuda" else "float32"))
+    print(*task_lines(rows), *notes, sep="\n")
+    return bool(np.min(cosines) >= MIN_COSINE)
 
 
 def trains(folder, scenes, device):
@@ -132,7 +148,8 @@ def main(folder, device="cuda"):
     crops, frames = (2, 3) if device == "cpu" else (30, 100)
     scenes = latency.demo_scenes()
     passed = trains(folder, scenes, device)
-    for name in ("easy", random_ensemble(folder), random_accurate(folder)):
+    random_hub_models(folder)
+    for name in ("easy", random_ensemble(folder), "accurate"):
         model = load_model(name, device, precision="float32" if device == "cpu" else "auto")
         if device == "cpu":
             model = replace(model, runtime=TorchRuntime(model.backbones, prepare(model.backbones, onnx=False), "cpu"))
@@ -140,6 +157,7 @@ def main(folder, device="cuda"):
         passed &= bool(cosine >= MIN_COSINE)
         print(f"\nLeast cosine to the CPU's features: {cosine:.5f}")
         print(as_text(latency.measure_latency(model, crops, "fusion", frames, silent)), flush=True)
+    passed &= runs_the_other_tasks(scenes[0][0], frames, device)
     if device == "cuda":
         passed &= replays_steps_faithfully(folder)
         passed &= frees_a_replaced_model(scenes[0][0])

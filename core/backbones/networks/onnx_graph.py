@@ -43,6 +43,10 @@ class Value:
         return self.op("MatMul", other)
 
 
+class Typed(np.ndarray):
+    """A constant that keeps its type. Other whole numbers become int64, as shapes and indexes must be."""
+
+
 class Graph:
     def __init__(self) -> None:
         self.nodes: list[onnx.NodeProto] = []
@@ -81,5 +85,6 @@ class Graph:
         if value is None or isinstance(value, Value):
             return value.name if value else ""
         array, name = np.asarray(value), f"constant.{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(array.astype("f4" if array.dtype.kind == "f" else "i8"), name))
+        kind = value.dtype if isinstance(value, Typed) else "f4" if array.dtype.kind == "f" else "i8"
+        self.constants.append(numpy_helper.from_array(array.astype(kind), name))
         return name

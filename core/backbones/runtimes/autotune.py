@@ -15,11 +15,17 @@ from ...arrays import Features
 from ...files import replacing
 from ...heads.geometry import unit
 from ..backbone import Backbone
+from ..catalogue import MODELS
 from ..weights.cache import int8_path, onnx_path
 from .cpu_runtime import usable_cores
-from .engines import INT8, OPENVINO, PLAIN, Engine, compiled_by_openvino, has_openvino
+from .engines import INT8, OPENVINO, PLAIN, Engine, compiled_by_openvino, has_openvino, onnx_session
 
 ROUNDS = 8
+CALIBRATION_SEEDS = range(100, 116)
+"""Of other patterns than those that the engines are judged on."""
+
+VERSION = 2
+"""Raised when a backbone gains an engine, so that computers tune again."""
 
 MIN_COSINE = 0.985
 """An engine whose features stray further from float32's, on average, is not used."""
@@ -75,14 +81,23 @@ def fastest_engine(seconds: dict[Engine, float], cosines: dict[Engine, float], l
 
 
 def write_int8(backbone: Backbone) -> bool:
-    """Returns False for a network that has no int8 form. Only DINOv2-S's has had its accuracy measured."""
-    if backbone.library != "dinov2":
+    """Returns False for a network that has no int8 form. Only these two have had their accuracy measured."""
+    if backbone.library != "dinov2" and backbone.repository != MODELS["fast"][0].repository:
         return False
     import onnx
 
     from ..networks.int8 import quantise
+    from ..networks.int8_resnet import quantised_resnet, with_every_map
 
-    quantise(model := onnx.load(onnx_path(backbone)), patches=bool(backbone.blocks))
+    model = onnx.load(onnx_path(backbone))
+    if backbone.library == "dinov2":
+        quantise(model, patches=bool(backbone.blocks))
+    else:
+        assert backbone.size
+        run = onnx_session(with_every_map(model).SerializeToString(), usable_cores())
+        maps = zip(*(run(_pattern(backbone.size, seed)) for seed in CALIBRATION_SEEDS), strict=True)
+        names = (node.output[0] for node in model.graph.node)
+        model = quantised_resnet(model, dict(zip(names, map(np.concatenate, maps), strict=True)))
     with replacing(int8_path(backbone)) as scratch:
         onnx.save(model, scratch)
     return True
@@ -102,7 +117,7 @@ def _setup() -> list[object]:
     """Changes when another engine might win. A school's home folders follow their users from computer to computer."""
     libraries = [version(name) for name in ["onnxruntime"] + ["openvino"] * has_openvino()]
     instructions = np.show_config("dicts")["SIMD Extensions"].get("found")
-    return [platform.machine(), os.cpu_count(), instructions, libraries]
+    return [platform.machine(), os.cpu_count(), instructions, libraries, VERSION]
 
 
 def _result_path(backbone: Backbone) -> Path:

@@ -1,10 +1,14 @@
 """The same weights run in the usual ways, as baselines for `fewcam speed`. Importing this costs seconds."""
 
+import contextlib
+import io
+import logging
 import time
 import warnings
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -14,7 +18,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.utils.flop_counter import FlopCounterMode
 from torchvision import transforms
 
-from ...arrays import Features, Views
+from ...arrays import Features, Picture, Views
 from ..backbone import Backbone
 from ..crops import Cuts
 from ..networks.torch_networks import Network, build_network
@@ -93,8 +97,52 @@ class OpenVinoRuntime:
         self._pixels(cuts)
 
     def _pixels(self, cuts: Cuts) -> list[list[Features]]:
-        images = [(Image.fromarray(np.ascontiguousarray(picture)), boxes) for picture, boxes in cuts]
-        return [[resized(image, box, size) for image, boxes in images for box in boxes] for size in self._sizes]
+        return [[resized(picture, box, size) for picture, boxes in cuts for box in boxes] for size in self._sizes]
+
+
+class OpenVinoInt8Runtime:
+    """As OpenVINO's guides have it: NNCF's int8 weights and activations, with the resizing inside the graph."""
+
+    def __init__(
+        self, networks: Sequence[Network], backbones: Sequence[Backbone], fetched: Sequence[Fetched], samples: Cuts
+    ) -> None:
+        """`samples` set the scales of the activations."""
+        self.engines = (Engine("openvino", "int8"),) * len(networks)
+        self._requests = [
+            _quantised(network, backbone, entry.size, samples).create_infer_request()
+            for network, backbone, entry in zip(networks, backbones, fetched, strict=True)
+        ]
+
+    def embed(self, cuts: Cuts) -> Views:
+        crops = self._crops(cuts)
+        return tuple(
+            np.concatenate([request.infer([crop], share_inputs=True)[0] for crop in crops])
+            for request in self._requests
+        )
+
+    def cut(self, cuts: Cuts) -> None:
+        self._crops(cuts)
+
+    def _crops(self, cuts: Cuts) -> list[Picture]:
+        return [np.array(picture[None, box[1] : box[3], box[0] : box[2]]) for picture, boxes in cuts for box in boxes]
+
+
+def _quantised(network: Network, backbone: Backbone, size: int, samples: Cuts) -> Any:
+    openvino, nncf = import_openvino(), import_module("nncf")
+    nncf.set_log_level(logging.ERROR)
+    pixels = [resized(picture, box, size) for picture, boxes in samples for box in boxes]
+    kind = nncf.ModelType.TRANSFORMER if backbone.library == "dinov2" else None
+    # NNCF draws its progress on the standard output, where the results go.
+    with warnings.catch_warnings(action="ignore"), contextlib.redirect_stdout(io.StringIO()):
+        model = openvino.convert_model(network, example_input=torch.zeros(1, 3, size, size), input=[1, 3, size, size])
+        model = nncf.quantize(model, nncf.Dataset(pixels), subset_size=len(pixels), model_type=kind)
+    steps = openvino.preprocess.PrePostProcessor(model)
+    given = steps.input().tensor().set_element_type(openvino.Type.u8).set_layout(openvino.Layout("NHWC"))
+    given.set_spatial_dynamic_shape()
+    steps.input().model().set_layout(openvino.Layout("NCHW"))
+    # Its imitation of Pillow's bicubic resizing is more faithful, but takes several times as long as the networks.
+    steps.input().preprocess().resize(openvino.preprocess.ResizeAlgorithm.RESIZE_LINEAR)
+    return openvino.Core().compile_model(steps.build(), "CPU", {"PERFORMANCE_HINT": "LATENCY"})
 
 
 def flops_of(networks: Sequence[Network], fetched: Sequence[Fetched]) -> int:

@@ -1,13 +1,15 @@
 """The CPU runtime. The backbones run side by side, so that one's single-threaded steps fill the gaps in another's."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
 
 import numpy as np
 from PIL import Image
 
-from ...arrays import Features, Views
+from ...arrays import Features, Picture, Views
+from ...pictures.opencv import cv2
 from ..backbone import Backbone
 from ..crops import Box, Cuts
 from ..weights.cache import Fetched
@@ -15,6 +17,13 @@ from .engines import Engine, Run
 
 MAX_THREADS = 8
 """One small crop cannot keep more busy."""
+
+MIN_BULK_CROPS = 6
+MIN_QUICK_RATIO, HALVING_RATIO = 3, 5
+"""Of a crop's side to the network's."""
+
+_BICUBIC_TAPS = np.array([-3, -9, 29, 111, 111, 29, -9, -3], np.float32) / 256
+"""The bicubic kernel at twice its width, which is the filter for halving a picture."""
 
 
 def usable_cores() -> int:
@@ -26,17 +35,15 @@ def usable_cores() -> int:
 class CpuRuntime:
     def __init__(self, backbones: Sequence[Backbone], fetched: Sequence[Fetched], engines: Sequence[Engine]) -> None:
         self.engines = tuple(engines)
-        self._sizes = [entry.size for entry in fetched]
-        self._others = ThreadPoolExecutor(max(len(backbones) - 1, 1), "backbone")
+        self._backbones, self._sizes = backbones, [entry.size for entry in fetched]
+        self._threads = ThreadPoolExecutor(max(len(backbones) - 1, usable_cores()), "backbone")
         # The catalogue lists the largest first, and it has the cores to itself once the others have ended.
-        threads = [usable_cores()] + [max(usable_cores() // len(backbones), 1)] * (len(backbones) - 1)
-        self._runs = [
-            engine.load(backbone, size, count)
-            for engine, backbone, size, count in zip(engines, backbones, self._sizes, threads, strict=True)
-        ]
+        self._shares = [usable_cores()] + [max(usable_cores() // len(backbones), 1)] * (len(backbones) - 1)
+        self._runs = [self._load(at, threads) for at, threads in enumerate(self._shares)]
 
     def embed(self, cuts: Cuts) -> Views:
-        return self._side_by_side(cuts, self._runs)
+        several = sum(len(boxes) for _, boxes in cuts) >= MIN_BULK_CROPS
+        return self._crop_by_crop(cuts) if several else self._side_by_side(cuts, self._runs)
 
     def cut(self, cuts: Cuts) -> None:
         self._side_by_side(cuts, [np.asarray] * len(self._runs))
@@ -45,19 +52,55 @@ class CpuRuntime:
         """For a runtime of one patch network."""
         return self._runs[0](pixels)
 
+    @cached_property
+    def _one_thread_runs(self) -> list[Run]:
+        """Loaded when first needed, since a stream has no use for them."""
+        return [run if self._shares[at] == 1 else self._load(at, 1) for at, run in enumerate(self._runs)]
+
+    def _load(self, at: int, threads: int) -> Run:
+        return self.engines[at].load(self._backbones[at], self._sizes[at], threads)
+
     def _side_by_side(self, cuts: Cuts, runs: Sequence[Run]) -> Views:
-        images = [(Image.fromarray(np.ascontiguousarray(picture)), boxes) for picture, boxes in cuts]
+        """The soonest answer for one crop."""
 
-        def lane(run: Run, size: int) -> Callable[[], Features]:
-            crops = (resized(image, box, size) for image, boxes in images for box in boxes)
-            return lambda: np.concatenate([run(pixels) for pixels in crops])
+        def lane(at: int) -> Features:
+            return np.concatenate([runs[at](self._pixels(at, cut, box)) for cut, boxes in cuts for box in boxes])
 
-        first, *rest = map(lane, runs, self._sizes)
-        others = [self._others.submit(other) for other in rest]
-        return (first(), *(other.result() for other in others))
+        others = self._threads.map(lane, range(1, len(runs)))
+        return (lane(0), *others)
+
+    def _crop_by_crop(self, cuts: Cuts) -> Views:
+        """The most crops a second: each core takes whole crops, and never waits for another within a network."""
+
+        def view(at: int, run: Run) -> Iterator[Features]:
+            crops = ((picture, box) for picture, boxes in cuts for box in boxes)
+            return self._threads.map(lambda crop: run(self._pixels(at, *crop)), crops)
+
+        started = [view(at, run) for at, run in enumerate(self._one_thread_runs)]
+        return tuple(np.concatenate(list(rows)) for rows in started)
+
+    def _pixels(self, at: int, picture: Picture, box: Box) -> Features:
+        return resized(picture, box, self._sizes[at], quick=self.engines[at].precision == "int8")
 
 
-def resized(image: Image.Image, box: Box, size: int) -> Features:
-    """Returns (1, 3, size, size)."""
-    small = np.asarray(image.crop(box).resize((size, size), Image.Resampling.BICUBIC))
+def resized(picture: Picture, box: Box, size: int, *, quick: bool = False) -> Features:
+    """Returns (1, 3, size, size).
+
+    `quick` takes a shortcut for a large crop, which moves the features less than int8 does.
+    """
+    left, top, right, bottom = box
+    crop = picture[top:bottom, left:right]
+    if quick and max(crop.shape[:2]) >= MIN_QUICK_RATIO * size:
+        small = _resized_quickly(crop, size)
+    else:
+        small = np.asarray(Image.fromarray(np.ascontiguousarray(crop)).resize((size, size), Image.Resampling.BICUBIC))
     return np.ascontiguousarray(small.transpose(2, 0, 1)[None], np.float32)
+
+
+def _resized_quickly(crop: Picture, size: int) -> Picture:
+    """Linear steps down to twice the size, and then a bicubic halving, which removes most of their aliasing."""
+    while max(crop.shape[:2]) > HALVING_RATIO * size:
+        rows, columns = (side // 2 if side > HALVING_RATIO * size else side for side in crop.shape[:2])
+        crop = np.asarray(cv2.resize(crop, (columns, rows)), np.uint8)
+    double = cv2.resize(crop, (2 * size, 2 * size))
+    return np.asarray(cv2.sepFilter2D(double, -1, _BICUBIC_TAPS, _BICUBIC_TAPS, anchor=(3, 3)), np.uint8)[::2, ::2]

@@ -75,11 +75,16 @@ def compiled_by_openvino(network: Any, size: int, threads: int = 0) -> Run:
     model.reshape([1, 3, size, size])
     # Left to itself it takes bfloat16 or float16 on processors that have them.
     options = {"INFERENCE_PRECISION_HINT": "f32", "PERFORMANCE_HINT": "LATENCY", "INFERENCE_NUM_THREADS": threads}
-    request = core.compile_model(model, "CPU", options).create_infer_request()
+    compiled, local = core.compile_model(model, "CPU", options), threading.local()
+
+    def run(pixels: Features) -> Features:
+        local.request = getattr(local, "request", None) or compiled.create_infer_request()
+        return local.request.infer([pixels])[0]
+
     # OpenVINO's binding to NumPy sets itself up at its first use, and deadlocks if two threads get there together.
     with _first_use:
-        request.infer([np.zeros((1, 3, size, size), np.float32)])
-    return lambda pixels: request.infer([pixels])[0]
+        run(np.zeros((1, 3, size, size), np.float32))
+    return run
 
 
 def _session(path: str, threads: int) -> Run:
@@ -87,13 +92,13 @@ def _session(path: str, threads: int) -> Run:
     return lambda pixels: np.asarray(run(pixels)[0])
 
 
-def onnx_session(path: str, threads: int) -> Callable[[Features], list[Features]]:
+def onnx_session(path: str | bytes, threads: int) -> Callable[[Features], list[Features]]:
     onnxruntime = import_onnxruntime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     options.add_free_dimension_override_by_name("crops", 1)
-    # Idle threads that spin take the cores from the other backbones and from the preview.
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    # Threads that spin answer sooner within a run. After it, they would take the cores from the preview.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
     session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
     return lambda pixels: session.run(None, {"pixels": pixels})

@@ -6,6 +6,7 @@ import sys
 import weakref
 
 import numpy as np
+import onnx
 import pytest
 import torch
 from PIL import Image
@@ -16,10 +17,11 @@ from fewcam.core.backbones.model import load_model, prepare
 from fewcam.core.backbones.networks.int8 import rounded
 from fewcam.core.backbones.networks.resnet12 import ResNet12
 from fewcam.core.backbones.runtimes.autotune import fastest_engine
-from fewcam.core.backbones.runtimes.cpu_runtime import CpuRuntime
+from fewcam.core.backbones.runtimes.cpu_runtime import MIN_BULK_CROPS, CpuRuntime, resized
 from fewcam.core.backbones.runtimes.engines import INT8, OPENVINO, PLAIN
 from fewcam.core.backbones.runtimes.torch_crops import cut_crops
 from fewcam.core.backbones.runtimes.torch_runtime import TorchRuntime
+from fewcam.core.backbones.weights.cache import int8_path
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.stills import read_picture
@@ -69,7 +71,7 @@ def test_a_new_process_can_run_its_first_crops_on_several_threads_at_once(librar
 
 def test_shots_from_one_precision_and_queries_from_another_get_the_same_answers():
     cuts = cuts_of(file for product in ten_products() for file in reference_photographs(product))
-    exact, quick = on_cpu(PLAIN, PLAIN).embed(cuts), on_cpu(INT8, PLAIN).embed(cuts)
+    exact, quick = on_cpu(PLAIN, PLAIN).embed(cuts), on_cpu(INT8, INT8).embed(cuts)
     chance, membership = np.random.default_rng(0), np.eye(10, dtype=np.float32).repeat(5, axis=0)
     orders = chance.permuted(np.broadcast_to(np.arange(200).reshape(10, 20), (50, 10, 20)), axis=-1)
     taught, asked = orders[..., :5].reshape(50, -1), orders[..., 5:].reshape(50, -1)
@@ -79,9 +81,30 @@ def test_shots_from_one_precision_and_queries_from_another_get_the_same_answers(
         fitted = Fusion().fit(tuple(view[taught] for view in shots), membership)
         return fitted.scores(tuple(view[asked] for view in queries)).argmax(axis=-1)
 
-    assert 0.98 < np.vecdot(unit(exact[0]), unit(quick[0])).mean() < 0.9999
+    for ours, theirs in zip(quick, exact, strict=True):
+        assert 0.98 < np.vecdot(unit(ours), unit(theirs)).mean() < 0.9999
     for shots, queries in ((quick, quick), (exact, quick), (quick, exact)):
         assert (best(shots, queries) == best(exact, exact)).mean() >= 0.98
+
+
+def test_many_crops_at_once_get_the_features_that_each_gets_alone():
+    runtime, [(picture, boxes)] = on_cpu(INT8, INT8), cuts_of(photographs("Lime")[:1], MIN_BULK_CROPS)
+    alone = zip(*(runtime.embed([(picture, [box])]) for box in boxes), strict=True)
+    for together, rows in zip(runtime.embed([(picture, boxes)]), alone, strict=True):
+        assert np.vecdot(unit(together), unit(np.concatenate(rows))).min() > 0.999
+
+
+@pytest.mark.parametrize("shape", [(720, 720), (1280, 720), (4000, 3000), (2000, 90)])
+def test_the_quick_way_to_shrink_a_large_crop_is_close_to_pillows(shape):
+    picture = np.asarray(Image.open(photographs("Lime")[0]).resize(shape))
+    quick, exact = (resized(picture, (0, 0, *shape), 140, quick=quick) for quick in (True, False))
+    assert 0 < np.abs(quick - exact).mean() < 1.5
+
+
+def test_the_int8_dinov2_has_its_attention_fused():
+    prepare(DEFAULT, onnx=True, tune=True)
+    kinds = [node.op_type for node in onnx.load(int8_path(DEFAULT[0])).graph.node]
+    assert (kinds.count("MultiHeadAttention"), kinds.count("Softmax")) == (11, 1)
 
 
 def test_no_pair_of_int8_weights_can_overflow_16_bits():
