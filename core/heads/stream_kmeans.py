@@ -13,9 +13,7 @@ import numpy as np
 
 from ..arrays import Features, Views, Weights
 from .geometry import on_one_sphere, softmax
-from .interface import Head
 from .ncm import class_means
-from .soft_kmeans import SoftKMeans
 
 WHITENING = 0.4
 """The penalty on whitening. A smaller one takes more of the frames' differences away."""
@@ -28,10 +26,6 @@ LOOSE, FIRM = 3.0, 60.0
 
 SHOWN = 9.0
 """β for the scores. It never changes which class wins."""
-
-
-def for_streams(head: Head) -> Head:
-    return StreamKMeans() if isinstance(head, SoftKMeans) and head.stream == "safe" else head
 
 
 @dataclass(frozen=True)

@@ -36,8 +36,8 @@ class TransductiveFusion:
     noise: float = 0.3
     """Of a query's label, relative to its unexplained variance. More gives the other queries less say."""
     iterations: int = 10
-    tolerance: float = 1.7
-    """The even solution is kept unless its misfit is so many times the other's."""
+    tolerance: float = 1.4
+    """The even solution is kept unless its misfit is so many times the other's. With 0, none is tried."""
 
     @property
     def fusion(self) -> Fusion:
@@ -95,6 +95,8 @@ class FittedTransductiveFusion:
             for _ in range(self.head.iterations):
                 scores = assign(self.head.beta * (offset + labels @ influence))
                 labels = (labels + scores) / 2
+            if not self.head.tolerance:
+                return scores.mT
             winners = (scores == scores.max(axis=-2, keepdims=True)).astype(scores.dtype)
             solutions.append(scores)
             misfits.append(np.sum([view.misfit(winners) for view in views], axis=0))

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Views, Weights
 from ...heads.fusion import FittedFusion
 from ...heads.interface import Head
-from ...heads.stream_kmeans import for_streams
+from ...heads.streams import for_streams
 from ..result import Prediction
 from .familiarity import DEFAULT_STRICTNESS
 from .support import Support
