@@ -48,9 +48,13 @@ bundle-cuda: libraries $(INSTALLED)
 
 # DATA may be CIFAR-100's archive or its class folders. If it is stopped, the same command resumes.
 DATA ?= cifar100
-RECIPE ?= bundled
+RECIPE ?= bundled-2
+TRAIN = $(BIN)/fewcam train "$(DATA)" --split cifar-fs $(ARGS)
+FIRST = $(if $(filter bundled-2,$(RECIPE)),bundled)
 weights: $(INSTALLED)
-	$(BIN)/fewcam train "$(DATA)" --split cifar-fs --recipe $(RECIPE) --out build/$(RECIPE) $(ARGS)
+	$(if $(FIRST),$(TRAIN) --recipe $(FIRST) --out build/$(FIRST))
+	@test -z "$(FIRST)" || test -f build/$(FIRST)/card.json || { echo "The first cycle has not ended."; exit 1; }
+	$(TRAIN) --recipe $(RECIPE) --out build/$(RECIPE) $(if $(FIRST),--start-from build/$(FIRST))
 	@test -f build/$(RECIPE)/card.json || { echo "The training has not ended, so assets/easy is as it was."; exit 1; }
 	rm -rf assets/easy
 	mkdir assets/easy

@@ -28,6 +28,7 @@ PYTORCH = ["torch", "torchvision", "timm", "hf_xet", "onnxscript", "onnx_ir", "s
 NEVER = [
     "easyfsl",
     "hypothesis",
+    "nncf",
     "openvino",
     "pandas",
     "pyarrow",
