@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ...arrays import Features, Picture, Views
+from ...errors import ModelError
 from ...pictures.opencv import cv2
 from ..backbone import Backbone
 from ..crops import Box, Cuts
@@ -55,7 +56,10 @@ class CpuRuntime:
     @cached_property
     def _one_thread_runs(self) -> list[Run]:
         """Loaded when first needed, since a stream has no use for them."""
-        return [run if self._shares[at] == 1 else self._load(at, 1) for at, run in enumerate(self._runs)]
+        try:
+            return [run if self._shares[at] == 1 else self._load(at, 1) for at, run in enumerate(self._runs)]
+        except ModelError:  # The cache may be deleted at any time.
+            return self._runs
 
     def _load(self, at: int, threads: int) -> Run:
         return self.engines[at].load(self._backbones[at], self._sizes[at], threads)

@@ -94,6 +94,12 @@ def test_many_crops_at_once_get_the_features_that_each_gets_alone():
         assert np.vecdot(unit(together), unit(np.concatenate(rows))).min() > 0.999
 
 
+def test_a_loaded_model_outlives_its_cache(tmp_path, monkeypatch):
+    runtime, cuts = on_cpu(PLAIN, PLAIN), cuts_of(photographs("Lime")[:1], MIN_BULK_CROPS)
+    monkeypatch.setenv("FEWCAM_CACHE", str(tmp_path))
+    assert [len(view) for view in runtime.embed(cuts)] == [MIN_BULK_CROPS] * 2
+
+
 @pytest.mark.parametrize("shape", [(720, 720), (1280, 720), (4000, 3000), (2000, 90)])
 def test_the_quick_way_to_shrink_a_large_crop_is_close_to_pillows(shape):
     picture = np.asarray(Image.open(photographs("Lime")[0]).resize(shape))
