@@ -19,7 +19,7 @@ def miniature(picture: Picture, side: int = SIDE) -> Features:
     """Each of its pixels is the mean of 8 × 8 samples, however large the picture is."""
     rows, columns = (np.arange(8 * side) * length // (8 * side) for length in picture.shape[:2])
     bands = picture[rows].reshape(side, 8, -1).sum(axis=1, dtype=np.uint16).reshape(side, -1, 3)
-    return bands.take(columns, axis=1).reshape(side, side, 8, 3).sum(axis=2, dtype=np.float32) / 64
+    return np.full(8, 1 / 64, np.float32) @ bands.take(columns, axis=1).reshape(side, side, 8, 3).astype(np.float32)
 
 
 class ChangeDetector:

@@ -62,6 +62,11 @@ def measure(folder):
         print(f"Warm start to first answer: median {statistics.median(starts):.2f} s, worst {max(starts):.2f} s")
 
         counting = (sys.executable, str(Path(__file__).absolute()), str(paints))
+        photograph = Image.open(reference_photographs(products[0])[5]).resize((1280, 720))
+        still = write_frames(folder / "still.avi", [photograph] * 300, 30)
+        with App(screen, folder / "still.jsonl", project, "--source", still, command=counting) as app:
+            app.next_answer()
+            rates(app, "A still scene")
         with App(screen, folder / "out.jsonl", project, "--source", video, command=counting) as app:
             app.next_answer()
             rates(app, "Watching")
@@ -82,11 +87,6 @@ def measure(folder):
             app.next_answer(lambda answer: "Class 21" in answer["scores"])
             print(f"Key to answer, straight after that hold: {time.monotonic() - began:.2f} s")
 
-        photograph = Image.open(reference_photographs(products[0])[5]).resize((1280, 720))
-        still = write_frames(folder / "still.avi", [photograph] * 300, 30)
-        with App(screen, folder / "still.jsonl", project, "--source", still, command=counting) as app:
-            app.next_answer()
-            rates(app, "A still scene")
         measure_other_tasks(folder, screen, counting, rates)
 
 
