@@ -80,7 +80,7 @@ def _nearness_to_means(gram: Features, classes: int) -> Features:
 
 
 def _diagonal(gram: Features, classes: int) -> Features:
-    return np.diagonal(gram, axis1=-2, axis2=-1)[..., :classes]
+    return np.linalg.diagonal(gram)[..., :classes]
 
 
 def _spread(gram: Features, classes: int) -> Features:

@@ -83,7 +83,7 @@ class FittedTransductiveFusion:
         views = self._views(queries)
         # With labels Y, the leave-one-out decisions are offset + Y @ influence.
         identity = np.eye(queries[0].shape[-2], dtype=views[0].precision.dtype)
-        pulls = [identity - view.precision / _diagonal(view.precision)[..., None, :] for view in views]
+        pulls = [identity - view.precision / np.linalg.diagonal(view.precision)[..., None, :] for view in views]
         pairs = list(zip(views, pulls, strict=True))
         alone = np.sum([view.weights * view.decisions for view in views], axis=0)
         offset = alone - np.sum([view.weights * (view.decisions @ pull) for view, pull in pairs], axis=0)
@@ -110,7 +110,7 @@ class FittedTransductiveFusion:
         for at, points in enumerate(map(unit, queries)):
             explained = points @ self.explaining[at].mT
             covariance = points @ points.mT - explained @ explained.mT
-            variance = np.maximum(_diagonal(covariance).mean(axis=-1), 1e-4)[..., None, None]
+            variance = np.maximum(np.linalg.diagonal(covariance).mean(axis=-1), 1e-4)[..., None, None]
             noise = self.head.noise * np.eye(points.shape[-2], dtype=points.dtype)
             precision = np.linalg.inv(covariance / variance + noise)
             views.append(_View(self.fusion.classifiers[at].decisions(points), precision, weights[at] / total))
@@ -134,7 +134,3 @@ def _evened(logits: Features, max_bias: float) -> Weights:
         bias = np.minimum(bias - bias.min(axis=-2, keepdims=True), max_bias)
         scores = softmax(logits + bias)
     return scores
-
-
-def _diagonal(matrices: Features) -> Features:
-    return np.diagonal(matrices, axis1=-2, axis2=-1)

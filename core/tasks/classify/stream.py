@@ -64,14 +64,14 @@ class StreamClassifier:
             # The same frame again is a paused one under a moved region: no later frame will bring its other crops.
             self._observe(frame, region, still=frame.still or frame is self._frame)
             self._frame, self._region = frame, region
-        # On a still scene the average is soon complete, and then the label's smoothing comes to its end too.
-        if (
-            not self._last
-            or self._last[0] is not self.fitted
-            or self._unchanged_frames <= self._frames_to_fill + PATIENCE
-        ):
+        if not self._last or self._last[0] is not self.fitted or not self._at_rest:
             self._last = self.fitted, self._result(frame)
         return replace(self._last[1], source=frame.source, frame=frame.index)
+
+    @property
+    def _at_rest(self) -> bool:
+        """On a still scene the average is soon complete, and then the label's smoothing comes to its end too."""
+        return self._unchanged_frames > self._frames_to_fill + PATIENCE
 
     def _result(self, frame: Frame) -> ClassifyResult:
         fitted, predictions = self.fitted, self._predict()
@@ -104,7 +104,7 @@ class StreamClassifier:
             self._embedding = embedding = self.fitted.extractor.embed(picture, crops, self._embedding)
             self._recent = self._averager.add(embedding.views)
             self._hands = embedding.hands and tuple(hand.shifted(*frame.origin_of(region)) for hand in embedding.hands)
-        if self._unchanged_frames <= self._frames_to_fill + PATIENCE:
+        if not self._at_rest:
             assert self._scene_cuts.last is not None
             self._place.observe(border_of(self._scene_cuts.last), newest(self._recent))
 
