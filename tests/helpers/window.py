@@ -5,11 +5,17 @@ from PyQt6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QApplication, QMenu, QPushButton
 
-from fewcam.app.session import commands, events
 from fewcam.core.project.project import Project
 
 LEFT_BUTTON = Qt.MouseButton.LeftButton
 NO_MODIFIER = Qt.KeyboardModifier.NoModifier
+
+
+def _due_switch(workspace):
+    """A switch waits for a gap between commands, so a later command that has ended says nothing about it."""
+    if workspace._switch and not (workspace.importer.busy or workspace.exporter.busy):
+        return workspace._switch.done
+    return None
 
 
 class Driver:
@@ -35,10 +41,11 @@ class Driver:
         return found()
 
     def settle(self):
-        """Until every command given so far has been run, and the window has heard of it."""
-        for _ in range(2):  # A switch of project is made between commands, and so may follow the first of these.
-            self.window.bridge.submit(commands.find_cameras)
-            self.next(events.CamerasFound)
+        """Until every command given so far has been run, with any switch of project, and the window has heard of it."""
+        for _ in range(2):  # What the window hears may make it give further commands.
+            self.wait(self.window.bridge.session.submit(_due_switch).done)
+            QApplication.sendPostedEvents()
+            QApplication.processEvents()
 
     def press(self, *keys):
         for key in keys:
