@@ -229,14 +229,11 @@ def explain(workspace: Workspace) -> None:
 
 
 def check(workspace: Workspace) -> None:
-    workspace.insights.check(workspace.fitter.heads.head, workspace.fitter.fitted, workspace.project.contents())
+    workspace.insights.check()
 
 
 def evaluate(workspace: Workspace, data: Path) -> None:
-    project, fitted = workspace.project, workspace.fitter.fitted
-    if fitted is None or workspace.fitter.behind:
-        raise ProjectError("The shots are still being learned. Try again in a moment.")
-    workspace.insights.evaluate(fitted, project.contents(), project.settings.region, data)
+    workspace.insights.evaluate(data)
 
 
 def read_pictures(workspace: Workspace, shots: Collection[int], side: int) -> None:

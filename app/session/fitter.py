@@ -71,6 +71,11 @@ class Fitter:
         return bool(self._active and self._active.lacking(1))
 
     @property
+    def starting(self) -> bool:
+        """Whether the first model is on its way."""
+        return self._active is None and self._change is not None
+
+    @property
     def awaits_one_shot(self) -> bool:
         return bool(self._active and len(self._active.lacking(1)) == 1)
 

@@ -19,7 +19,7 @@ from .fitter import Fitter
 from .inference import InferenceLoop, ProcessedFrame
 from .jobs.exporter import Exporter
 from .jobs.importer import Importer
-from .jobs.insights import Insights
+from .jobs.insights import Insights, ProjectState
 from .jobs.pseudo_labeler import PseudoLabeler
 from .launch import Flags
 from .preferences import Preferences, PreferenceStore
@@ -41,7 +41,7 @@ class Workspace:
         self.preferences = PreferenceStore(preferences, publish)
         self.pseudo_labeler = PseudoLabeler(self._adopt, post)
         self.inference = InferenceLoop(publish, self.pseudo_labeler.observe)
-        self.exporter, self.insights = Exporter(device, publish), Insights(publish)
+        self.exporter, self.insights = Exporter(device, publish), Insights(self._state, publish)
         self._switch: _Switch | None = None
         self._attach(project)
 
@@ -49,7 +49,7 @@ class Workspace:
     def steps(self) -> list[Step]:
         return [
             self._switch_when_idle,
-            lambda: not self.fitter.behind and self.insights.step(),
+            lambda: not (self.importer.busy or self.fitter.behind or self.fitter.starting) and self.insights.step(),
             self._learn,
             lambda: self.importer.step(),
         ]
@@ -150,6 +150,10 @@ class Workspace:
         self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
         self.importer = Importer(project, self.changed, self.publish)
         self.connections = Connections(project, self.inference, self.preferences, self.post, self.publish)
+
+    def _state(self) -> ProjectState:
+        project, fitter = self.project, self.fitter
+        return ProjectState(fitter.fitted, fitter.heads.head, project.contents(), project.settings.region)
 
     def _learn(self) -> bool:
         """Taking turns with live frames, each of a new picture's boxes would wait for a whole patch grid."""

@@ -1,10 +1,10 @@
 """The map, explanations, checks and evaluations, worked out a step at a time. Runs on the project worker."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ....core.errors import PictureError
+from ....core.errors import PictureError, ProjectError
 from ....core.evaluation.project_evaluation import evaluating_on
 from ....core.heads.interface import Head
 from ....core.pictures.region import Region
@@ -23,11 +23,23 @@ from ..inference import ProcessedFrame
 MAX_NOTES = 3
 
 
-class Insights:
-    """One at a time: a new one takes the place of one that is unfinished."""
+@dataclass(frozen=True)
+class ProjectState:
+    fitted: FittedTask | None
+    head: Head
+    contents: Contents
+    region: Region
 
-    def __init__(self, publish: Publish) -> None:
-        self._publish = publish
+
+class Insights:
+    """One at a time: a new one takes the place of one that is unfinished.
+
+    A check or an evaluation asks for the project's `state` at its first step, so that it includes the shots that were
+    still being learned when it was ordered.
+    """
+
+    def __init__(self, state: Callable[[], ProjectState], publish: Publish) -> None:
+        self._state, self._publish = state, publish
         self._steps: Iterator[Progress] | None = None
         self._map: FeatureMap | None = None
 
@@ -41,11 +53,12 @@ class Insights:
     def explain(self, processed: ProcessedFrame | None) -> None:
         self._steps = self._explaining(processed)
 
-    def check(self, head: Head, fitted: FittedTask | None, contents: Contents) -> None:
-        self._steps = self._checking(head, fitted, contents)
+    def check(self) -> None:
+        self._steps = self._checking()
 
-    def evaluate(self, fitted: FittedTask, contents: Contents, region: Region, data: Path) -> None:
-        self._steps = self._evaluating(fitted, contents, region, data)
+    def evaluate(self, data: Path) -> None:
+        self._steps = self._evaluating(data)
+        self._publish(Working("insight", Progress("Preparing the test")))
 
     def cancel(self) -> None:
         self._steps = None
@@ -78,14 +91,17 @@ class Insights:
             case _:
                 self._publish(Explained())
 
-    def _checking(self, head: Head, fitted: FittedTask | None, contents: Contents) -> Iterator[Progress]:
-        check = Check((), ())
-        if isinstance(fitted, FittedClassifyTask):
-            check = yield from fitted.checking(head, contents)
+    def _checking(self) -> Iterator[Progress]:
+        state, check = self._state(), Check((), ())
+        if isinstance(state.fitted, FittedClassifyTask):
+            check = yield from state.fitted.checking(state.head, state.contents)
         self._publish(Checked(check))
 
-    def _evaluating(self, fitted: FittedTask, contents: Contents, region: Region, data: Path) -> Iterator[Progress]:
+    def _evaluating(self, data: Path) -> Iterator[Progress]:
+        state = self._state()
+        if state.fitted is None:
+            raise ProjectError("No model is loaded, so the project cannot be tested.")
         skipped: list[PictureError] = []
-        evaluation = yield from evaluating_on(data, fitted, contents, region, skipped.append)
+        evaluation = yield from evaluating_on(data, state.fitted, state.contents, state.region, skipped.append)
         more = [f"There were {len(skipped) - MAX_NOTES} more such messages."] if len(skipped) > MAX_NOTES else []
         self._publish(Evaluated(replace(evaluation, notes=(*evaluation.notes, *map(str, skipped[:MAX_NOTES]), *more))))

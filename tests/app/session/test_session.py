@@ -31,6 +31,26 @@ def test_files_are_taught_and_recognised_and_the_snapshot_says_so(client, tmp_pa
     assert (before.contents.classes, before.head) == ((), "fusion")
 
 
+@pytest.mark.parametrize("model_loaded", [True, False])
+@pytest.mark.parametrize("kind", [events.Checked, events.Evaluated])
+def test_a_check_or_test_includes_the_shots_that_were_still_on_their_way(client, tmp_path, kind, model_loaded):
+    fruit = class_folders(tmp_path / "fruit", ["Banana", "Lime"], slice(3))
+
+    def in_one_go(workspace):
+        if not model_loaded:
+            workspace.choose_task("classify")
+        commands.add_files(workspace, [fruit])
+        commands.check(workspace) if kind is events.Checked else commands.evaluate(workspace, fruit)
+
+    client.run(in_one_go)
+    event = wait_for(lambda: next((event for event in list(client.events) if isinstance(event, kind)), None))
+    if kind is events.Checked:
+        assert len(event.check.verdicts) == 6
+    else:
+        assert [(row[0], sum(map(int, row[1:]))) for row in event.evaluation.table.rows] == [("Banana", 3), ("Lime", 3)]
+        assert not event.evaluation.mistakes
+
+
 def test_a_commands_error_goes_to_its_sender_and_the_next_command_runs(client, faults):
     with pytest.raises(ProjectError, match="no class 7"):
         client.run(commands.rename_class, 7, "mug")
