@@ -155,7 +155,7 @@ def test_class_folders_dropped_on_the_window_become_classes_that_are_recognised(
 
 def test_a_long_import_shows_progress_and_can_be_cancelled(ui, long_import):
     ui.drop(ui.window, long_import)
-    ui.wait(ui.window.status.jobs["import"].isVisible)
+    ui.wait(lambda: ui.window.status.jobs["import"].isVisible() and ui.window.panel.cards)
     ui.next(events.NewFrame)
     ui.click("Cancel")
     assert not ui.window.status.jobs["import"].isVisible()
