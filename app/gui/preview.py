@@ -1,5 +1,6 @@
 """The picture, with the region and the answer on it."""
 
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol, cast
@@ -9,6 +10,7 @@ from PyQt6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QTra
 from PyQt6.QtWidgets import QWidget
 
 from ...core.pictures.frame import Frame
+from ...core.pictures.miniature import IdleThrottle
 from ...core.pictures.region import Region
 from ...core.project.contents import CLASSIFY, Contents
 from ...core.tasks.inspect.inspector import InspectResult
@@ -48,7 +50,7 @@ class Preview(QWidget):
         self.layer: Layer | None = None
         self._result: FrameResult | None = None
         self._frozen: Frame | None = None
-        self._newest = newest
+        self._newest, self._throttle = newest, IdleThrottle()
         self._contents = Contents()
         self._message = ""
         self._receipt = ""
@@ -70,6 +72,10 @@ class Preview(QWidget):
                 self.frame = self._frozen or self._newest()
                 if self.frame is None:
                     self.prediction = Prediction()
+                elif not self.frame.still:
+                    if self._throttle.is_due(self.frame.pixels, time.monotonic()):
+                        self.update()
+                    return
             case events.SourceState(title=title, trouble=trouble):
                 self._message = f"{trouble}\n\nTrying again…" if trouble else f"Opening {title}…"
             case events.ProjectOpened(region=region):
@@ -79,6 +85,7 @@ class Preview(QWidget):
             case events.Answer(held=held) if held is self._frozen:
                 if (words := overlay.in_words(event.prediction)) != self.accessibleDescription():
                     self.setAccessibleDescription(words)
+                    self._throttle.wake(time.monotonic())
                 self.prediction, self._result = event.prediction, event.result
                 if self.frame and not (self._paused or self.frame.still):
                     return  # The next frame is about to repaint it.
@@ -93,6 +100,7 @@ class Preview(QWidget):
                 self._showing_receipt.start()
             case _:
                 return
+        self._throttle.wake(time.monotonic())
         self.update()
 
     @property

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Features, Picture
+from ..pictures.miniature import IdleThrottle
 from ..pictures.opencv import cv2
 from ..pictures.stills import scaled_size
 
@@ -34,8 +35,14 @@ class Foreground:
         self._empty = np.zeros((0, 0, 3), np.float32)
         self._clear = np.zeros((0, 0), bool)
         self._time = self._uncovered_at = 0.0
+        self._throttle, self._blobs = IdleThrottle(), list[Blob]()
 
     def blobs(self, picture: Picture, time: float) -> list[Blob]:
+        if self._throttle.is_due(picture, time):
+            self._blobs = self._find_blobs(picture, time)
+        return self._blobs
+
+    def _find_blobs(self, picture: Picture, time: float) -> list[Blob]:
         small = cv2.resize(picture, scaled_size(picture, SIDE), interpolation=cv2.INTER_AREA).astype(np.float32)
         if small.shape != self._empty.shape or time > self._uncovered_at + COVERED_SECONDS:
             self._empty, self._clear, self._uncovered_at = small.copy(), np.ones(small.shape[:2], bool), time

@@ -1,5 +1,6 @@
 """A picture at 16 × 16, where a sensor's noise has averaged out: enough to tell one scene or place from another."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,6 +12,8 @@ SAME_PLACE_LEVELS = 10
 """Of 255. Frames of one room differ by 1 to 3, and those of two plain walls by 15 or more."""
 
 CHANGE_SIDE, CHANGE_LEVELS = 48, 6
+REST_SECONDS, IDLE_INTERVAL = 2.0, 0.25
+"""After so long without a change, a scene is at rest, and a frame is due only so many seconds after the last."""
 
 _BORDER = np.pad(np.zeros((SIDE - 2, SIDE - 2), bool), 1, constant_values=True)
 
@@ -35,6 +38,30 @@ class ChangeDetector:
             return False
         self._last = picture.shape, small
         return True
+
+
+class IdleThrottle:
+    """Lets every frame of a changing scene through, and only a few a second of one that has come to rest."""
+
+    def __init__(self) -> None:
+        self._changes = ChangeDetector()
+        self._changed_at = self._ticked_at = -math.inf
+
+    def is_due(self, picture: Picture, time: float) -> bool:
+        ticks = not self._ticked_at <= time < self._ticked_at + IDLE_INTERVAL
+        if ticks:
+            self._ticked_at = time
+        # Until the scene is at rest every frame is due anyway, so few need to be compared.
+        if (ticks or self._at_rest(time)) and self._changes.has_changed(picture):
+            self._changed_at = time
+        return ticks or not self._at_rest(time)
+
+    def wake(self, time: float) -> None:
+        """As if the scene had changed."""
+        self._changed_at = time
+
+    def _at_rest(self, time: float) -> bool:
+        return time > self._changed_at + REST_SECONDS
 
 
 def border_of(small: Features) -> Features:

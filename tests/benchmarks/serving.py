@@ -1,4 +1,4 @@
-"""How `fewcam serve` keeps up, and what a kill loses. Usage: serving.py [latency] [watchers] [kills]"""
+"""How `fewcam serve` keeps up, and what a kill loses. Usage: serving.py [latency] [watchers] [idle] [kills]"""
 
 import asyncio
 import contextlib
@@ -12,16 +12,20 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
+from PIL import Image
 from websockets.asyncio.client import connect as connect_async
 from websockets.sync.client import connect
 
 from fewcam.app.server.server import Server, listen
 from fewcam.app.session import commands, events
 from fewcam.core.backbones.model import load_model
+from fewcam.core.pictures.opencv import cv2
 from fewcam.core.project.actions import Actions
 from helpers.command import fewcam
 from helpers.data import PRODUCTS, class_folders, photographs, write_video
 from helpers.keys import key_window
+from helpers.scenes import write_frames
 from helpers.screen import virtual_screen
 from helpers.serving import serving
 from helpers.session import Client, stored_classes
@@ -106,6 +110,23 @@ def watchers(folder):
     print(f"Answers a second: {alone:.1f} alone, {watched:.1f} with {WATCHERS} watching")
 
 
+def idle(folder):
+    """Beside a loop that only decodes the same video at its own speed, which no server can go below."""
+    still = write_frames(folder / "still.avi", [Image.open(photographs("Lime")[6]).resize((1280, 720))] * 600, 30)
+    with serving(shop(folder, 1)[0], "--source", still) as server:
+        server.wait_for_answers()
+        time.sleep(3)
+        (process := psutil.Process(server.process.pid)).cpu_percent()
+        time.sleep(SECONDS)
+        share = process.cpu_percent()
+    capture, began = cv2.VideoCapture(str(still)), time.monotonic()
+    (process := psutil.Process()).cpu_percent()
+    for index in range(30 * SECONDS):
+        capture.read()
+        time.sleep(max(began + index / 30 - time.monotonic(), 0))
+    print(f"A still scene: {share:.0f}% of a core. Decoding alone: {process.cpu_percent():.0f}%")
+
+
 def kills(folder):
     chance, files, lost, shots = random.Random(0), photographs("Lime"), 0, 0
     for _ in range(KILLS):
@@ -122,5 +143,5 @@ def kills(folder):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FEWCAM_HOME"] = scratch
-        for part in sys.argv[1:] or ("latency", "watchers", "kills"):
+        for part in sys.argv[1:] or ("latency", "watchers", "idle", "kills"):
             globals()[part](Path(scratch))

@@ -1,6 +1,7 @@
 """What the window shows."""
 
 import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -9,8 +10,12 @@ from PyQt6.QtCore import QPoint, Qt
 from PyQt6.QtTest import QTest
 from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWidget
 
+from fewcam.app.gui.preview import Preview
 from fewcam.app.session import commands, events
+from fewcam.core.pictures.frame import Frame
 from fewcam.core.project.project import Project
+from fewcam.core.tasks.result import FrameResult, Prediction
+from helpers.data import plain
 from helpers.window import LEFT_BUTTON
 
 
@@ -35,6 +40,28 @@ def test_a_picture_of_odd_width_is_shown_unsheared_in_its_own_colours_and_m_mirr
     assert halves() == [{"#ff0000"}, {"#0000ff"}]
     ui.press("M")
     assert halves() == [{"#0000ff"}, {"#ff0000"}]
+
+
+def test_a_scene_at_rest_is_not_painted_at_every_frame_but_a_change_is(qtbot, monkeypatch):
+    now, frames, updates = [0.0], [], []
+    monkeypatch.setattr("fewcam.app.gui.preview.time", SimpleNamespace(monotonic=lambda: now[0]))
+    qtbot.addWidget(preview := Preview(lambda: frames[-1]))
+    monkeypatch.setattr(preview, "update", lambda: updates.append(preview.frame))
+
+    def painted(shade, count):
+        updates.clear()
+        for _ in range(count):
+            now[0] += 1 / 32
+            frames.append(Frame(plain(shade), "camera", len(frames)))
+            preview.handle(events.NewFrame())
+            assert preview.frame is frames[-1]  # A key press captures this one.
+        return len(updates)
+
+    painted(90, 96)
+    assert (painted(90, 32), painted(120, 32)) == (4, 32)
+    painted(120, 96)
+    preview.handle(events.Answer(FrameResult("camera", 0, Prediction("mug", "mug")), 1.0))
+    assert painted(120, 32) == 32
 
 
 def test_the_mouse_resizes_the_region_by_a_corner_and_moves_it_by_its_middle(ui):

@@ -82,6 +82,12 @@ def test_an_object_that_was_there_at_the_start_leaves_no_ghost(sorter):
     assert labels(sorter, as_frames([there] * 10 + [empty] * 20 + [other] * 20)) == ["Vine-Tomato"]
 
 
+def test_objects_count_once_each_after_long_rests_before_a_fast_camera(sorter):
+    belt = Belt(5)
+    empty, lime = belt.picture([]), belt.picture([(photographs("Lime")[7], *MIDDLE)])
+    assert labels(sorter, as_frames(([empty] * 150 + [lime] * 150) * 2, 30)) == ["Lime", "Lime"]
+
+
 def test_a_project_that_detects_answers_once_for_each_track(fruit_project):
     pictures = [table(index) for index in range(14)]
     for index, picture in enumerate(pictures):
