@@ -22,7 +22,7 @@ from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.contents import Contents, Shot, TaughtClass
 from fewcam.core.tasks.classify.task import ClassifyTask
 from fewcam.core.tasks.interface import FitOptions, SupportSet
-from helpers.data import data
+from helpers.data import data, photographs
 
 WHOLE, SHOTS, DRAWS = Region(sides=(1, 1)), 5, 4
 FRAMES_EACH, WARM_UP_EACH = 3, 8
@@ -108,6 +108,7 @@ def hands():
 
 
 def speed():
+    """The frames sway, since no network runs on a scene that is still."""
     room = class_pictures("rooms", "a")
     fitted = taught("hands", {name: some[:SHOTS] for name, some in room.items()})
     stream = replace(fitted, extractor=load_model("hands", "cpu").extractor(4)).open_stream()
@@ -115,13 +116,14 @@ def speed():
     scenes = {
         "one hand": frames,
         "two hands": [np.hstack([frame[::2, ::2], frame[::2, ::-2]]).repeat(2, axis=0) for frame in frames],
-        "no hand": [np.full((612, 612, 3), 128, np.uint8)],
+        "no hand": [np.asarray(Image.open(photographs("Lime")[0]).convert("RGB").resize((612, 612)))],
     }
     for title, pictures in scenes.items():
         seconds = []
         for index in range(100):
+            pixels = np.roll(pictures[index // 10 % len(pictures)], 4 * abs(index % 10 - 5), axis=1)
             started = time.perf_counter()
-            stream.update(Frame(pictures[index // 10 % len(pictures)], "", index), WHOLE)
+            stream.update(Frame(pixels, "", index), WHOLE)
             seconds.append(time.perf_counter() - started)
         print(f"hands, {title}: {1 / statistics.mean(seconds):.1f} answers a second", flush=True)
 
