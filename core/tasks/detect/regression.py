@@ -29,6 +29,11 @@ class Marked:
     left_out: np.ndarray
     """(patches): what is taught neither as an object nor as background."""
 
+    @property
+    def real(self) -> np.ndarray:
+        """(boxes): whether each shows an object, and is not a "not this"."""
+        return np.array([label is not None for label in self.labels], bool)
+
 
 def box_offsets(shape: Sequence[int], corners: Features) -> tuple[Features, Features]:
     """From each patch to each box's centre, in cells: (patches, boxes, 2). Also the boxes' sides, in cells."""
@@ -46,16 +51,14 @@ class RunningRegression:
     def add(self, grid: Features, marked: Marked, seed: int, sign: int = 1) -> None:
         """The same arguments with a `sign` of −1 take it out again."""
         rows = rows_of(grid)
-        patches, real = np.arange(len(rows)), np.array([label is not None for label in marked.labels], bool)
+        patches, real = np.arange(len(rows)), marked.real
         offsets, sides = box_offsets(grid.shape, marked.corners)
-        away = offsets / np.maximum(sides, 2)
-        nearness = np.exp(-np.square(away).sum(axis=-1) / (2 * SPREAD**2))
-        within, shares = np.abs(away).max(axis=-1) < 0.5, nearness / np.maximum(sides.prod(axis=-1), 1)
+        nearness, within = _nearness(offsets, sides)
+        shares = nearness / np.maximum(sides.prod(axis=-1), 1)
 
         heat, inside = nearness[:, real].max(axis=1, initial=0), within[:, real].any(axis=1)
         rejected = (within * shares)[:, ~real].max(axis=1, initial=0) * (heat < 0.3)
-        sampled = np.random.RandomState(seed).rand(len(rows)) < BACKGROUND_SHARE
-        weights = np.where(inside, 1, (sampled & ~marked.left_out) / BACKGROUND_SHARE) + REJECTED_WEIGHT * rejected
+        weights = np.where(inside, 1, _background_weights(marked, seed)) + REJECTED_WEIGHT * rejected
         if inside.any():
             owner = np.flatnonzero(real)[(nearness + within)[inside][:, real].argmax(axis=1)]
             own_weights = BOX_WEIGHT * shares[patches[inside], owner]
@@ -68,6 +71,18 @@ class RunningRegression:
         used = weights > 0
         _accumulate(self._heat_gram, self._heat_sums, rows[used], heat[used, None], weights[used], sign)
 
+    def change_left_out(self, grid: Features, old: Marked, new: Marked, seed: int) -> None:
+        """Both have the same boxes. It does what taking `old` out and adding `new` would, at a fraction of the cost."""
+        nearness, within = _nearness(*box_offsets(grid.shape, new.corners))
+        heat, inside = nearness[:, new.real].max(axis=1, initial=0), within[:, new.real].any(axis=1)
+        change = np.where(inside, 0, _background_weights(new, seed) - _background_weights(old, seed))
+        if not change.any():
+            return
+        rows = rows_of(grid)
+        for sign in (1, -1):
+            if (used := sign * change > 0).any():
+                _accumulate(self._heat_gram, self._heat_sums, rows[used], heat[used, None], sign * change[used], sign)
+
     def solve(self, numbers: Sequence[int]) -> Locator:
         """With votes for these classes."""
         sums, eye = np.column_stack([self._box_sums, *(self._class_sums[n] for n in numbers)]), np.eye(ROW_DIM)
@@ -75,6 +90,17 @@ class RunningRegression:
         eye[-1, -1] = 1e-3  # With a free bias, an unfamiliar patch votes for the usual size, and not for a single cell.
         boxes = np.linalg.solve(self._box_gram + BOX_PENALTY * eye, sums)
         return Locator(np.hstack([heat, boxes]).astype(np.float32))
+
+
+def _nearness(offsets: Features, sides: Features) -> tuple[Features, np.ndarray]:
+    """Of each patch to each box's centre, from 0 to 1, and whether it lies within the box: (patches, boxes) twice."""
+    away = offsets / np.maximum(sides, 2)
+    return np.exp(-np.square(away).sum(axis=-1) / (2 * SPREAD**2)), np.abs(away).max(axis=-1) < 0.5
+
+
+def _background_weights(marked: Marked, seed: int) -> Features:
+    sampled = np.random.RandomState(seed).rand(len(marked.left_out)) < BACKGROUND_SHARE
+    return (sampled & ~marked.left_out) / BACKGROUND_SHARE
 
 
 def _accumulate(

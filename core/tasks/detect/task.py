@@ -81,10 +81,13 @@ class DetectTask:
                 if boxes is None
                 else _Included(boxes, _marked(grid, boxes, copy, templates), grid.shape[:2], stamp)
             )
-            if not (old and new and old.boxes == boxes and np.array_equal(old.marked.left_out, new.marked.left_out)):
+            seed = int(abs(grid[0, 0, 0]) * 1e6)
+            if old and new and old.boxes == boxes:
+                self._regression.change_left_out(grid, old.marked, new.marked, seed)
+            else:
                 for each, sign in ((old, -1), (new, 1)):
                     if each:
-                        self._regression.add(grid, each.marked, int(abs(grid[0, 0, 0]) * 1e6), sign)
+                        self._regression.add(grid, each.marked, seed, sign)
             if new:
                 self._included[shot, copy] = new
             else:
