@@ -131,3 +131,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FEWCAM_HOME"] = scratch
         measure(Path(scratch))
+        if (log := Path(scratch, "fewcam.log")).exists() and "Traceback" in log.read_text():
+            sys.exit(f"fewcam met a fault, so these figures do not count:\n{log.read_text()}")

@@ -64,6 +64,9 @@ class DetectStream:
         tracks = tracker.update(
             frame.placed(found.corners, region), found.objectness > detector.threshold, frame.time, aspect
         )
+        if list(detector.classes.values()) != list(self._judged_by.classes.values()):
+            # One that is missed in this frame still has its shares of the old classes.
+            tracker.tracks = [track for track in tracker.tracks if not track.misses]
         due = sorted(range(len(tracks)), key=lambda at: tracks[at].cropped_at)
         new = [at for at in due if not tracks[at].crop]
         stale = [at for at in due[:1] if frame.time > tracks[at].cropped_at + REFRESH_SECONDS]

@@ -2,6 +2,7 @@ import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +102,19 @@ def test_objects_keep_their_numbers_through_a_gap_and_are_counted_once_in_each_d
             tracks[found.label].add(found.track)
     assert sorted(map(sorted, tracks.values())) == [[1], [2]]
     assert answer.crossings == {"lime": {"left": 0, "right": 1}, "tomato": {"left": 1, "right": 0}}
+
+
+@pytest.mark.parametrize("kept", [((1,), (1, 2)), ((1, 2), (2,)), ((1,), (2,)), ((1, 2), ())])
+def test_an_object_that_leaves_as_the_classes_change_is_not_named_by_the_old_ones(fruit_project, tmp_path, kept):
+    def fitted(numbers, name, model=None):
+        with Project(Path(shutil.copy(fruit_project, tmp_path / name)), write=True) as project:
+            for number in {1, 2} - set(numbers):
+                project.remove_class(number)
+            return fit(project, Method(), Work(pytest.fail, loaded_model=model))
+
+    old, whole = fitted(kept[0], "old.fewcam"), Region(sides=(1, 1))
+    stream, picture = old.task.open_stream(), np.asarray(scene(["lime", "tomato"], 50)[0])
+    for index in range(4):
+        assert stream.update(Frame(picture, "bench", index, 0.2), whole).prediction.counts["lime"] == 1
+    assert fitted(kept[1], "new.fewcam", old.model).task.open_stream(stream) is stream
+    assert stream.update(Frame(np.asarray(table(50)), "bench", 4, 0.2), whole).prediction.objects == ()
