@@ -191,7 +191,8 @@ def test_a_board_that_is_plugged_in_again_gets_the_present_state_and_no_old_ones
         sender.hear("again.")
 
 
-def test_a_board_that_reads_nothing_holds_up_neither_other_outputs_nor_the_end(sender, tmp_path):
+def test_a_board_that_reads_nothing_holds_up_neither_other_outputs_nor_the_end(sender, tmp_path, monkeypatch):
+    monkeypatch.setattr(sender_module, "STALE_SECONDS", 600)  # Or a slow computer drops them before the buffer is full.
     with board(tmp_path) as port:
         sender.to(f"{port.target}?wait=0&baud=4000000", str(tmp_path / "a.jsonl"))
         sender.show(*["香" * 255] * 3000)  # Far more than the terminal's buffer holds.
@@ -220,6 +221,7 @@ def test_a_broker_that_fails_is_named_and_taken_up_again(sender, tmp_path, fault
         with listening(mqtt) as heard:
             wait_for(lambda: sender.show("key") or heard.messages)
             assert heard.until(lambda message: message["label"] == "key")["class"] == 5
+        sender.hear("again.")
     assert len([text for text in sender.notices if "again." in text]) == 1
 
 
