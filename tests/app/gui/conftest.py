@@ -37,4 +37,5 @@ def ui(open_window):
     """On the demo scene, and answering."""
     driver = open_window(source="demo")
     driver.next(events.Answer)
+    driver.wait(lambda: driver.window.preview.frame)  # The window may hear of a frame's answer before the frame.
     return driver

@@ -92,7 +92,10 @@ def test_an_edge_or_a_key_makes_the_region_a_rectangle_which_stills_can_use(open
 
 
 def test_the_strip_compares_the_heads_and_h_changes_the_one_that_answers(ui):
-    ui.press("1", "2")
+    ui.press("1")
+    first = ui.window.preview.frame
+    ui.wait(lambda: ui.window.preview.frame is not first)  # With one picture in both classes, every head says 50%.
+    ui.press("2")
     ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
     tiles = ui.window.heads.tiles
     assert len({tile.prediction.score for tile in tiles.values()}) == 3
