@@ -42,7 +42,7 @@ class Database:
             # With its slashes escaped, a Windows share is not taken for a URI's host, which SQLite refuses.
             address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={'rwc' if write else 'rw'}"
             self._connection = resources.enter_context(contextlib.closing(_connect(address)))
-            if write and self._pragma("page_count") == 0 and path.stat().st_size == 0:
+            if write and self._is_blank():
                 self._connection.execute("PRAGMA auto_vacuum = FULL")
                 migrate(self._connection)
             self._check_format()
@@ -70,6 +70,12 @@ class Database:
 
     def close(self) -> None:
         self._resources.close()
+
+    def _is_blank(self) -> bool:
+        """Whether the file is empty, or is the bare header that a crash or a full disk leaves of a project's making."""
+        pages = self._pragma("page_count")
+        whole = self.path.stat().st_size == pages * self._pragma("page_size")  # SQLite takes one byte for none.
+        return pages <= 1 and whole and not self._pragma("application_id") and not format_of(self._connection)
 
     def _check_format(self) -> None:
         if self._pragma("application_id") != APPLICATION_ID or format_of(self._connection) < 1:

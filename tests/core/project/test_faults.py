@@ -1,6 +1,7 @@
 """Kills, full disks and damaged files."""
 
 import os
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -11,8 +12,9 @@ import pytest
 from fewcam.core.errors import ProjectError
 from fewcam.core.pictures.lessons import Lesson
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project import contents
+from fewcam.core.project import contents, database
 from fewcam.core.project.importing import Import
+from fewcam.core.project.migrations import MIGRATIONS
 from fewcam.core.project.project import Burst, Project
 from helpers import killing
 from helpers.command import json_lines
@@ -45,6 +47,41 @@ def test_a_hundred_kills_lose_no_acknowledged_shot_and_corrupt_nothing(tmp_path)
     assert (len(rounds), before) == (100, shots_in(tmp_path / "p.fewcam"))
     assert before > 0
     assert any(each["cut"] for each in rounds), "no kill struck inside a transaction"
+
+
+def test_a_crash_before_any_statement_that_makes_a_project_leaves_a_file_that_can_be_taught(tmp_path, monkeypatch):
+    (tmp_path / "new").mkdir()
+    crashes, connect = [], database._connect
+
+    def keep_what_a_crash_would_leave(_statement):
+        folder = tmp_path / f"crash {len(crashes)}"
+        crashes.append(shutil.copytree(tmp_path / "new", folder, ignore=shutil.ignore_patterns("*.lock")) / "p.fewcam")
+
+    def traced(address):
+        connection = connect(address)
+        connection.set_trace_callback(keep_what_a_crash_would_leave)
+        return connection
+
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "_connect", traced)
+        Project(tmp_path / "new" / "p.fewcam", write=True).close()
+    assert len({path.stat().st_size for path in crashes}) > len(MIGRATIONS) + 1, "some stage was never seen"
+    for path in crashes:
+        with Project(path, write=True) as project, project.database.reading() as sql:
+            assert sql.execute("PRAGMA auto_vacuum").fetchone() == (1,)
+        with Project(path, write=True) as project:
+            project.add_shot(1, plain(0), Burst("key"))
+        assert shots_in(path) == 1
+
+
+@pytest.mark.parametrize("script", ["CREATE TABLE theirs (a)", "PRAGMA application_id = 7", "PRAGMA user_version = 3"])
+def test_the_database_of_another_program_is_left_as_it_is_however_little_it_holds(tmp_path, script):
+    with closing(sqlite3.connect(path := tmp_path / "theirs.fewcam")) as sql:
+        sql.executescript(script)
+    before = path.read_bytes()
+    with pytest.raises(ProjectError, match="not a fewcam project"):
+        Project(path, write=True)
+    assert path.read_bytes() == before
 
 
 def test_a_full_disk_refuses_the_shot_keeps_the_rest_and_takes_more_once_there_is_room(path):
