@@ -56,7 +56,7 @@ class RunningRegression:
         nearness, within = _nearness(offsets, sides)
         shares = nearness / np.maximum(sides.prod(axis=-1), 1)
 
-        heat, inside = nearness[:, real].max(axis=1, initial=0), within[:, real].any(axis=1)
+        heat, inside = _on_objects(nearness, within, real)
         rejected = (within * shares)[:, ~real].max(axis=1, initial=0) * (heat < 0.3)
         weights = np.where(inside, 1, _background_weights(marked, seed)) + REJECTED_WEIGHT * rejected
         if inside.any():
@@ -73,8 +73,7 @@ class RunningRegression:
 
     def change_left_out(self, grid: Features, old: Marked, new: Marked, seed: int) -> None:
         """Both have the same boxes. It does what taking `old` out and adding `new` would, at a fraction of the cost."""
-        nearness, within = _nearness(*box_offsets(grid.shape, new.corners))
-        heat, inside = nearness[:, new.real].max(axis=1, initial=0), within[:, new.real].any(axis=1)
+        heat, inside = _on_objects(*_nearness(*box_offsets(grid.shape, new.corners)), new.real)
         change = np.where(inside, 0, _background_weights(new, seed) - _background_weights(old, seed))
         if not change.any():
             return
@@ -96,6 +95,11 @@ def _nearness(offsets: Features, sides: Features) -> tuple[Features, np.ndarray]
     """Of each patch to each box's centre, from 0 to 1, and whether it lies within the box: (patches, boxes) twice."""
     away = offsets / np.maximum(sides, 2)
     return np.exp(-np.square(away).sum(axis=-1) / (2 * SPREAD**2)), np.abs(away).max(axis=-1) < 0.5
+
+
+def _on_objects(nearness: Features, within: np.ndarray, real: np.ndarray) -> tuple[Features, np.ndarray]:
+    """Each patch's heat, and whether it lies in any object's box: (patches) twice."""
+    return nearness[:, real].max(axis=1, initial=0), within[:, real].max(axis=1, initial=False)
 
 
 def _background_weights(marked: Marked, seed: int) -> Features:
