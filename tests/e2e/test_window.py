@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from PIL import ImageGrab
 
+from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.project import Burst, Project
 from helpers.command import wait_for
-from helpers.data import need, photographs, plain, write_video
+from helpers.data import need, photographs, plain
 from helpers.screen import App, virtual_screen
+from helpers.servers import network_camera
 
 pytestmark = pytest.mark.usefixtures("default_model")
-FRAMES_EACH = 90
 MAGENTA, CYAN = (255, 0, 255), (0, 255, 255)
 
 
@@ -28,32 +29,37 @@ def counts(path):
         return {entry.name: len(entry.shots) for entry in project.contents().classes}
 
 
-def settled_on(photograph):
-    """Well after the cut to this photograph, and well before the next."""
-    return lambda answer: answer["frame"] // FRAMES_EACH == photograph and 35 < answer["frame"] % FRAMES_EACH < 70
+def show(app, camera, photograph):
+    """Gives an answer for it, once it has been in view for a second."""
+    camera.picture = read_picture(photograph)
+    settled = camera.sent + 30
+    return app.next_answer(lambda answer: answer["frame"] > settled)
 
 
 def test_two_things_are_taught_by_key_recognised_and_kept_through_a_kill(screen, tmp_path):
     bananas, milk = photographs("Banana"), photographs("Arla-Standard-Milk")
-    video = write_video(tmp_path / "shop.avi", [bananas[0], milk[0], bananas[1], milk[1]], FRAMES_EACH)
-    project = tmp_path / "shop.fewcam"
+    project, names = tmp_path / "shop.fewcam", ["bananas 4 u", "Class 2"]
 
-    with App(screen, tmp_path / "out.jsonl", project, "--source", video) as app:
-        assert app.next_answer(settled_on(0))["label"] is None
-        app.xdotool("key", "1", "sleep", 0.1, "key", "1", "F2", "type", "bananas 4 u")
-        app.xdotool("key", "Return")
-        app.next_answer(settled_on(1))
-        app.xdotool("key", "2")
-        assert [app.next_answer(settled_on(at))["label"] for at in (2, 3)] == ["bananas 4 u", "Class 2"]
-        app.xdotool("key", "2")
-        wait_for(lambda: counts(project)["Class 2"] == 2)
-    assert app.process.returncode == -9
+    with network_camera(read_picture(bananas[0])) as camera:
+        with App(screen, tmp_path / "out.jsonl", project, "--source", f"http://{camera.address}/") as app:
+            assert show(app, camera, bananas[0])["label"] is None
+            app.xdotool("key", "1", "sleep", 0.1, "key", "1", "F2", "type", names[0])
+            app.xdotool("key", "Return")
+            wait_for(lambda: counts(project) == {names[0]: 2})
+            show(app, camera, milk[0])
+            app.xdotool("key", "2")
+            app.next_answer(lambda answer: answer["label"] == names[1])
+            assert [show(app, camera, each[1])["label"] for each in (bananas, milk)] == names
+            app.xdotool("key", "2")
+            wait_for(lambda: counts(project)["Class 2"] == 2)
+        assert app.process.returncode == -9
 
-    # With no project and no source named, the last ones come back.
-    with App(screen, tmp_path / "again.jsonl", PYTHONPROFILEIMPORTTIME="1") as app:
-        assert [app.next_answer(settled_on(at))["label"] for at in (0, 1)] == ["bananas 4 u", "Class 2"]
-        app.xdotool("key", "ctrl+q")
-        assert app.process.wait(30) == 0
+        # With no project and no source named, the last ones come back.
+        with App(screen, tmp_path / "again.jsonl", PYTHONPROFILEIMPORTTIME="1") as app:
+            app.next_answer(lambda answer: answer["label"])
+            assert [show(app, camera, each[0])["label"] for each in (bananas, milk)] == names
+            app.xdotool("key", "ctrl+q")
+            assert app.process.wait(30) == 0
     assert counts(project) == {"bananas 4 u": 2, "Class 2": 2}
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in app.messages.splitlines()}
     assert "onnxruntime" in imported

@@ -39,11 +39,15 @@ def serving(handler, port=0, **state):
 
 
 def network_camera(picture, login=None, port=0):
-    """Sends its `picture` as MJPEG while its `on` is true, and counts its `visits`. If `stalled`, it goes silent."""
+    """Sends its `picture` as MJPEG while its `on` is true. If `stalled`, it goes silent.
+
+    It counts its `visits`, and the frames `sent` in the last one.
+    """
 
     class Camera(Quiet):
         def do_GET(self):
             self.server.visits += 1
+            self.server.sent = 0
             if login and self.headers["Authorization"] != f"Basic {base64.b64encode(login.encode()).decode()}":
                 return self.reply(401, {"WWW-Authenticate": 'Basic realm="camera"', "Content-Length": 0})
             self.reply(200, {"Content-Type": "multipart/x-mixed-replace; boundary=frame"})
@@ -52,9 +56,10 @@ def network_camera(picture, login=None, port=0):
                     jpeg = encode_shot(self.server.picture)
                     head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
                     self.wfile.write(head.encode() + jpeg + b"\r\n")
+                    self.server.sent += 1
                 time.sleep(1 / 30)
 
-    return serving(Camera, port, picture=picture, on=True, stalled=False, visits=0)
+    return serving(Camera, port, picture=picture, on=True, stalled=False, visits=0, sent=0)
 
 
 def model_hub(weights, revision):
