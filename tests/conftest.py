@@ -1,5 +1,6 @@
 import itertools
 import os
+import signal
 
 import pytest
 from PIL import Image
@@ -11,6 +12,8 @@ from helpers.scenes import scene, write_coco, write_parts
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("FEWCAM_WEIGHTS", str(CHECKOUT / ".venv" / "weights"))
+# A shell's background job ignores Ctrl+C, and would pass that on to the commands that the tests interrupt.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)
