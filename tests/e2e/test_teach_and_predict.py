@@ -77,7 +77,7 @@ def test_a_network_camera_is_judged_until_interrupted_and_its_password_is_never_
             rest, messages = process.communicate(timeout=30)
     assert first.startswith(f"http://{camera.address}/video frame 0\tLime\t")
     assert "hunter2" not in rest + messages
-    assert messages.endswith("Stopped.\n")
+    assert (messages.endswith("Stopped.\n"), process.returncode) == (True, 1)
 
 
 def test_the_demos_objects_are_told_apart(tmp_path):
