@@ -1,7 +1,12 @@
 """The method, free of Qt. The names in `public` are exported here; everything else is internal."""
 
 import importlib
+import os
 from typing import TYPE_CHECKING, Any
+
+# After a matrix product, NumPy's threads would spin for a tenth of a second, on the cores that the next network needs.
+# The value is a power of two, in clock cycles, and is read when NumPy loads.
+os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "18")
 
 if TYPE_CHECKING:
     from .public import *  # noqa: F403

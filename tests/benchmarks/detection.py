@@ -9,6 +9,9 @@ import time
 from pathlib import Path
 from unittest import mock
 
+import fewcam.core  # noqa: F401  # Before NumPy, as in the `fewcam` command.
+
+# isort: split
 import numpy as np
 import psutil
 from PIL import Image, ImageOps

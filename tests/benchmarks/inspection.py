@@ -8,6 +8,9 @@ import tempfile
 import time
 from pathlib import Path
 
+import fewcam.core  # noqa: F401  # Before NumPy, as in the `fewcam` command.
+
+# isort: split
 import numpy as np
 from detection import fitted_project, peak_megabytes
 from PIL import Image

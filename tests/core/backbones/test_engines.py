@@ -1,6 +1,7 @@
 """The quick ways to run a network, held against the plain one."""
 
 import gc
+import os
 import subprocess
 import sys
 import weakref
@@ -186,3 +187,16 @@ def test_an_engine_that_crashes_while_autotuning_leaves_the_plain_one(default_mo
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     monkeypatch.setenv("FEWCAM_CACHE", str(tmp_path / "cache"))
     assert load_model("default", "cpu").runtime.engines[0] == PLAIN
+
+
+def test_numpys_threads_leave_the_cores_to_the_networks_after_a_product():
+    script = """if 1:
+        import fewcam.app.cli.main
+        import time, numpy
+        numpy.ones((600, 600)) @ numpy.ones((600, 600))
+        before = time.process_time()
+        time.sleep(0.3)
+        print(time.process_time() - before)
+    """
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS", "OMP"))}
+    assert float(subprocess.check_output([sys.executable, "-c", script], env=environment)) < 0.03
