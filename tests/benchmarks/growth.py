@@ -27,7 +27,7 @@ SIZES = ((5, 25), (10, 500), (100, 1250), (100, 2500), (100, 5000))
 
 def write_projects(folder, model):
     """A real photograph for each class. Embedding 5,000 would take 20 minutes, so its features are shaken instead."""
-    pictures = [read_picture(file) for file in sorted(data("objects").glob("*/*/*"))[::20][:100]]
+    pictures = [read_picture(file) for file in sorted(data("objects").glob("*/*/*"))[::20][: SIZES[-1][0]]]
     looks = [(encode_shot(each), encode_thumbnail(each), model.embed(each, range(8)).views) for each in pictures]
     chance = np.random.default_rng(0)
     for classes, shots in SIZES:
@@ -56,7 +56,7 @@ def frame_costs(folder, model):
     latency.run_in_turns(
         list(entries.values()), [scene[latency.SHOTS :] for scene in latency.demo_scenes()], 150, silent
     )
-    return {shots: each.row("", each)["median_ms"] for shots, each in entries.items()}
+    return {shots: each.row("", each, None)["median_ms"] for shots, each in entries.items()}
 
 
 def megabytes(app):
