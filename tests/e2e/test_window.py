@@ -13,6 +13,7 @@ from helpers.command import wait_for
 from helpers.data import need, photographs, plain
 from helpers.screen import App, virtual_screen
 from helpers.servers import network_camera
+from helpers.session import stored_classes
 
 pytestmark = pytest.mark.usefixtures("default_model")
 MAGENTA, CYAN = (255, 0, 255), (0, 255, 255)
@@ -22,11 +23,6 @@ MAGENTA, CYAN = (255, 0, 255), (0, 255, 255)
 def screen():
     with virtual_screen() as environment:
         yield environment
-
-
-def counts(path):
-    with Project(path) as project:
-        return {entry.name: len(entry.shots) for entry in project.contents().classes}
 
 
 def show(app, camera, photograph):
@@ -45,13 +41,13 @@ def test_two_things_are_taught_by_key_recognised_and_kept_through_a_kill(screen,
             assert show(app, camera, bananas[0])["label"] is None
             app.xdotool("key", "1", "sleep", 0.1, "key", "1", "F2", "type", names[0])
             app.xdotool("key", "Return")
-            wait_for(lambda: counts(project) == {names[0]: 2})
+            wait_for(lambda: stored_classes(project) == {names[0]: 2})
             show(app, camera, milk[0])
             app.xdotool("key", "2")
             app.next_answer(lambda answer: answer["label"] == names[1])
             assert [show(app, camera, each[1])["label"] for each in (bananas, milk)] == names
             app.xdotool("key", "2")
-            wait_for(lambda: counts(project)["Class 2"] == 2)
+            wait_for(lambda: stored_classes(project)["Class 2"] == 2)
         assert app.process.returncode == -9
 
         # With no project and no source named, the last ones come back.
@@ -60,7 +56,7 @@ def test_two_things_are_taught_by_key_recognised_and_kept_through_a_kill(screen,
             assert [show(app, camera, each[0])["label"] for each in (bananas, milk)] == names
             app.xdotool("key", "ctrl+q")
             assert app.process.wait(30) == 0
-    assert counts(project) == {"bananas 4 u": 2, "Class 2": 2}
+    assert stored_classes(project) == {"bananas 4 u": 2, "Class 2": 2}
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in app.messages.splitlines()}
     assert "onnxruntime" in imported
     assert "torch" not in imported
@@ -71,10 +67,10 @@ def test_a_held_key_takes_five_a_second_in_one_burst_and_a_held_n_adds_one_class
     with App(screen, tmp_path / "out.jsonl", project, "--source", "demo") as app:
         app.next_answer()
         app.xdotool("keydown", "3", "sleep", 2, "keyup", "3", "keydown", "n", "sleep", 1.5, "keyup", "n", "key", "0")
-        wait_for(lambda: "Class 10" in counts(project))
-        held = counts(project)
+        wait_for(lambda: "Class 10" in stored_classes(project))
+        held = stored_classes(project)
         app.xdotool("key", "ctrl+z", "ctrl+z", "ctrl+z")
-        wait_for(lambda: not counts(project))
+        wait_for(lambda: not stored_classes(project))
     assert 5 <= held.pop("Class 3") <= 12
     assert held == {"Class 1": 0, "Class 10": 1}
 
@@ -87,7 +83,7 @@ def test_the_digit_row_of_a_french_keyboard_captures_without_shift(screen, tmp_p
         app.next_answer()
         app.xdotool("key", "ampersand", "eacute", "agrave")
         app.next_answer(lambda answer: len(answer["scores"]) == 3)
-    assert counts(project) == {"Class 1": 1, "Class 2": 1, "Class 10": 1}
+    assert stored_classes(project) == {"Class 1": 1, "Class 2": 1, "Class 10": 1}
 
 
 def test_a_shot_is_dragged_to_another_class(screen, tmp_path):
@@ -108,7 +104,7 @@ def test_a_shot_is_dragged_to_another_class(screen, tmp_path):
         for x, y in np.linspace(start, end, 12, dtype=int):
             app.xdotool("mousemove", x, y, "sleep", 0.05)
         app.xdotool("mouseup", 1)
-        wait_for(lambda: counts(project) == {"Class 1": 0, "Class 2": 2}, 20)
+        wait_for(lambda: stored_classes(project) == {"Class 1": 0, "Class 2": 2}, 20)
 
 
 def test_a_request_to_quit_is_an_orderly_close(screen, tmp_path):

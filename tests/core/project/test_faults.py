@@ -67,10 +67,10 @@ def test_a_crash_before_any_statement_that_makes_a_project_leaves_a_file_that_ca
         Project(tmp_path / "new" / "p.fewcam", write=True).close()
     assert len({path.stat().st_size for path in crashes}) > len(MIGRATIONS) + 1, "some stage was never seen"
     for path in crashes:
-        with Project(path, write=True) as project, project.database.reading() as sql:
-            assert sql.execute("PRAGMA auto_vacuum").fetchone() == (1,)
         with Project(path, write=True) as project:
             project.add_shot(1, plain(0), Burst("key"))
+            with project.database.reading() as sql:
+                assert sql.execute("PRAGMA auto_vacuum").fetchone() == (1,)
         assert shots_in(path) == 1
 
 
