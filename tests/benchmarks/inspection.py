@@ -1,6 +1,8 @@
 """Inspection on the reference sets. Usage: inspection.py [sets] [growth] [rivals]
 
 `rivals` needs anomalib, which is no dependency. Install it with `pip install --target DIR`, and put DIR on PYTHONPATH.
+Its coreset can exhaust the memory on Linux. The manual's times avoid that, for every contender, by setting
+MALLOC_MMAP_THRESHOLD_=16000000 and MALLOC_TRIM_THRESHOLD_=256000000.
 """
 
 import sys
