@@ -194,6 +194,7 @@ def test_on_a_published_split_hub_weights_are_said_to_be_beyond_comparison(tmp_p
     files = ("--report", tmp_path / "r.html", "--save-features", tmp_path / "f.npz")
     done = fewcam("benchmark", tmp_path / "mini", "--split", "mini-imagenet", *QUICK, "--shots", 1, *files)
     page = " ".join(Page(tmp_path / "r.html").texts)
+    assert "Method Setting Table 1-shot 5-shot" in page
     assert "70.63 86.28" in page
     notes = benchmark(tmp_path / "f.npz", "--shots", 1, *QUICK[4:])["notes"]
     assert all("cannot be compared with the papers'" in text for text in (done.stdout, page, notes[0]))

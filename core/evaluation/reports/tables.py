@@ -74,7 +74,7 @@ def published_table(split: str) -> Table:
     rows = [[p.method, p.setting, p.table, f"{p.one_shot:.2f}", f"{p.five_shots:.2f}"] for p in PUBLISHED[split]]
     doubt = " Neither paper says which CUB split it used." if split.startswith("cub") else ""
     title = f"Published for {split}: 5 ways, balanced queries, backbones trained on base classes alone.{doubt}"
-    return Table(title, ["Method", "RunContext", "Table", "1-shot", "5-shot"], rows, 2)
+    return Table(title, ["Method", "Setting", "Table", "1-shot", "5-shot"], rows, 2)
 
 
 def as_text(table: Table) -> str:
