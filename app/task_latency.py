@@ -12,51 +12,51 @@ from threadpoolctl import threadpool_limits
 from ..core.backbones.catalogue import HANDS
 from ..core.errors import DownloadError
 from ..core.pictures.annotations.annotated import AnnotatedPicture, Annotation
+from ..core.pictures.examples import Example
 from ..core.pictures.frame import Frame
-from ..core.pictures.lessons import Lesson
 from ..core.pictures.region import Region
 from ..core.progress import Progress
 from ..core.project.contents import CLASSIFY, DETECT, GOOD, INSPECT
-from ..core.project.fitting import Method, Work, fit, teach
+from ..core.project.fitting import FitContext, Overrides, fit, teach
 from ..core.project.project import Project
 from .sources import demo
 
-METHODS = {HANDS: Method(HANDS, task=CLASSIFY), DETECT: Method(task=DETECT), INSPECT: Method(task=INSPECT)}
+OVERRIDES = {HANDS: Overrides(HANDS, task=CLASSIFY), DETECT: Overrides(task=DETECT), INSPECT: Overrides(task=INSPECT)}
 
 MAX_FRAMES, WARM_FRAMES, SHOTS = 30, 2, 3
 
 
-def measure_tasks(frames: int, work: Work) -> tuple[list[dict[str, Any]], list[str]]:
+def measure_tasks(frames: int, context: FitContext) -> tuple[list[dict[str, Any]], list[str]]:
     """A row for each task, and a note for each whose weights cannot be had."""
     shots = list(demo.demo_frames(range(0, 20 * SHOTS, 20)))
     # The object sways from each of these to the next, so that no work is skipped.
     moving = list(demo.demo_frames(range(1, 1 + 3 * (WARM_FRAMES + min(frames, MAX_FRAMES)), 3)))
     rows, notes = [], []
-    for name, method in METHODS.items():
+    for name, overrides in OVERRIDES.items():
         try:
-            rows.append({"name": name} | _timed(method, _lessons(name, shots, work), moving, work))
+            rows.append({"name": name} | _timed(overrides, _examples(name, shots, context), moving, context))
         except DownloadError as error:
             notes.append(f"There is no row for {name}. {error}")
     return rows, notes
 
 
-def _lessons(name: str, shots: Sequence[Frame], work: Work) -> list[Lesson | AnnotatedPicture]:
+def _examples(name: str, shots: Sequence[Frame], context: FitContext) -> list[Example | AnnotatedPicture]:
     if name != DETECT:
-        return [Lesson(GOOD, frame.pixels) for frame in shots]
+        return [Example(GOOD, frame.pixels) for frame in shots]
     box = Annotation("mug", demo.object_box(shots[0]), "the demo scene")
-    return [AnnotatedPicture(shots[0].pixels, [box], None, work.skip)]
+    return [AnnotatedPicture(shots[0].pixels, [box], None, context.skip)]
 
 
 def _timed(
-    method: Method, lessons: Sequence[Lesson | AnnotatedPicture], frames: Sequence[Frame], work: Work
+    overrides: Overrides, examples: Sequence[Example | AnnotatedPicture], frames: Sequence[Frame], context: FitContext
 ) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        teach(path := Path(folder, "speed.fewcam"), lessons, method, work, lambda text: None)
+        teach(path := Path(folder, "speed.fewcam"), examples, overrides, context, lambda text: None)
         with Project(path) as project:
-            stream, seconds = fit(project, Method(), work).task.open_stream(), []
+            stream, seconds = fit(project, Overrides(), context).task.open_stream(), []
     with threadpool_limits(1, "blas"):  # As in the window.
         for done, frame in enumerate(frames):
-            work.report(Progress("Timing", done, len(frames)))
+            context.report(Progress("Timing", done, len(frames)))
             started = time.perf_counter()
             stream.update(frame, Region())
             seconds.append(time.perf_counter() - started)

@@ -28,18 +28,18 @@ def evaluate(path: Path, data: Path | None, as_json: bool, page: Path | None, **
     from ...core.evaluation.project_evaluation import evaluating_on, evaluating_own_shots
     from ...core.evaluation.reports.project_page import evaluation_page, evaluation_text
     from ...core.progress import finish
-    from ...core.project.fitting import Method, Work, fit
+    from ...core.project.fitting import FitContext, Overrides, fit
     from ...core.project.project import Project
 
     strictness, skip = chosen_strictness(flags["strictness"], flags["no_unknown"]), Skipped()
-    method = Method(flags["model"], flags["head"], flags["crops"], strictness, flags["region"])
+    overrides = Overrides(flags["model"], flags["head"], flags["crops"], strictness, flags["region"])
     if page:
         check_result_path("--report", page, (".html", ".htm"))
         if page.resolve() == path.resolve():
             raise UsageError(f"--report would overwrite the project {path}. Choose another name.")
     with Project(path) as project, progress_display() as report:
-        head = method.head_for(project.settings)
-        fitted = fit(project, method, Work(skip, report, flags["device"], flags["precision"] or "auto"), head)
+        head = overrides.head_for(project.settings)
+        fitted = fit(project, overrides, FitContext(skip, report, flags["device"], flags["precision"] or "auto"), head)
         if data is None:
             evaluation = finish(evaluating_own_shots(project, fitted, head), report)
         else:

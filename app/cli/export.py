@@ -34,13 +34,13 @@ def export(
     """
     from ...core.errors import UsageError
     from ...core.project.exports.export import export_project, is_onnx
-    from ...core.project.fitting import Method, Work
+    from ...core.project.fitting import FitContext, Overrides
 
     skip, place = Skipped(), Path(out)
-    method = Method(model, head, crops, chosen_strictness(strictness, no_unknown))
+    overrides = Overrides(model, head, crops, chosen_strictness(strictness, no_unknown))
     if place.suffix and not (is_onnx(place) or out.endswith(("/", os.sep)) or place.is_dir()):
         raise UsageError(f"Cannot export as {place.suffix}. Give a name that ends in .onnx, or in / for a folder.")
     with progress_display() as report:
-        summary = export_project(path, place, method, Work(skip, report, device), say, format)
+        summary = export_project(path, place, overrides, FitContext(skip, report, device), say, format)
     click.echo(one_line(summary))
     return skip.status

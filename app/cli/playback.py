@@ -13,7 +13,7 @@ from ...core.heads.interface import Head
 from ...core.pictures.folders import is_video
 from ...core.pictures.frame import Frame
 from ...core.progress import Progress, Report
-from ...core.project.fitting import FittedProject, Method, Work
+from ...core.project.fitting import FitContext, FittedProject, Overrides
 from ..notices import Notice
 from ..session import commands, events
 from ..session.session import Session
@@ -53,8 +53,8 @@ class Playback:
 
         return checked
 
-    def fit(self, session: Session, method: Method, work: Work, head: Head) -> FittedProject:
-        done = session.submit(commands.fit_once, method, work, head)
+    def fit(self, session: Session, overrides: Overrides, context: FitContext, head: Head) -> FittedProject:
+        done = session.submit(commands.fit_once, overrides, context, head)
         list(self._results_until(done))
         return done.result()
 

@@ -70,7 +70,7 @@ def predict(
     An INPUT is a picture, a folder of pictures, a video, camera:INDEX, camera:NAME, a stream's URL, or demo.
     """
     from ...core.errors import FewcamError
-    from ...core.project.fitting import Method, Work
+    from ...core.project.fitting import FitContext, Overrides
     from ...core.project.project import Project
     from ...core.tasks.classify.task import FittedClassifyTask
     from ...core.tasks.classify.together import judge_together
@@ -82,7 +82,7 @@ def predict(
     from .playback import Playback
 
     skip = Skipped()
-    method = Method(model, head, crops, chosen_strictness(strictness, no_unknown), region, line=line)
+    overrides = Overrides(model, head, crops, chosen_strictness(strictness, no_unknown), region, line=line)
     targets = [parse_target(text, send) for text in outputs]
     playback = Playback(inputs, skip)
     if together:
@@ -97,7 +97,7 @@ def predict(
         drawn = draw and DrawnFiles(draw)
         signal.signal(signal.SIGTERM, terminate)
         session.subscribe(playback.handle)
-        chosen_head = method.head_for(settings)
+        chosen_head = overrides.head_for(settings)
         if together:
             chosen_head = _head_for_batches(chosen_head, project.task, named=head is not None)
         session.outputs.use(targets or [parse_target(text, send) for text in _agreed(settings.outputs)])
@@ -108,8 +108,8 @@ def predict(
             say(f"--send {send} does nothing without --output. Every answer is printed.")
         session.count_objects("predict", send == "objects")
         with progress_display() as report:
-            work = Work(skip, playback.cancellable(report), device, precision or "auto")
-            fitted = playback.fit(session, method, work, chosen_head)
+            context = FitContext(skip, playback.cancellable(report), device, precision or "auto")
+            fitted = playback.fit(session, overrides, context, chosen_head)
             if together and isinstance(fitted.task, FittedClassifyTask):
                 judged = judge_together(fitted.task, chosen_head, playback.stills(report), fitted.region)
                 session.submit(commands.answer_with, judged).result()

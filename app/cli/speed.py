@@ -34,7 +34,7 @@ def speed(
     Unless --model is given, hands, detection and inspection are timed too.
     """
     from ...core.backbones.model import load_model
-    from ...core.project.fitting import Work
+    from ...core.project.fitting import FitContext
     from ..latency import measure_latency
     from ..session.model_loader import on_its_own_thread
     from ..task_latency import measure_tasks
@@ -42,8 +42,8 @@ def speed(
     with progress_display() as report:
         loaded = on_its_own_thread(lambda: load_model(model or "default", device, report, precision or "auto"))
         outcome = measure_latency(loaded, crops or loaded.default_crops, head or "fusion", frames, report)
-        work = Work(Skipped(), report, device, precision or "auto")
-        outcome["tasks"], notes = ([], []) if model else measure_tasks(frames, work)
+        context = FitContext(Skipped(), report, device, precision or "auto")
+        outcome["tasks"], notes = ([], []) if model else measure_tasks(frames, context)
         outcome["notes"] += notes
     for remark in filter(None, [loaded.device.advice, *outcome["notes"]]):
         say(remark)

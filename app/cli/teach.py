@@ -45,10 +45,10 @@ def teach(
     """
     from ...core.errors import ProjectError, UsageError
     from ...core.heads.catalogue import parse_head
-    from ...core.pictures.folders import ARCHIVE_SUFFIXES, LESSON_SUFFIXES
+    from ...core.pictures.folders import ARCHIVE_SUFFIXES, EXAMPLE_SUFFIXES
     from ...core.project import fitting
     from ...core.project.contents import clean_name
-    from ...core.project.importing import lessons_for
+    from ...core.project.importing import examples_for
     from ...core.text import counted
 
     skip = Skipped()
@@ -57,7 +57,7 @@ def teach(
         raise UsageError("--background marks one class. Name it with --label.")
     if head:
         parse_head(head)  # It is to be stored, which a head file cannot be.
-    if path.suffix.lower() in LESSON_SUFFIXES | ARCHIVE_SUFFIXES:
+    if path.suffix.lower() in EXAMPLE_SUFFIXES | ARCHIVE_SUFFIXES:
         raise UsageError(f"{path} is not a fewcam project. The project comes first, then what to teach it.")
     if label is not None:
         try:
@@ -65,15 +65,15 @@ def teach(
         except ProjectError as error:
             raise UsageError(f"--label will not do. {error}") from error
     task = fitting.task_to_teach(path, task, inputs if label is None else ())
-    method = fitting.Method(model, head, crops, strictness, region, task, line)
+    overrides = fitting.Overrides(model, head, crops, strictness, region, task, line)
     if background and task != "classify":
         raise UsageError(f"--background does not apply to a project whose task is {task}.")
-    if not (lessons := lessons_for(task, label, inputs, skip)):
+    if not (examples := examples_for(task, label, inputs, skip)):
         return skip.status
 
     with progress_display() as report:
-        work = fitting.Work(skip, report, device)
-        added, contents = fitting.teach(path, lessons, method, work, say, label if background else None)
+        context = fitting.FitContext(skip, report, device)
+        added, contents = fitting.teach(path, examples, overrides, context, say, label if background else None)
 
     size = f"{counted(len(contents.shot_ids), 'shot')} in {counted(len(contents.classes), 'class')}"
     click.echo(f"{added.summary} {one_line(str(path))} has {size}.")

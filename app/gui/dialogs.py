@@ -6,7 +6,7 @@ from pathlib import Path
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QGridLayout, QInputDialog, QMessageBox, QWidget
 
-from ...core.pictures.folders import ARCHIVE_SUFFIXES, LESSON_SUFFIXES, PICTURE_SUFFIXES, VIDEO_SUFFIXES
+from ...core.pictures.folders import ARCHIVE_SUFFIXES, EXAMPLE_SUFFIXES, PICTURE_SUFFIXES, VIDEO_SUFFIXES
 from .parts import Label
 from .theme import em
 
@@ -41,7 +41,7 @@ def ask_new_folder(parent: QWidget, proposal: Path) -> Path | None:
 
 
 def ask_pictures(parent: QWidget, title: str = "Add Pictures") -> list[Path]:
-    kinds = _kinds("Pictures, videos, zips and Teachable Machine projects", LESSON_SUFFIXES | ARCHIVE_SUFFIXES)
+    kinds = _kinds("Pictures, videos, zips and Teachable Machine projects", EXAMPLE_SUFFIXES | ARCHIVE_SUFFIXES)
     return [Path(name) for name in QFileDialog.getOpenFileNames(parent, title, "", kinds)[0]]
 
 

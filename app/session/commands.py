@@ -22,7 +22,7 @@ from ...core.pictures.region import Region
 from ...core.pictures.stills import decode_shot
 from ...core.project.actions import Actions
 from ...core.project.contents import CLASSIFY, DETECT, Boxes
-from ...core.project.fitting import FittedProject, Method, Work, fit
+from ...core.project.fitting import FitContext, FittedProject, Overrides, fit
 from ...core.project.project import Burst, SceneDraft
 from ...core.project.settings import Settings
 from ...core.tasks.interface import FittedTask
@@ -50,10 +50,10 @@ def start(workspace: Workspace, flags: Flags, remark: str | None = None) -> None
             workspace.publish(Notice(remark))
 
 
-def fit_once(workspace: Workspace, method: Method, work: Work, head: Head) -> FittedProject:
+def fit_once(workspace: Workspace, overrides: Overrides, context: FitContext, head: Head) -> FittedProject:
     """In place of `start`, for a read-only project. The file is closed afterwards, so that it can be replaced."""
     with workspace.project as project:
-        fitted = fit(project, method, work, head)
+        fitted = fit(project, overrides, context, head)
     workspace.inference.set_region(fitted.region)
     workspace.inference.set_fitted(fitted.task)
     return fitted

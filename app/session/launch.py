@@ -8,7 +8,7 @@ from ...core.backbones.catalogue import full_name
 from ...core.errors import FewcamError, ProjectError
 from ...core.heads.catalogue import is_head_file, parse_head
 from ...core.project.contents import CLASSIFY
-from ...core.project.fitting import Method
+from ...core.project.fitting import Overrides
 from ...core.project.project import Project
 from ...core.project.settings import Settings
 from ..outputs.targets import Target
@@ -16,7 +16,7 @@ from .preferences import Preferences, projects_folder
 
 
 @dataclass(frozen=True)
-class Flags(Method):
+class Flags(Overrides):
     """What the user asked for on the command line. It takes the place of what the project has stored."""
 
     source: str | None = None
@@ -26,9 +26,11 @@ class Flags(Method):
     def head_file(self) -> str | None:
         return self.head if self.head and is_head_file(self.head) else None
 
-    def over(self, stored: Settings) -> Settings:
+    def applied_to(self, stored: Settings) -> Settings:
         """Without a head file, which a project cannot store, or the source and outputs, which must be opened first."""
-        return Method.over(replace(self, head=None if self.head_file else self.head, source=None, outputs=()), stored)
+        return Overrides.applied_to(
+            replace(self, head=None if self.head_file else self.head, source=None, outputs=()), stored
+        )
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ def open_for_window(path: Path, flags: Flags) -> Project:
     except FewcamError:
         project.close()
         raise
-    settings = flags.over(project.settings)
+    settings = flags.applied_to(project.settings)
     try:
         full_name(settings.model)  # A model's folder that has gone is no reason to keep the user from the shots.
         parse_head(settings.head)

@@ -57,7 +57,7 @@ class Workspace:
     def start(self, flags: Flags, loaded_model: Model | None = None) -> None:
         """Take up the project's settings, or the flags in their place."""
         project, fitter = self.project, self.fitter
-        settings = flags.over(project.settings)
+        settings = flags.applied_to(project.settings)
         self.preferences.add_recent(project.path)
         self.inference.set_region(settings.region)
         self.publish(ProjectOpened(project.path, settings.region, self.project_id, project.task))

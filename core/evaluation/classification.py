@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from ..errors import DataError, PictureError
 from ..heads.interface import Head
+from ..pictures.examples import Example
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
-from ..pictures.lessons import Lesson
 from ..pictures.region import Region
 from ..pictures.stills import encode_thumbnail
 from ..progress import Progress
@@ -98,20 +98,20 @@ class _Tally:
 
 
 def on_pictures(
-    fitted: FittedTask, contents: Contents, region: Region, lessons: Sequence[Lesson], skip: Skip
+    fitted: FittedTask, contents: Contents, region: Region, examples: Sequence[Example], skip: Skip
 ) -> Evaluating:
     """A picture at a time, each classified on its own, as `predict` does."""
     expected, cases, mistakes = _expected_labels(contents), [], 0
-    for done, lesson in enumerate(lessons):
+    for done, example in enumerate(examples):
         try:
-            truth = str(clean_label(lesson.label))
-            for picture in lesson.pictures(region):
-                yield Progress("Evaluating", done, len(lessons))
+            truth = str(clean_label(example.label))
+            for picture in example.pictures(region):
+                yield Progress("Evaluating", done, len(examples))
                 said = fitted.predict(Frame(picture, ""), Region()).prediction
                 mistakes += (wrong := said.label != expected.get(truth))
                 thumbnail = encode_thumbnail(picture) if wrong and mistakes <= MAX_THUMBNAILS else b""
                 cases.append(
-                    Case(str(lesson.path), truth, expected.get(truth), said.label, said.best, said.score, thumbnail)
+                    Case(str(example.path), truth, expected.get(truth), said.label, said.best, said.score, thumbnail)
                 )
         except PictureError as error:
             skip(error)

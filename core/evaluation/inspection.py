@@ -8,9 +8,9 @@ import numpy as np
 
 from ..arrays import Picture
 from ..errors import DataError, PictureError
+from ..pictures.examples import Example
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
-from ..pictures.lessons import Lesson
 from ..pictures.region import Region
 from ..pictures.stills import encode_preview
 from ..progress import Progress
@@ -36,17 +36,17 @@ class _Case:
 
 
 def on_parts(
-    fitted: FittedTask, contents: Contents, region: Region, lessons: Sequence[Lesson], skip: Skip
+    fitted: FittedTask, contents: Contents, region: Region, examples: Sequence[Example], skip: Skip
 ) -> Evaluating:
     def trials() -> Iterator[tuple[Progress, FittedTask, Frame, int]]:
-        for done, lesson in enumerate(lessons):
+        for done, example in enumerate(examples):
             try:
-                for picture in lesson.pictures(region):
+                for picture in example.pictures(region):
                     yield (
-                        Progress("Evaluating", done, len(lessons)),
+                        Progress("Evaluating", done, len(examples)),
                         fitted,
-                        Frame(picture, str(lesson.path)),
-                        int(lesson.label),
+                        Frame(picture, str(example.path)),
+                        int(example.label),
                     )
             except PictureError as error:
                 skip(error)

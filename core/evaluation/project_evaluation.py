@@ -4,12 +4,12 @@ from pathlib import Path
 
 from ..heads.interface import Head
 from ..pictures.annotations.data_set import annotated_pictures
+from ..pictures.examples import examples_to_evaluate
 from ..pictures.folders import Skip
-from ..pictures.lessons import lessons_to_evaluate
 from ..pictures.region import Region
 from ..project.contents import DETECT, INSPECT, Contents
 from ..project.fitting import FittedProject
-from ..project.parts import lessons_of_parts
+from ..project.parts import examples_of_parts
 from ..project.project import Project
 from ..tasks.classify.task import FittedClassifyTask
 from ..tasks.interface import FittedTask
@@ -23,8 +23,8 @@ def evaluating_on(data: Path, fitted: FittedTask, contents: Contents, region: Re
     if contents.task == DETECT:
         return on_annotated(fitted, region, annotated_pictures(data, skip, test=True), skip)
     if contents.task == INSPECT:
-        return on_parts(fitted, contents, region, lessons_of_parts(data, skip, test=True), skip)
-    return on_pictures(fitted, contents, region, lessons_to_evaluate(data, skip), skip)
+        return on_parts(fitted, contents, region, examples_of_parts(data, skip, test=True), skip)
+    return on_pictures(fitted, contents, region, examples_to_evaluate(data, skip), skip)
 
 
 def evaluating_own_shots(project: Project, fitted: FittedProject, head: Head) -> Evaluating:

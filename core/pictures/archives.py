@@ -15,7 +15,7 @@ from typing import IO
 
 from ..errors import InputNote, PictureError
 from ..text import from_file_name, listed
-from .folders import LESSON_SUFFIXES, Skip, is_clutter, may_hide_a_picture, natural_order, note_passed_over
+from .folders import EXAMPLE_SUFFIXES, Skip, is_clutter, may_hide_a_picture, natural_order, note_passed_over
 from .layouts.detection import labelled_files
 from .layouts.listing import Listing
 from .stills import is_picture
@@ -66,7 +66,7 @@ class Member:
         """A scratch file, since OpenCV reads videos from nothing else."""
         try:
             with tempfile.TemporaryDirectory() as folder:
-                path = Path(folder, f"member{self.suffix * (self.suffix.lower() in LESSON_SUFFIXES)}")
+                path = Path(folder, f"member{self.suffix * (self.suffix.lower() in EXAMPLE_SUFFIXES)}")
                 with self.open() as packed, path.open("wb") as file:
                     shutil.copyfileobj(packed, file)
                 yield path
@@ -138,7 +138,7 @@ def _is_usable(member: Member) -> bool:
     if may_hide_a_picture(member.suffix) and member.size <= _MAX_READ_BYTES:
         with contextlib.suppress(PictureError, *_DAMAGE), member.open() as file:
             return is_picture(file)
-    return member.suffix.lower() in LESSON_SUFFIXES
+    return member.suffix.lower() in EXAMPLE_SUFFIXES
 
 
 def _of_files(

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ..errors import DataError, PictureError
 from ..text import from_file_name
+from .examples import class_folders
 from .folders import PICTURE_SUFFIXES, Skip, entries, walk
 from .layouts.tables import csv_rows
-from .lessons import class_folders
 from .names import PART_NAMES, class_name
 from .samples import PictureFile, PictureSet, Sample
 

@@ -15,7 +15,7 @@ PICTURE_SUFFIXES = frozenset(
 VIDEO_SUFFIXES = frozenset(
     {".3gp", ".avi", ".m4v", ".mjpeg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".webm", ".wmv"}
 )
-LESSON_SUFFIXES = PICTURE_SUFFIXES | VIDEO_SUFFIXES
+EXAMPLE_SUFFIXES = PICTURE_SUFFIXES | VIDEO_SUFFIXES
 ARCHIVE_SUFFIXES = frozenset({".tm", ".zip"})
 _DOCUMENT_SUFFIXES = (".txt", ".md", ".json", ".xml", ".yaml", ".csv", ".jsonl", ".html", ".py", ".aae", ".xmp")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", "icon\r")

@@ -12,8 +12,8 @@ from ..heads.catalogue import load_head, parse_head
 from ..heads.interface import Head
 from ..pictures.annotations.annotated import AnnotatedPicture
 from ..pictures.annotations.data_set import implies_detection
+from ..pictures.examples import Example
 from ..pictures.folders import Skip
-from ..pictures.lessons import Lesson
 from ..pictures.region import Region
 from ..progress import Report, silent
 from ..tasks.catalogue import PATCH_BACKBONES, TASKS
@@ -26,7 +26,7 @@ from .settings import Settings
 
 
 @dataclass(frozen=True)
-class Method:
+class Overrides:
     """What the user asks for, in place of what the project has stored."""
 
     model: str | None = None
@@ -43,7 +43,7 @@ class Method:
         if given := [name for name in unused if getattr(self, name)]:
             raise UsageError(f"The option {given[0]} does not apply to a project whose task is {task}.")
 
-    def over(self, stored: Settings) -> Settings:
+    def applied_to(self, stored: Settings) -> Settings:
         return stored.overridden(**vars(self))
 
     def head_for(self, stored: Settings) -> Head:
@@ -52,7 +52,7 @@ class Method:
 
 
 @dataclass
-class Work:
+class FitContext:
     """Where the model runs, and who hears how it goes."""
 
     skip: Skip
@@ -79,15 +79,15 @@ class FittedProject:
     """On some of the contents, while the project is open."""
 
 
-def fit(project: Project, method: Method, work: Work, head: Head | None = None) -> FittedProject:
+def fit(project: Project, overrides: Overrides, context: FitContext, head: Head | None = None) -> FittedProject:
     """On every crop of every shot, with the one head that is to answer."""
-    settings, head = method.over(project.settings), head or method.head_for(project.settings)
-    method.check(project.task)
-    if method.task not in (None, project.task):
-        raise UsageError(f"The task of {project.path} is {project.task}, and not {method.task}.")
-    model = work.load(settings.model, project.task)
-    features = features_for(project, model, settings.crops or model.default_crops, work.skip)
-    features.complete(work.report)
+    settings, head = overrides.applied_to(project.settings), head or overrides.head_for(project.settings)
+    overrides.check(project.task)
+    if overrides.task not in (None, project.task):
+        raise UsageError(f"The task of {project.path} is {project.task}, and not {overrides.task}.")
+    model = context.load(settings.model, project.task)
+    features = features_for(project, model, settings.crops or model.default_crops, context.skip)
+    features.complete(context.report)
     support, task = features.support_set(), TASKS[project.task]()
     options = FitOptions({head.name: head}, head.name, settings.strictness, line=settings.line)
 
@@ -108,27 +108,27 @@ def task_to_teach(path: Path, asked: str | None, inputs: Sequence[Path]) -> str:
 
 def teach(
     path: Path,
-    lessons: Sequence[Lesson | AnnotatedPicture],
-    method: Method,
-    work: Work,
+    examples: Sequence[Example | AnnotatedPicture],
+    overrides: Overrides,
+    context: FitContext,
     say: Callable[[str], None],
     background: str | None = None,
 ) -> tuple[Import, Contents]:
-    """Creates the project if it is missing, and stores the method. `background` is a class to mark as such."""
-    check_limits(lessons)
+    """Creates the project if it is missing, and stores the overrides. `background` is a class to mark as such."""
+    check_limits(examples)
     with ExitStack() as stack:
         # A project that is there is opened first, to fail early. A new one is made last, to leave nothing on failure.
         project = stack.enter_context(Project(path, write=True)) if path.exists() else None
-        task = method.task or (project.task if project else CLASSIFY)
-        method.check(task)
+        task = overrides.task or (project.task if project else CLASSIFY)
+        overrides.check(task)
         if project:
             project.choose_task(task)
         stored = project.settings if project else Settings.for_task(task)
-        settings = method.over(stored)
+        settings = overrides.applied_to(stored)
         model = (
-            load_first_model(work.load, say)
-            if stored.awaits_model and not method.model
-            else work.load(settings.model, task)
+            load_first_model(context.load, say)
+            if stored.awaits_model and not overrides.model
+            else context.load(settings.model, task)
         )
         if model.device.advice:
             say(model.device.advice)
@@ -137,9 +137,9 @@ def teach(
         project.choose_task(task)
         project.change_settings(**vars(settings) | {"model": model.name, "crops": crops})
         adding = Import(project)
-        for progress in adding.steps(lessons, work.skip):
-            work.report(progress)
+        for progress in adding.steps(examples, context.skip):
+            context.report(progress)
         if background and (adding.added or adding.repeated):
             project.mark_background(background, True)
-        features_for(project, model, crops, work.skip).complete(work.report)
+        features_for(project, model, crops, context.skip).complete(context.report)
         return adding, project.contents()

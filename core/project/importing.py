@@ -8,25 +8,25 @@ from ..boxes import Box
 from ..errors import InputNote, PictureError, ProjectError, UsageError
 from ..pictures.annotations.annotated import AnnotatedPicture
 from ..pictures.annotations.data_set import annotated_pictures
+from ..pictures.examples import Example, examples_of_class, examples_of_class_folders
 from ..pictures.folders import Skip
-from ..pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders
 from ..pictures.names import class_name
 from ..progress import Progress
 from ..text import counted
 from .contents import DETECT, INSPECT, VERDICTS, check_size, clean_name, free_number, verdict_of
-from .parts import lessons_of_parts
+from .parts import examples_of_parts
 from .project import Burst, Project
 
 
-def check_limits(lessons: Sequence[Lesson | AnnotatedPicture]) -> None:
+def check_limits(examples: Sequence[Example | AnnotatedPicture]) -> None:
     """Before any is read. A video's frames, and what the project has already, are counted as they are added."""
-    scenes = sum(isinstance(lesson, AnnotatedPicture) for lesson in lessons)
-    check_size(classes=len(_labels(lessons)), shots=len(lessons), scenes=scenes)
+    scenes = sum(isinstance(example, AnnotatedPicture) for example in examples)
+    check_size(classes=len(_labels(examples)), shots=len(examples), scenes=scenes)
 
 
-def lessons_for(
+def examples_for(
     task: str, label: int | str | None, inputs: Sequence[Path], skip: Skip
-) -> list[Lesson | AnnotatedPicture]:
+) -> list[Example | AnnotatedPicture]:
     """Without a label, the inputs name their own classes."""
     if task == DETECT:
         if label is not None:
@@ -35,8 +35,8 @@ def lessons_for(
             )
         return [each for path in inputs for each in annotated_pictures(path, skip)]
     if label is not None:
-        return [*lessons_of_class(checked_label(task, label), inputs, skip)]
-    read = lessons_of_parts if task == INSPECT else lessons_of_class_folders
+        return [*examples_of_class(checked_label(task, label), inputs, skip)]
+    read = examples_of_parts if task == INSPECT else examples_of_class_folders
     return [each for path in inputs for each in read(path, skip)]
 
 
@@ -48,9 +48,9 @@ def checked_label(task: str, label: int | str) -> int | str:
     return verdict
 
 
-def _labels(lessons: Sequence[Lesson | AnnotatedPicture]) -> set[int | str]:
-    of_boxes = {box.label for each in lessons if isinstance(each, AnnotatedPicture) for box in each.boxes}
-    return {*of_boxes, *(lesson.label for lesson in lessons if isinstance(lesson, Lesson))}
+def _labels(examples: Sequence[Example | AnnotatedPicture]) -> set[int | str]:
+    of_boxes = {box.label for each in examples if isinstance(each, AnnotatedPicture) for box in each.boxes}
+    return {*of_boxes, *(example.label for example in examples if isinstance(example, Example))}
 
 
 class Import:
@@ -70,17 +70,17 @@ class Import:
         }
         """Each label's class: its number, and how often that number had been removed before."""
 
-    def steps(self, lessons: Sequence[Lesson | AnnotatedPicture], skip: Skip) -> Iterator[Progress]:
-        check_limits(lessons)
-        for done, lesson in enumerate(lessons):
-            progress = Progress("Adding pictures", done + 1, len(lessons))
+    def steps(self, examples: Sequence[Example | AnnotatedPicture], skip: Skip) -> Iterator[Progress]:
+        check_limits(examples)
+        for done, example in enumerate(examples):
+            progress = Progress("Adding pictures", done + 1, len(examples))
             try:
-                adding = self._add(lesson) if isinstance(lesson, Lesson) else self._add_scene(lesson)
+                adding = self._add(example) if isinstance(example, Example) else self._add_scene(example)
                 yield from (progress for _ in adding)
             except PictureError as error:
                 skip(error)
                 yield progress
-        _note_twins(self._project, _labels(lessons), skip)
+        _note_twins(self._project, _labels(examples), skip)
 
     def free_number(self) -> int:
         """For a new class."""
@@ -92,13 +92,13 @@ class Import:
         repeats = f" Left out {counted(self.repeated, 'picture')} already there." if self.repeated else ""
         return f"Added {counted(self.added, 'shot')}.{repeats}"
 
-    def _add(self, lesson: Lesson) -> Iterator[None]:
-        project, label, burst = self._project, clean_label(lesson.label), Burst("file")
-        if project.holds(self._target(label), lesson.digest()):
+    def _add(self, example: Example) -> Iterator[None]:
+        project, label, burst = self._project, clean_label(example.label), Burst("file")
+        if project.holds(self._target(label), example.digest()):
             self.repeated += 1
             yield
             return
-        for picture in lesson.pictures(project.settings.region):
+        for picture in example.pictures(project.settings.region):
             if project.add_shot(self._target(label), picture, burst, gesture=self):
                 self.added += 1
             else:

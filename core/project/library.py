@@ -14,16 +14,16 @@ from ..backbones.crops import MAX_CROPS
 from ..errors import InputNote, PictureError, UsageError
 from ..heads.catalogue import parse_head
 from ..pictures.annotations.annotated import AnnotatedPicture, Annotation
+from ..pictures.examples import Example
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
-from ..pictures.lessons import Lesson
 from ..pictures.region import Region
 from ..pictures.stills import as_frame, as_picture, read_frame
 from ..tasks.result import Prediction
 from .contents import DETECT, TASK_NAMES, clean_name
 from .exports.export import export_project
-from .fitting import FittedProject, Method, Work, fit, task_to_teach, teach
-from .importing import checked_label, lessons_for
+from .fitting import FitContext, FittedProject, Overrides, fit, task_to_teach, teach
+from .importing import checked_label, examples_for
 from .project import Project
 
 PathLike = str | os.PathLike[str]
@@ -66,8 +66,8 @@ def open_project(
     if task not in (None, *TASK_NAMES):
         raise UsageError(f"task must be classify, detect or inspect, not {task!r}.")
     rectangle = None if region is None else Region.of_percentages(region)
-    method = Method(model, head, crops, None if strictness is None else float(strictness), rectangle, task)
-    return OpenProject(Path(path).expanduser().absolute(), method, device)
+    overrides = Overrides(model, head, crops, None if strictness is None else float(strictness), rectangle, task)
+    return OpenProject(Path(path).expanduser().absolute(), overrides, device)
 
 
 class OpenProject:
@@ -83,10 +83,10 @@ class OpenProject:
     {'banana': 3, 'lime': 1}
     """
 
-    def __init__(self, path: Path, method: Method, device: str) -> None:
+    def __init__(self, path: Path, overrides: Overrides, device: str) -> None:
         """Use `open_project`."""
         self.path = path
-        self._method, self._work = method, Work(_warn, device=device)
+        self._overrides, self._context = overrides, FitContext(_warn, device=device)
         self._fitted: tuple[object, FittedProject] | None = None
 
     @property
@@ -102,20 +102,20 @@ class OpenProject:
 
         A picture is a path, a PIL image or an RGB array. A path may also be a video, a folder or an archive.
         """
-        name, task = clean_name(label), task_to_teach(self.path, self._method.task, ())
+        name, task = clean_name(label), task_to_teach(self.path, self._overrides.task, ())
 
-        def lessons(given: PictureLike, skip: Skip) -> Sequence[Lesson | AnnotatedPicture]:
+        def examples(given: PictureLike, skip: Skip) -> Sequence[Example | AnnotatedPicture]:
             if isinstance(given, str | os.PathLike):
-                return lessons_for(task, name, [Path(given)], skip)
-            return [Lesson(checked_label(task, name), as_picture(given))]
+                return examples_for(task, name, [Path(given)], skip)
+            return [Example(checked_label(task, name), as_picture(given))]
 
         marked = name if background else None
-        return self._teach(task, lambda skip: [each for given in pictures for each in lessons(given, skip)], marked)
+        return self._teach(task, lambda skip: [each for given in pictures for each in examples(given, skip)], marked)
 
     def teach_classes(self, path: PathLike) -> int:
         """From class folders, a data set or a Teachable Machine file. Returns how many shots were new."""
-        task = task_to_teach(self.path, self._method.task, [Path(path)])
-        return self._teach(task, lambda skip: lessons_for(task, None, [Path(path)], skip))
+        task = task_to_teach(self.path, self._overrides.task, [Path(path)])
+        return self._teach(task, lambda skip: examples_for(task, None, [Path(path)], skip))
 
     def teach_boxes(self, picture: PictureLike, boxes: Iterable[tuple[str, Sequence[float]]]) -> int:
         """Add a picture to a project that detects. Returns 1, or 0 if it had this picture and these boxes.
@@ -138,16 +138,16 @@ class OpenProject:
         with Project(self.path) as project:
             state = project.state()
             if not self._fitted or self._fitted[0] != state:
-                self._fitted = state, fit(project, self._method, self._work)
+                self._fitted = state, fit(project, self._overrides, self._context)
         fitted = self._fitted[1]
         return fitted.task.predict(frame, fitted.region).prediction
 
     def export(self, out: PathLike, format: str | None = None) -> None:
         """To a file whose name ends in `.onnx`, or else to a new folder. Boxes go in the `format` coco, yolo or voc."""
-        export_project(self.path, Path(out), self._method, self._work, _warn, format)
+        export_project(self.path, Path(out), self._overrides, self._context, _warn, format)
 
     def _teach(
-        self, task: str, find: Callable[[Skip], Sequence[Lesson | AnnotatedPicture]], background: str | None = None
+        self, task: str, find: Callable[[Skip], Sequence[Example | AnnotatedPicture]], background: str | None = None
     ) -> int:
         """What can be read is taught, and only then is the first thing that could not be raised."""
         skipped: list[PictureError] = []
@@ -155,10 +155,10 @@ class OpenProject:
         def skip(error: PictureError) -> None:
             (_warn if isinstance(error, InputNote) else skipped.append)(error)
 
-        added, work = 0, Work(skip, device=self._work.device, loaded_model=self._work.loaded_model)
-        if lessons := find(skip):
-            added = teach(self.path, lessons, replace(self._method, task=task), work, _warn, background)[0].added
-            self._work.loaded_model = work.loaded_model
+        added, context = 0, FitContext(skip, device=self._context.device, loaded_model=self._context.loaded_model)
+        if examples := find(skip):
+            added = teach(self.path, examples, replace(self._overrides, task=task), context, _warn, background)[0].added
+            self._context.loaded_model = context.loaded_model
         if skipped:
             raise PictureError(f"{skipped[0]} Inputs skipped: {len(skipped)}. Shots added: {added}.")
         return added

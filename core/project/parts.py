@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from ..errors import InputNote, PictureError, UsageError
+from ..pictures.examples import Example, listing_of
 from ..pictures.folders import Skip
 from ..pictures.layouts.splits import split_of
-from ..pictures.lessons import Lesson, listing_of
 from ..text import counted, listed
 from .contents import FAULTY, GOOD, verdict_of
 
 
-def lessons_of_parts(place: Path, skip: Skip, *, test: bool = False) -> list[Lesson]:
+def examples_of_parts(place: Path, skip: Skip, *, test: bool = False) -> list[Example]:
     """Beside a folder called good, any other is a kind of fault. Gives either the `test` part or the rest."""
     try:
         listing = listing_of(place, skip)
@@ -39,4 +39,4 @@ def lessons_of_parts(place: Path, skip: Skip, *, test: bool = False) -> list[Les
         raise UsageError(f"{place} has no folder called good or faulty. Add one, or teach it with --label good.")
     if unknown := ["/".join(path) for path in named if not named[path]]:
         skip(PictureError(f"Left out {listed(unknown, 3)} of {place}, for being in no folder of good or faulty parts."))
-    return [Lesson(verdict, listing.pictures[path]) for path, verdict in named.items() if verdict]
+    return [Example(verdict, listing.pictures[path]) for path, verdict in named.items() if verdict]

@@ -22,7 +22,7 @@ from fewcam.core.pictures.annotations.data_set import annotated_pictures
 from fewcam.core.pictures.opencv import cv2
 from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import finish, silent
-from fewcam.core.project.fitting import Method, Work, fit
+from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Project
 from fewcam.core.tasks.detect import detector
 from helpers.command import FEWCAM
@@ -35,7 +35,7 @@ VIDEO_STRIDE = 6
 
 def fitted_project(path):
     with Project(path) as project:
-        return fit(project, Method(), Work(print))
+        return fit(project, Overrides(), FitContext(print))
 
 
 def sets(folder):

@@ -32,7 +32,7 @@ from fewcam.core.backbones.weights.cache import Fetched, write_fetched
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.data_sets import read_data_set
 from fewcam.core.progress import silent
-from fewcam.core.project.fitting import Work
+from fewcam.core.project.fitting import FitContext
 from fewcam.core.tasks.catalogue import PATCH_BACKBONES
 from fewcam.trainer.class_split import ClassSplit
 from fewcam.trainer.corpus import read_corpus
@@ -83,7 +83,7 @@ def runs_the_other_tasks(frame, frames, device):
         ours = load_model("default", device, precision="auto" if device == "cuda" else "float32", patches=backbone)
         cosines.append(np.vecdot(unit(ours.patches.run(pixels)), reference).min())
     print(f"\nLeast cosine to the CPU's patches: {np.min(cosines):.5f}")
-    rows, notes = measure_tasks(frames, Work(sys.exit, silent, device, "auto" if device == "cuda" else "float32"))
+    rows, notes = measure_tasks(frames, FitContext(sys.exit, silent, device, "auto" if device == "cuda" else "float32"))
     print(*task_lines(rows), *notes, sep="\n")
     return bool(np.min(cosines) >= MIN_COSINE)
 

@@ -7,7 +7,7 @@ from PIL import Image
 
 from fewcam.app.cli.main import run
 from fewcam.core.errors import UsageError
-from fewcam.core.project.parts import lessons_of_parts
+from fewcam.core.project.parts import examples_of_parts
 from helpers.command import fewcam, json_lines
 from helpers.data import data, plain
 from helpers.exported import session_of
@@ -42,7 +42,7 @@ def test_folders_say_which_parts_are_good(tmp_path, folders, verdicts):
     for folder in folders:
         (tmp_path / folder).mkdir(parents=True)
         Image.fromarray(plain(0)).save(tmp_path / folder / "a.png")
-    assert sorted(lesson.label for lesson in lessons_of_parts(tmp_path, lambda _: None)) == verdicts
+    assert sorted(example.label for example in examples_of_parts(tmp_path, lambda _: None)) == verdicts
 
 
 @pytest.mark.parametrize(
@@ -54,7 +54,7 @@ def test_folders_that_do_not_say_are_refused(tmp_path, folders, cause):
         (tmp_path / folder).mkdir(parents=True)
         Image.fromarray(plain(0)).save(tmp_path / folder / "a.png")
     with pytest.raises(UsageError, match=cause):
-        lessons_of_parts(tmp_path, pytest.fail)
+        examples_of_parts(tmp_path, pytest.fail)
 
 
 def test_the_report_shows_misses_and_false_alarms(tag_project, tmp_path, capsys):

@@ -7,7 +7,7 @@ import pytest
 from fewcam.app.cli.speed import as_text
 from fewcam.app.task_latency import measure_tasks
 from fewcam.core.progress import silent
-from fewcam.core.project.fitting import Work
+from fewcam.core.project.fitting import FitContext
 from helpers.command import fewcam
 from helpers.interface import key_paths, released
 
@@ -31,7 +31,7 @@ def test_every_contender_is_timed_and_gives_the_same_answers():
 
 @pytest.mark.usefixtures("default_model")
 def test_the_other_tasks_get_a_row_each():
-    rows, notes = measure_tasks(2, Work(pytest.fail, silent))
+    rows, notes = measure_tasks(2, FitContext(pytest.fail, silent))
     assert ([row["name"] for row in rows], notes) == (["hands", "detect", "inspect"], [])
     assert all(0 < row["median_ms"] <= row["p95_ms"] for row in rows)
 

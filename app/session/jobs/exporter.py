@@ -8,7 +8,7 @@ from ....core.backbones.model import Model
 from ....core.errors import Cancelled
 from ....core.progress import Progress
 from ....core.project.exports.export import export_project
-from ....core.project.fitting import Method, Work
+from ....core.project.fitting import FitContext, Overrides
 from ...notices import Notice
 from ..events import Publish, Working
 
@@ -50,7 +50,7 @@ class Exporter:
             self._publish(Notice(str(remark)))
 
         try:
-            work = Work(say, report, self._device, loaded_model=loaded_model)
-            self._publish(Notice(export_project(project, out, Method(), work, say, format), transient=True))
+            context = FitContext(say, report, self._device, loaded_model=loaded_model)
+            self._publish(Notice(export_project(project, out, Overrides(), context, say, format), transient=True))
         finally:
             self._publish(Working("export", None))

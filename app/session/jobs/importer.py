@@ -7,11 +7,11 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from ....core.errors import Cancelled, InputNote, PictureError
+from ....core.pictures.examples import Example, examples_of_class, examples_of_class_folders, names_its_classes
 from ....core.pictures.folders import Skip, is_archive
-from ....core.pictures.lessons import Lesson, lessons_of_class, lessons_of_class_folders, names_its_classes
 from ....core.progress import Progress
 from ....core.project.contents import CLASSIFY, GOOD, INSPECT
-from ....core.project.importing import Import, lessons_for
+from ....core.project.importing import Import, examples_for
 from ....core.project.project import Project
 from ....core.text import counted, from_file_name
 from ...notices import Notice, user_error
@@ -71,14 +71,14 @@ class Importer:
     def _steps(self, work: Import, paths: Sequence[Path], number: int | None) -> Iterator[Progress]:
         skipped: list[PictureError] = []
         if (task := self._project.task) == CLASSIFY:
-            lessons = _lessons(work, paths, number, skipped.append)
+            examples = _examples(work, paths, number, skipped.append)
         elif task == INSPECT:
             loose = [path for path in paths if number or not (path.is_dir() or is_archive(path))]
-            lessons = lessons_for(task, number or GOOD, loose, skipped.append)
-            lessons += lessons_for(task, None, [path for path in paths if path not in loose], skipped.append)
+            examples = examples_for(task, number or GOOD, loose, skipped.append)
+            examples += examples_for(task, None, [path for path in paths if path not in loose], skipped.append)
         else:
-            lessons = lessons_for(task, None, paths, skipped.append)
-        yield from work.steps(lessons, skipped.append)
+            examples = examples_for(task, None, paths, skipped.append)
+        yield from work.steps(examples, skipped.append)
         notes = list(dict.fromkeys(str(each) for each in skipped if isinstance(each, InputNote)))
         errors = [each for each in skipped if not isinstance(each, InputNote)]
         more = [f"Skipped {counted(len(errors) - 1, 'other file')} too."] if len(errors) > 1 else []
@@ -86,14 +86,14 @@ class Importer:
         self._publish(Notice(text, error=bool(errors), transient=not skipped))
 
 
-def _lessons(work: Import, paths: Sequence[Path], number: int | None, skip: Skip) -> list[Lesson]:
+def _examples(work: Import, paths: Sequence[Path], number: int | None, skip: Skip) -> list[Example]:
     if number is not None:
-        return lessons_of_class(number, paths, skip)
+        return examples_of_class(number, paths, skip)
     loose = [path for path in paths if not (path.is_dir() or names_its_classes(path))]
-    lessons = lessons_of_class(work.free_number(), loose, skip)
+    examples = examples_of_class(work.free_number(), loose, skip)
     for path in (path for path in paths if path not in loose):
         if names_its_classes(path):
-            lessons += lessons_of_class_folders(path, skip)
+            examples += examples_of_class_folders(path, skip)
         else:
-            lessons += lessons_of_class(from_file_name(path.name), [path], skip)
-    return lessons
+            examples += examples_of_class(from_file_name(path.name), [path], skip)
+    return examples

@@ -14,9 +14,9 @@ from ...arrays import Picture
 from ...boxes import Box, areas, clipped
 from ...errors import PictureError
 from ..archives import Member
+from ..examples import Example
 from ..folders import Skip
 from ..layouts.listing import Parts
-from ..lessons import Lesson
 from ..names import class_name
 from ..region import Region
 from ..sizes import check_file_size
@@ -61,7 +61,7 @@ class AnnotatedPicture:
         return [each for each in self.annotations if not each.crowd]
 
     def digest(self) -> bytes | None:
-        return Lesson("", self.path).digest()
+        return Example("", self.path).digest()
 
     def read(self) -> tuple[Picture, list[Box[str]], list[Box[str]]]:
         """The upright picture, its boxes, and its crowds."""

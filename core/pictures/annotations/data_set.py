@@ -9,10 +9,10 @@ from pathlib import Path
 from ...errors import InputNote, PictureError, UsageError
 from ...text import counted, listed
 from ..archives import Member
+from ..examples import listing_of
 from ..folders import Skip
 from ..layouts.listing import Listing, Parts
 from ..layouts.splits import placed, split_of
-from ..lessons import listing_of
 from .annotated import AnnotatedPicture, PictureIndex
 from .readers import Entry, YoloClasses, read_coco, read_voc, read_yolo, read_yolo_classes
 

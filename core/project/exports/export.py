@@ -8,7 +8,7 @@ from ...backbones.catalogue import HANDS
 from ...errors import ProjectError, UsageError
 from ...text import counted
 from ..contents import CLASSIFY, DETECT
-from ..fitting import Method, Work, fit
+from ..fitting import FitContext, Overrides, fit
 from ..project import Project
 from .annotations import FORMATS, write_annotated
 from .folder import new_folder, write_classes
@@ -19,7 +19,12 @@ def is_onnx(out: Path) -> bool:
 
 
 def export_project(
-    path: Path, out: Path, method: Method, work: Work, say: Callable[[str], None], format: str | None = None
+    path: Path,
+    out: Path,
+    overrides: Overrides,
+    context: FitContext,
+    say: Callable[[str], None],
+    format: str | None = None,
 ) -> str:
     """Only reads the project. Returns what was done, in a sentence."""
     with Project(path) as project:
@@ -30,16 +35,16 @@ def export_project(
         if not is_onnx(out):
             write = partial(write_annotated, format=format or "coco") if project.task == DETECT else write_classes
             with new_folder(out) as folder:
-                return f"Wrote {counted(write(project, folder, work.report, work.skip), 'picture')} to {out}."
+                return f"Wrote {counted(write(project, folder, context.report, context.skip), 'picture')} to {out}."
         from .onnx_file import export_onnx, exportable
 
         if out.exists() and out.samefile(path):
             raise ProjectError(f"{out} is the project itself. Choose another name.")
-        if method.over(project.settings).model == HANDS:
+        if overrides.applied_to(project.settings).model == HANDS:
             raise UsageError("The model hands cannot be exported as ONNX. Use --model default, or export the pictures.")
-        head, remark = exportable(method.head_for(project.settings))
-        fitted = fit(project, method, work, head)
-    names = export_onnx(fitted.model, fitted.task, out, work.report)
+        head, remark = exportable(overrides.head_for(project.settings))
+        fitted = fit(project, overrides, context, head)
+    names = export_onnx(fitted.model, fitted.task, out, context.report)
     for text in filter(None, [remark, fitted.contents.shortcoming]):
         say(text)
     kind = head.name if fitted.contents.task == CLASSIFY else fitted.contents.task

@@ -10,7 +10,7 @@ from fewcam.app.session.session import Session
 from fewcam.app.sources.source import file_sources, parse_source
 from fewcam.core import FewcamError, Prediction, load_head, open_project
 from fewcam.core.errors import Cancelled, PictureError, ProjectError, SourceError
-from fewcam.core.project.fitting import Method, Work
+from fewcam.core.project.fitting import FitContext, Overrides
 from fewcam.core.project.project import Project
 from fewcam.core.tasks.catalogue import TASKS
 from fewcam.core.tasks.result import FrameResult
@@ -114,7 +114,9 @@ def reader(tmp_path, fast_model):
     taught.teach_classes(class_folders(tmp_path / "fruit", ["Banana", "Lime"], slice(2)))
     session, results = Session(Project(taught.path)), []
     session.subscribe(lambda event: isinstance(event, events.Answer) and results.append(event.result))
-    session.submit(commands.fit_once, Method(), Work(pytest.fail, loaded_model=fast_model), load_head("ncm")).result(60)
+    session.submit(
+        commands.fit_once, Overrides(), FitContext(pytest.fail, loaded_model=fast_model), load_head("ncm")
+    ).result(60)
     yield session, results
     session.close()
 

@@ -6,7 +6,7 @@ from fewcam.core import open_project
 from fewcam.core.passages.counter import PassageCounter
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
-from fewcam.core.project.fitting import Method, Work, fit
+from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Project
 from fewcam.core.tasks.result import FrameResult, Prediction
 from helpers.belt import HEIGHT, WIDTH, Belt
@@ -28,7 +28,7 @@ def sorter(tmp_path_factory):
 
 def labels(path, frames, streaming=False):
     with Project(path) as project:
-        fitted, counter = fit(project, Method(), Work(pytest.fail)), PassageCounter()
+        fitted, counter = fit(project, Overrides(), FitContext(pytest.fail)), PassageCounter()
     stream, said = fitted.task.open_stream(), []
     for frame in frames:
         result = stream.update(frame, fitted.region) if streaming else FrameResult("", frame.index, Prediction())

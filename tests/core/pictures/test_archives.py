@@ -8,7 +8,7 @@ import pytest
 
 from fewcam.core.errors import PictureError
 from fewcam.core.pictures import archives
-from fewcam.core.pictures.lessons import lessons_of_class, lessons_of_class_folders
+from fewcam.core.pictures.examples import examples_of_class, examples_of_class_folders
 from fewcam.core.pictures.region import Region
 from helpers.data import PRODUCTS, data, photographs, write_tm, write_video
 
@@ -21,7 +21,7 @@ def zipped(path, *names, **options):
 
 
 def classes(path, skip=pytest.fail):
-    return dict(Counter(lesson.label for lesson in lessons_of_class_folders(path, skip)))
+    return dict(Counter(example.label for example in examples_of_class_folders(path, skip)))
 
 
 def refusal(path):
@@ -37,8 +37,8 @@ def test_teachable_machines_own_files(tmp_path):
     for name in ("Class 1-samples.zip", "Class 2-samples.zip"):
         shutil.copyfile(data("teachable-machine", name), tmp_path / name.replace("2-samples", "2-samples (1)"))
     assert list(classes(tmp_path)) == ["Class 1", "Class 2"]
-    lesson = lessons_of_class("cap", [tmp_path / "Class 1-samples.zip"], pytest.fail)[0]
-    assert (lesson.label, next(lesson.pictures(Region())).shape) == ("cap", (224, 224, 3))
+    example = examples_of_class("cap", [tmp_path / "Class 1-samples.zip"], pytest.fail)[0]
+    assert (example.label, next(example.pictures(Region())).shape) == ("cap", (224, 224, 3))
 
 
 @pytest.mark.parametrize("wrapper", ["", "My project/"])
@@ -101,11 +101,11 @@ def test_a_video_inside_is_read_and_what_cannot_be_is_named(tmp_path):
     video = write_video(tmp_path / "v.avi", photographs("Lime")[:1], 30).read_bytes()
     path = zipped(tmp_path / "a.zip", ("a/1.AVI", video), ("a/2.jpg", b"no"), ("a/3.mp4", b"no"), ("a/4.jpg", b"sound"))
     path.write_bytes(path.read_bytes().replace(b"sound", b"wrong"))
-    good, *bad = lessons_of_class_folders(path, pytest.fail)
+    good, *bad = examples_of_class_folders(path, pytest.fail)
     assert len(list(good.pictures(Region()))) == 2
-    for lesson in bad:
+    for example in bad:
         with pytest.raises(PictureError, match=r"a/\d\.\w+ in .*a\.zip: "):
-            list(lesson.pictures(Region()))
+            list(example.pictures(Region()))
 
 
 def test_an_archive_that_is_cut_short_or_has_no_pictures_is_named(tmp_path):

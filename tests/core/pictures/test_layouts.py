@@ -6,7 +6,7 @@ import pyarrow.parquet
 import pytest
 
 from fewcam.core.errors import InputNote
-from fewcam.core.pictures.lessons import lessons_of_class_folders
+from fewcam.core.pictures.examples import examples_of_class_folders
 from fewcam.core.pictures.region import Region
 from helpers.data import photographs
 
@@ -28,8 +28,8 @@ def read(request, tmp_path):
                 (place / name).parent.mkdir(parents=True, exist_ok=True)
                 (place / name).write_bytes(contents)
         said, classes = [], {}
-        for lesson in lessons_of_class_folders(place, said.append):
-            classes.setdefault(lesson.label, []).append(lesson.path.parts[-1].partition(".jp")[0])
+        for example in examples_of_class_folders(place, said.append):
+            classes.setdefault(example.label, []).append(example.path.parts[-1].partition(".jp")[0])
         notes, errors = ([str(e) for e in said if isinstance(e, InputNote) == kind] for kind in (True, False))
         return {name: " ".join(sorted(files)) for name, files in classes.items()}, " ".join(notes), " ".join(errors)
 
@@ -218,7 +218,7 @@ def test_hugging_faces_parquet_files(tmp_path):
         table = table.replace_schema_metadata({"huggingface": json.dumps({"info": {"features": features}})})
         pyarrow.parquet.write_table(table, tmp_path / "data" / f"{part}-00000-of-00001.parquet")
     said = []
-    lessons = lessons_of_class_folders(tmp_path, said.append)
-    assert [lesson.label for lesson in lessons] == ["dog", "cat", "cat"]
-    assert next(lessons[0].pictures(Region())).shape == (256, 256, 3)
+    examples = examples_of_class_folders(tmp_path, said.append)
+    assert [example.label for example in examples] == ["dog", "cat", "cat"]
+    assert next(examples[0].pictures(Region())).shape == (256, 256, 3)
     assert [type(note) for note in said] == [InputNote]

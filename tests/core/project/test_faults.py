@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from fewcam.core.errors import ProjectError
-from fewcam.core.pictures.lessons import Lesson
+from fewcam.core.pictures.examples import Example
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project import contents, database
 from fewcam.core.project.importing import Import
@@ -150,7 +150,7 @@ def test_past_the_limits_nothing_more_is_added(path, monkeypatch):
     monkeypatch.setattr(contents, "MAX_CLASSES", 2)
     with Project(path, write=True) as project:
         with pytest.raises(ProjectError, match="3 classes, and a project's limit is 2"):
-            next(Import(project).steps([Lesson(name, plain(0)) for name in "abc"], pytest.fail))
+            next(Import(project).steps([Example(name, plain(0)) for name in "abc"], pytest.fail))
         project.add_shot(2, plain(0), Burst("key"))
         with pytest.raises(ProjectError, match="6 shots, and a project's limit is 5"):
             project.add_shot(2, plain(0), Burst("key"))

@@ -8,7 +8,7 @@ from fewcam.core.backbones.runtimes.cpu_runtime import CpuRuntime
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.fitting import Method, Work, fit
+from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Project
 from helpers.data import photographs
 from helpers.scenes import part, scene
@@ -27,7 +27,7 @@ def runs(monkeypatch):
 def camera(path):
     """Returns a function that shows a picture for some frames, with a sensor's noise, and gives the last answer."""
     with Project(path) as project:
-        stream = fit(project, Method(), Work(pytest.fail)).task.open_stream()
+        stream = fit(project, Overrides(), FitContext(pytest.fail)).task.open_stream()
     random, indexes = np.random.default_rng(0), iter(range(1000))
 
     def show(picture, frames=1):

@@ -6,7 +6,7 @@ import pytest
 
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
-from fewcam.core.project.fitting import Method, Work, fit
+from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Burst, Project
 from fewcam.core.tasks.classify.new_place import ADAPTED, NEW_PLACE
 from helpers.data import in_a_place, photographs
@@ -21,7 +21,7 @@ def fitted(tmp_path_factory, default_model):
         for name in THINGS:
             for file in photographs(name)[:4]:
                 project.add_shot(name, in_a_place(file, HOME), Burst("file"))
-        return fit(project, Method(crops=2), Work(pytest.fail, loaded_model=default_model)).task
+        return fit(project, Overrides(crops=2), FitContext(pytest.fail, loaded_model=default_model)).task
 
 
 @pytest.fixture

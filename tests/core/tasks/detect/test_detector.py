@@ -11,7 +11,7 @@ from fewcam.core import open_project
 from fewcam.core.boxes import Box
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
-from fewcam.core.project.fitting import Method, Work, fit
+from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Project, SceneDraft
 from fewcam.core.tasks.detect.copies import COPIES, _turned, turned_corners
 from helpers.scenes import SIZE, lay, overlap, scene, table
@@ -64,7 +64,7 @@ def test_a_box_marked_not_this_goes_and_the_others_stay(fruit_project, tmp_path)
 
 def test_taking_a_picture_out_and_back_in_gives_the_fit_that_was_there(fruit_project):
     with Project(fruit_project) as project:
-        fitted = fit(project, Method(), Work(pytest.fail))
+        fitted = fit(project, Overrides(), FitContext(pytest.fail))
         less = fitted.refit(replace(fitted.contents, scenes=fitted.contents.scenes[1:]))
         again = fitted.refit(fitted.contents)
     assert not np.allclose(less.locator.weights, fitted.task.locator.weights, atol=1e-2)
@@ -90,7 +90,7 @@ def test_boxes_turn_with_their_picture(copy):
 
 def test_objects_keep_their_numbers_through_a_gap_and_are_counted_once_in_each_direction(fruit_project):
     with Project(fruit_project) as project:
-        stream = fit(project, Method(line=(0.5, 0, 0.5, 1)), Work(pytest.fail)).task.open_stream()
+        stream = fit(project, Overrides(line=(0.5, 0, 0.5, 1)), FitContext(pytest.fail)).task.open_stream()
     tracks = {"lime": set(), "tomato": set()}
     for index, left in enumerate([20, 90, 160, 255, 265, 255, 265, 330, 400, 470]):
         picture = table(index)
@@ -110,7 +110,7 @@ def test_an_object_that_leaves_as_the_classes_change_is_not_named_by_the_old_one
         with Project(Path(shutil.copy(fruit_project, tmp_path / name)), write=True) as project:
             for number in {1, 2} - set(numbers):
                 project.remove_class(number)
-            return fit(project, Method(), Work(pytest.fail, loaded_model=model))
+            return fit(project, Overrides(), FitContext(pytest.fail, loaded_model=model))
 
     old, whole = fitted(kept[0], "old.fewcam"), Region(sides=(1, 1))
     stream, picture = old.task.open_stream(), np.asarray(scene(["lime", "tomato"], 50)[0])

@@ -6,7 +6,7 @@ import pytest
 from PIL import ImageEnhance
 
 from fewcam.core import open_project
-from fewcam.core.project.fitting import Method, Work, fit
+from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Burst, Project
 from fewcam.core.tasks.inspect import bank, task
 from fewcam.core.tasks.inspect.threshold import threshold_of
@@ -62,7 +62,7 @@ def test_one_held_key_works_and_says_that_the_threshold_needs_more_parts(tmp_pat
         burst = Burst("key")
         for seed in range(3):
             project.add_shot(1, np.asarray(part(seed)[0]), burst)
-        assert "too few different parts" in fit(project, Method(), Work(pytest.fail)).task.note
+        assert "too few different parts" in fit(project, Overrides(), FitContext(pytest.fail)).task.note
     assert open_project(tmp_path / "p.fewcam").predict(part(9)[0]).label == "good"
 
 
@@ -70,7 +70,7 @@ def test_the_bank_does_not_grow_past_its_capacity(tag_project, monkeypatch):
     for name, value in (("BASE_SHOTS", 3), ("CAPACITY", 1000), ("NOVEL_ROOM", 200)):
         monkeypatch.setattr(task, name, value)
     with Project(tag_project) as project:
-        fitted = fit(project, Method(), Work(pytest.fail))
+        fitted = fit(project, Overrides(), FitContext(pytest.fail))
         good, faulty = fitted.contents.classes
         fewer = fitted.refit(replace(fitted.contents, classes=(replace(good, shots=good.shots[:4]), faulty)))
     assert len(fitted.task.bank.patches) == len(fewer.bank.patches) == 1000 < bank.CAPACITY

@@ -12,7 +12,7 @@ from ..text import from_file_name
 from .archives import Member, archive_listing, members_by_class
 from .folders import (
     ARCHIVE_SUFFIXES,
-    LESSON_SUFFIXES,
+    EXAMPLE_SUFFIXES,
     VIDEO_SUFFIXES,
     Skip,
     all_files,
@@ -37,7 +37,7 @@ _MAX_SHOT_BYTES = 4 * 10**6
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Example:
     """One file or picture, and the class that it shows."""
 
     label: int | str
@@ -69,29 +69,29 @@ class Lesson:
         return None
 
 
-def lessons_of_class(label: int | str, inputs: Sequence[Path], skip: Skip) -> list[Lesson]:
+def examples_of_class(label: int | str, inputs: Sequence[Path], skip: Skip) -> list[Example]:
     """Every file among the inputs, and every picture or video in the folders and archives among them."""
-    lessons = []
+    examples = []
     for path in inputs:
         if not path.exists():
             skip(PictureError(f"Cannot read {path}: No such file or directory."))
         elif is_archive(path):
-            lessons += lessons_of_archive(path, skip, label)
-        elif files := walk(path, LESSON_SUFFIXES, skip) if path.is_dir() else [path]:
-            lessons += [Lesson(label, file) for file in files]
+            examples += examples_of_archive(path, skip, label)
+        elif files := walk(path, EXAMPLE_SUFFIXES, skip) if path.is_dir() else [path]:
+            examples += [Example(label, file) for file in files]
         else:
             skip(PictureError(f"The folder {path} holds no pictures or videos."))
-    return lessons
+    return examples
 
 
-def lessons_of_archive(path: Path, skip: Skip, label: int | str | None = None) -> list[Lesson]:
+def examples_of_archive(path: Path, skip: Skip, label: int | str | None = None) -> list[Example]:
     """Without a label, the archive names its classes."""
     try:
         members = members_by_class(path, skip, one_class=label is not None)
     except PictureError as error:
         skip(error)
         return []
-    return [Lesson(name if label is None else label, member) for name, member in members]
+    return [Example(name if label is None else label, member) for name, member in members]
 
 
 def class_folders(folder: Path) -> list[Path]:
@@ -103,33 +103,33 @@ def names_its_classes(path: Path) -> bool:
     if not path.is_dir() or class_folders(path):
         return path.is_dir() or is_archive(path) or is_parquet(path)
     suffixes = {each.suffix.lower() for each in entries(path)}
-    return bool((suffixes & ARCHIVE_SUFFIXES and not suffixes & LESSON_SUFFIXES) or _of_data_set(path, lambda _: None))
+    return bool((suffixes & ARCHIVE_SUFFIXES and not suffixes & EXAMPLE_SUFFIXES) or _of_data_set(path, lambda _: None))
 
 
-def lessons_of_class_folders(folder: Path, skip: Skip) -> list[Lesson]:
+def examples_of_class_folders(folder: Path, skip: Skip) -> list[Example]:
     """Of a folder or an archive. Unless it is a data set, each subfolder is a class, or else each archive is read."""
     if not folder.exists():
         skip(PictureError(f"Cannot read {folder}: there is no such file or folder."))
         return []
-    if not is_archive(folder) and (lessons := _of_data_set(folder, skip)) is not None:
-        return lessons
+    if not is_archive(folder) and (examples := _of_data_set(folder, skip)) is not None:
+        return examples
     if not names_its_classes(folder):
         raise UsageError(f"{folder} is not a folder of class folders. Name its class with --label.")
     if is_archive(folder):
-        return lessons_of_archive(folder, skip)
+        return examples_of_archive(folder, skip)
     for path in entries(folder):
-        if path.is_file() and is_wanted(path, LESSON_SUFFIXES):
+        if path.is_file() and is_wanted(path, EXAMPLE_SUFFIXES):
             skip(PictureError(f"{path} is in no class folder. Move it into one."))
     if classes := class_folders(folder):
-        return [lesson for path in classes for lesson in lessons_of_class(from_file_name(path.name), [path], skip)]
-    return [lesson for path in filter(is_archive, entries(folder)) for lesson in lessons_of_archive(path, skip)]
+        return [example for path in classes for example in examples_of_class(from_file_name(path.name), [path], skip)]
+    return [example for path in filter(is_archive, entries(folder)) for example in examples_of_archive(path, skip)]
 
 
-def lessons_to_evaluate(place: Path, skip: Skip) -> list[Lesson]:
+def examples_to_evaluate(place: Path, skip: Skip) -> list[Example]:
     """As for teaching, where each picture's class must be known."""
     if place.exists() and not names_its_classes(place):
         raise UsageError(f"{place} does not say what class each picture shows. Give a folder with a folder for each.")
-    return lessons_of_class_folders(place, skip)
+    return examples_of_class_folders(place, skip)
 
 
 def listing_of(place: Path, skip: Skip) -> Listing[Path | Member]:
@@ -140,18 +140,18 @@ def listing_of(place: Path, skip: Skip) -> Listing[Path | Member]:
         return Listing(**vars(archive_listing(place)))
     pictures, others = {}, {}
     for path in all_files(place, skip) if place.is_dir() else []:
-        (pictures if is_wanted(path, LESSON_SUFFIXES) else others)[path.relative_to(place).parts] = path
+        (pictures if is_wanted(path, EXAMPLE_SUFFIXES) else others)[path.relative_to(place).parts] = path
     return Listing(place, pictures, others)
 
 
-def _of_data_set(place: Path, skip: Skip) -> list[Lesson] | None:
+def _of_data_set(place: Path, skip: Skip) -> list[Example] | None:
     """None where it is no data set."""
     unread: list[PictureError] = []
     listing = listing_of(place, unread.append)
     parquets = [path for path in (place, *listing.others.values()) if isinstance(path, Path) and is_parquet(path)]
     try:
         if parquets and len(listing.pictures) <= MAX_COVER_PICTURES:
-            return [Lesson(*row) for row in labelled_rows(place, parquets, skip)]
+            return [Example(*row) for row in labelled_rows(place, parquets, skip)]
         found = labelled_files(listing, skip)
     except PictureError as error:
         skip(error)
@@ -160,4 +160,4 @@ def _of_data_set(place: Path, skip: Skip) -> list[Lesson] | None:
         return None
     for error in unread:
         skip(error)
-    return [Lesson(*each) for each in found]
+    return [Example(*each) for each in found]
