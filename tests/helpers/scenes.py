@@ -72,10 +72,10 @@ def write_frames(path, pictures, rate=5):
     return path
 
 
-def part(seed, fault=None, angle=None):
+def part(seed, fault=None, angle=None, size=(300, 140)):
     """A printed tag, anywhere near the middle of a bench and at any angle. Returns it, and where its fault is."""
     chance = np.random.default_rng(seed)
-    tag = ImageOps.fit(Image.open(photographs("Arla-Standard-Milk")[0]), (300, 140), bleed=0.2).convert("RGBA")
+    tag = ImageOps.fit(Image.open(photographs("Arla-Standard-Milk")[0]), size, bleed=0.2).convert("RGBA")
     mark = Image.new("L", tag.size)
     if fault == "stain":
         for image, ink in ((tag, "#3a2410"), (mark, 255)):

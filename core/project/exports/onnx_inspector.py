@@ -24,7 +24,7 @@ def inspect(image: Value, inspector: Inspector, patches: Network) -> list[Value]
     mask = patches(for_patches(planes, sides, part.COARSE_PATCHES)) @ finder.direction + finder.offset
     mask = _without_intruders(mask)
     present = _ramp(mask, part.SURELY_PART).op("ReduceMean", keepdims=0).op("GreaterOrEqual", MIN_AREA * finder.area)
-    centre, lengths, turn = _pose(mask, size)
+    centre, lengths, turn = _pose(mask, size, finder.min_elongation)
     # ONNX samples by coordinates that run from −1 to 1 across a picture.
     to_picture = _affine(turn * lengths / size.op("Unsqueeze", [1]), centre / size * 2.0 - 1.0)
     cut = planes.op(
@@ -68,7 +68,7 @@ def _without_intruders(mask: Value) -> Value:
     return mask * (1.0 - outer * (1.0 - own))[0][0]
 
 
-def _pose(mask: Value, size: Value) -> tuple[Value, Value, Value]:
+def _pose(mask: Value, size: Value, min_elongation: float) -> tuple[Value, Value, Value]:
     """The centre, the width and height, and the rotation matrix."""
     graph, shape = mask.graph, mask.op("Shape")
     points = (_cells(shape).op("Reshape", [-1, 2]) + 1.0) * size * 0.5
@@ -86,7 +86,7 @@ def _pose(mask: Value, size: Value) -> tuple[Value, Value, Value]:
     centre, across, both, down = moments(masses * (1.0 - _ramp(away, part.OUTLYING)))
     middle, half = (across + down) * 0.5, (across - down) * 0.5
     gap = (half * half + both * both).op("Sqrt").op("Max", 1e-9)
-    is_round = (middle + gap).op("Less", (middle - gap) * part.MIN_ELONGATION**2)
+    is_round = (middle + gap).op("Less", (middle - gap) * min_elongation**2)
     angle = (half / gap).op("Clip", -1.0, 1.0).op("Acos") * graph.op("Where", both.op("Less", 0.0), -0.5, 0.5)
     angle = is_round.op("Where", 0.0, angle)
     variances = is_round.op("Where", across * [1.0, 0] + down * [0, 1.0], middle + gap * [1.0, -1])

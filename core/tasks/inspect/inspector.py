@@ -80,7 +80,7 @@ class Inspector:
         mask, size = without_intruders(self.finder.mask(patches.grid(picture, COARSE_PATCHES))), picture.shape[1::-1]
         if area_of(mask) < MIN_AREA * self.finder.area:
             return None
-        pose = pose_of(mask, *size)
+        pose = pose_of(mask, size, self.finder.min_elongation)
         grid = patches.grid(picture, FINE_PATCHES, pose)
         weights = self.finder.focused(weights_in(mask, pose, size, grid.shape), grid)
         return self.bank.heat(Cut.of(grid, weights)) / self.threshold, pose

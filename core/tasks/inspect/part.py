@@ -19,8 +19,9 @@ OUTLYING = 2.4, 3.0
 """In standard deviations from the part's centre. What lies farther is something else."""
 SIDE = 4.6
 """Of the cut, in standard deviations."""
-MIN_ELONGATION = 1.35
-"""A rounder part has no clear axis, and is not turned."""
+MIN_ELONGATIONS = 1.15, 1.55
+"""A rounder part has no clear axis, and is not turned level. A project of oblong parts takes the first, and one of
+round parts the second. With one limit for both, noise would decide how a part near that limit is cut."""
 GROWN = 0.4, 0.8
 """Likewise towards the weight of a patch, once the mask has been grown to take in the part's edge."""
 INNER = 0.3, 0.4
@@ -61,6 +62,8 @@ class PartFinder:
     offset: float
     area: float
     """The smallest share of a picture that a good part has covered."""
+    min_elongation: float
+    """One of `MIN_ELONGATIONS`."""
 
     @staticmethod
     def fit(grids: Sequence[Features], masks: Sequence[Features]) -> "PartFinder":
@@ -70,7 +73,9 @@ class PartFinder:
         gram = centred.T @ centred + MASK_PENALTY * len(grids) * np.eye(len(mean), dtype=np.float32)
         direction = np.linalg.solve(gram, centred.T @ targets)
         offset = float(targets.mean() - mean @ direction)
-        return PartFinder(direction, offset, min(area_of(grid @ direction + offset) for grid in grids))
+        area = min(area_of(grid @ direction + offset) for grid in grids)
+        usual = np.median([_elongation(_body(without_intruders(mask), *mask.shape[::-1])[1]) for mask in masks])
+        return PartFinder(direction, offset, area, max(MIN_ELONGATIONS, key=lambda limit: abs(limit - usual)))
 
     def mask(self, grid: Features) -> Features:
         return grid @ self.direction + self.offset
@@ -95,16 +100,12 @@ def area_of(mask: Features) -> float:
     return float(ramp(mask, SURELY_PART).mean())
 
 
-def pose_of(mask: Features, width: int, height: int) -> Pose:
-    """From the mask's moments, in a picture of this size."""
-    points, masses = cell_centres(*mask.shape) * [width, height], ramp(mask, SURELY_PART).ravel() + 1e-6
-    centre, spread = _moments(points, masses, width / mask.shape[1])
-    offsets = points - centre
-    away = np.sqrt(np.vecdot(offsets @ np.linalg.inv(spread), offsets))
-    centre, spread = _moments(points, masses * (1 - ramp(away, OUTLYING)), width / mask.shape[1])
+def pose_of(mask: Features, size: Sequence[int], min_elongation: float) -> Pose:
+    """From the mask's moments. `size` is the picture's."""
+    centre, spread = _body(mask, *size)
     (short, long), (across, down) = np.linalg.eigvalsh(spread), np.diag(spread)
     x, y = centre.tolist()
-    if long < MIN_ELONGATION**2 * short:
+    if _elongation(spread) < min_elongation:
         return Pose(x, y, SIDE * math.sqrt(across), SIDE * math.sqrt(down))
     angle = math.atan2(2 * spread[0, 1], across - down) / 2
     return Pose(x, y, SIDE * math.sqrt(long), SIDE * math.sqrt(short), angle)
@@ -128,6 +129,19 @@ def weights_in(mask: Features, pose: Pose, size: Sequence[int], shape: Sequence[
 
 def _middle(shape: Sequence[int]) -> Features:
     return np.exp(-np.square(cell_centres(*shape) - 0.5).sum(axis=1) / (2 * MIDDLE_SPREAD**2))
+
+
+def _body(mask: Features, width: int, height: int) -> tuple[Features, Features]:
+    """The centre and covariance of the part, without its outliers, in a picture of this size."""
+    points, masses = cell_centres(*mask.shape) * [width, height], ramp(mask, SURELY_PART).ravel() + 1e-6
+    centre, spread = _moments(points, masses, width / mask.shape[1])
+    offsets = points - centre
+    away = np.sqrt(np.vecdot(offsets @ np.linalg.inv(spread), offsets))
+    return _moments(points, masses * (1 - ramp(away, OUTLYING)), width / mask.shape[1])
+
+
+def _elongation(spread: Features) -> float:
+    return math.sqrt(np.linalg.cond(spread))
 
 
 def _moments(points: Features, masses: Features, cell: float) -> tuple[Features, Features]:

@@ -15,7 +15,7 @@ from ...project.contents import FAULTY, GOOD, Contents, Shot
 from ..interface import Arrays, FitOptions, Step, SupportSet
 from .bank import CAPACITY, FINE_PATCHES, Cut, MemoryBank, score_of
 from .inspector import Inspector
-from .part import COARSE_PATCHES, PartFinder, mask_of, pose_of, weights_in, without_intruders
+from .part import COARSE_PATCHES, MIN_ELONGATIONS, PartFinder, mask_of, pose_of, weights_in, without_intruders
 from .threshold import MIN_PARTS, ONE_PART_FACTOR, threshold_of
 
 BASE_SHOTS = 16
@@ -50,7 +50,7 @@ class InspectTask:
         made = {shot: found for shot in _base_of(good) if (found := _arrays(support, shot))}
         if not made:
             return Inspector(support.extractor, options.strictness)
-        finder = PartFinder.fit([unpacked(each[2]) for each in made.values()], [each[3] for each in made.values()])
+        finder = PartFinder.fit([unpacked(each[0]) for each in made.values()], [each[1] for each in made.values()])
         cuts = {shot: _cut(finder, arrays) for shot, arrays in made.items()}
         turned = {shot: _cut(finder, arrays) for shot in made if (arrays := _arrays(support, shot, turned=True))}
         groups = [(shot.burst, cut.patches) for shot, cut in (*cuts.items(), *turned.items())]
@@ -108,7 +108,7 @@ def _in_turns(shots: Sequence[Shot]) -> list[Shot]:
 
 def _key(extractor: Extractor, turned: bool) -> str:
     assert extractor.patches
-    return f"{extractor.patches.key} inspect-v1{' turned' * turned}"
+    return f"{extractor.patches.key} inspect-v2{' turned' * turned}"
 
 
 def _arrays(support: SupportSet, shot: Shot, *, turned: bool = False) -> Arrays | None:
@@ -116,19 +116,18 @@ def _arrays(support: SupportSet, shot: Shot, *, turned: bool = False) -> Arrays 
 
 
 def _cut(finder: PartFinder, arrays: Arrays) -> Cut:
-    return Cut.of(grid := unpacked(arrays[0]), finder.focused(arrays[1], grid))
+    fine, weights = arrays[2:4] if finder.min_elongation == MIN_ELONGATIONS[0] else arrays[-2:]
+    return Cut.of(grid := unpacked(fine), finder.focused(weights, grid))
 
 
 def _examined(extractor: Extractor, turned: bool, picture: Picture) -> Arrays:
-    """The fine grid and its weights, and then the coarse grid and its mask."""
+    """The coarse grid and its mask, and then a fine grid and its weights for each pose that a project may want."""
     assert extractor.patches
     coarse, size = extractor.patches.grid(picture, COARSE_PATCHES), picture.shape[1::-1]
-    mask = without_intruders(mask_of(coarse))
-    pose = pose_of(mask, *size)
-    pose = pose._replace(angle=pose.angle + math.pi * turned)
-    fine = extractor.patches.grid(picture, FINE_PATCHES, pose)
-    return (
-        packed(fine),
-        weights_in(mask, pose, size, fine.shape),
-        *(() if turned else (packed(coarse), mask_of(coarse))),
-    )
+    arrays = [packed(coarse), whole := mask_of(coarse)]
+    mask = without_intruders(whole)
+    for pose in dict.fromkeys(pose_of(mask, size, limit) for limit in MIN_ELONGATIONS):
+        placed = pose._replace(angle=pose.angle + math.pi * turned)
+        fine = extractor.patches.grid(picture, FINE_PATCHES, placed)
+        arrays += packed(fine), weights_in(mask, placed, size, fine.shape)
+    return tuple(arrays)

@@ -25,6 +25,16 @@ def test_good_parts_pass_wherever_they_lie_in_less_light_and_beside_clutter(tags
     assert [tags.predict(picture).label for picture in pictures] == ["good"] * 6
 
 
+def test_parts_that_are_only_slightly_oblong_are_all_cut_the_same_way(tmp_path):
+    pictures = [part(seed, size=(260, 160))[0] for seed in (*range(6), *range(20, 28))]
+    open_project(tmp_path / "p.fewcam", task="inspect").teach("good", *pictures[:6])
+    with Project(tmp_path / "p.fewcam") as project:
+        inspector = fit(project, Overrides(), FitContext(pytest.fail)).task
+    heats, poses = zip(*(inspector.examine(np.asarray(picture)) for picture in pictures[6:]), strict=True)
+    assert len({pose.angle == 0 for pose in poses}) == 1
+    assert np.median([bank.score_of(heat) for heat in heats]) < 1
+
+
 @pytest.mark.parametrize("fault", ["stain", "missing"])
 def test_a_fault_is_caught_and_boxed(tags, fault):
     for picture, box in (part(seed, fault) for seed in (30, 31)):
