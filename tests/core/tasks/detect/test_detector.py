@@ -34,10 +34,10 @@ def test_new_things_are_found_named_and_counted_in_the_pictures_own_pixels(fruit
 
 def test_a_region_leaves_the_boxes_in_the_whole_pictures_pixels(fruit_project):
     picture = table(3)
-    for left in (40, 440):
-        lay(picture, "Lime", 4, (left, 200, 120, 120))
+    for left in (40, 440):  # Each takes as much of the region's width as the taught ones did of their pictures'.
+        lay(picture, "Lime", 4, (left, 200, 80, 80))
     (found,) = open_project(fruit_project, region=(35, 10, 65, 80)).predict(picture).objects
-    assert overlap(found.box, (440, 200, 120, 120)) > 0.5
+    assert overlap(found.box, (440, 200, 80, 80)) > 0.7
 
 
 def test_one_box_is_enough_since_the_unboxed_others_are_not_taught_as_background(tmp_path):
