@@ -48,17 +48,19 @@ bundle-cuda: libraries $(INSTALLED)
 
 # DATA may be CIFAR-100's archive or its class folders. If it is stopped, the same command resumes.
 DATA ?= cifar100
-RECIPE ?= bundled-2
-TRAIN = $(BIN)/fewcam train "$(DATA)" --split cifar-fs $(ARGS)
-FIRST = $(if $(filter bundled-2,$(RECIPE)),bundled)
+# Of several recipes, each continues the model that the one before it made.
+RECIPE ?= bundled bundled-2 bundled-3
+TRAINED = build/$(lastword $(RECIPE))
 weights: $(INSTALLED)
-	$(if $(FIRST),$(TRAIN) --recipe $(FIRST) --out build/$(FIRST))
-	@test -z "$(FIRST)" || test -f build/$(FIRST)/card.json || { echo "The first cycle has not ended."; exit 1; }
-	$(TRAIN) --recipe $(RECIPE) --out build/$(RECIPE) $(if $(FIRST),--start-from build/$(FIRST))
-	@test -f build/$(RECIPE)/card.json || { echo "The training has not ended, so assets/easy is as it was."; exit 1; }
+	set -e; before=; for recipe in $(RECIPE); do \
+		$(BIN)/fewcam train "$(DATA)" --split cifar-fs $(ARGS) --recipe $$recipe --out build/$$recipe \
+			$${before:+--start-from $$before}; \
+		before=build/$$recipe; \
+		test -f $$before/card.json || { echo "The training has not ended, so assets/easy is as it was."; exit 1; }; \
+	done
 	rm -rf assets/easy
 	mkdir assets/easy
-	cp build/$(RECIPE)/card.json build/$(RECIPE)/*.safetensors assets/easy
+	cp $(TRAINED)/card.json $(TRAINED)/*.safetensors assets/easy
 
 # The paper's ensemble. To fit it to a budget: make gpu-weights ARGS="--fit-minutes 20 --max-minutes 9"
 gpu-weights:
