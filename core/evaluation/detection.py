@@ -28,7 +28,7 @@ RECALLS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
-class _Trial:
+class _Sample:
     detector: FittedTask
     frame: Frame
     region: Region
@@ -46,7 +46,7 @@ class _Judged:
 
 
 def on_annotated(fitted: FittedTask, region: Region, pictures: Sequence[AnnotatedPicture], skip: Skip) -> Evaluating:
-    def trials() -> Iterator[tuple[Progress, _Trial]]:
+    def samples() -> Iterator[tuple[Progress, _Sample]]:
         for done, each in enumerate(pictures):
             try:
                 picture, boxes, crowds = each.read()
@@ -57,12 +57,12 @@ def on_annotated(fitted: FittedTask, region: Region, pictures: Sequence[Annotate
                 [Box(clean_name(box.label[:255]), box.corners) for box in some] for some in (boxes, crowds)
             )
             frame = Frame(picture, str(each.path))
-            yield Progress("Evaluating", done, len(pictures)), _Trial(fitted, frame, region, truths, heaps)
+            yield Progress("Evaluating", done, len(pictures)), _Sample(fitted, frame, region, truths, heaps)
 
     assert isinstance(fitted, Detector)
     if not fitted.classes:
         raise DataError("The project has no boxes, so there is nothing to evaluate. Teach it first.")
-    return _evaluating(trials(), list(fitted.classes))
+    return _evaluating(samples(), list(fitted.classes))
 
 
 def on_own_scenes(
@@ -72,38 +72,38 @@ def on_own_scenes(
         raise DataError("To leave pictures out, a project needs two. Give other pictures with boxes as DATA.")
     names = {entry.number: entry.name for entry in contents.classes if entry.boxes}
 
-    def trials() -> Iterator[tuple[Progress, _Trial]]:
+    def samples() -> Iterator[tuple[Progress, _Sample]]:
         for progress, (at, scene) in in_turn(list(enumerate(contents.scenes, 1))):
             truths = [Box(names[box.label], box.corners) for box in scene.boxes if box.label]
             frame = Frame(read(scene.shot.id), f"picture {at}")
-            yield progress, _Trial(refit(without_burst(contents, scene.shot.burst)), frame, Region(), truths)
+            yield progress, _Sample(refit(without_burst(contents, scene.shot.burst)), frame, Region(), truths)
 
-    return _evaluating(trials(), list(names.values()))
+    return _evaluating(samples(), list(names.values()))
 
 
-def _evaluating(trials: Iterable[tuple[Progress, _Trial]], taught: list[str]) -> Evaluating:
+def _evaluating(samples: Iterable[tuple[Progress, _Sample]], taught: list[str]) -> Evaluating:
     judged, truths, errors, mistakes = list[_Judged](), Counter[str](), [], []
-    for progress, trial in trials:
+    for progress, sample in samples:
         yield progress
-        found = list(_judged(trial))
-        shown, own = [each for each in found if each.shown], Counter(box.label for box in trial.truths)
+        found = list(_judged(sample))
+        shown, own = [each for each in found if each.shown], Counter(box.label for box in sample.truths)
         judged, truths = judged + found, truths + own
         counts = Counter(each.box.label for each in shown)
         errors.append(((counts - own) + (own - counts)).total())
         wrong, right = [each for each in shown if each.truth is None], {each.truth for each in shown}
-        missed = [box for at, box in enumerate(trial.truths) if at not in right]
+        missed = [box for at, box in enumerate(sample.truths) if at not in right]
         if wrong or missed:
             marks = [Box(("", "#009e73"), each.box.corners) for each in shown if each.truth is not None]
             marks += [Box((f"missed {box.label}", "#f0e442"), box.corners) for box in missed]
             marks += [Box((f"wrong {each.box.label}", "#ff7f50"), each.box.corners) for each in wrong]
             drawn = (
-                encode_preview(with_boxes(trial.frame.pixels, marks), REPORT_SIDE)
+                encode_preview(with_boxes(sample.frame.pixels, marks), REPORT_SIDE)
                 if len(mistakes) < MAX_THUMBNAILS
                 else b""
             )
             answer = f"{len(missed)} missed, {len(wrong)} wrong"
             mistakes.append(
-                (len(missed), len(wrong), Mistake(trial.frame.source, counted(own.total(), "object"), answer, drawn))
+                (len(missed), len(wrong), Mistake(sample.frame.source, counted(own.total(), "object"), answer, drawn))
             )
     if not errors:
         raise DataError("No picture could be read, so there is nothing to evaluate.")
@@ -138,15 +138,15 @@ def _evaluating(trials: Iterable[tuple[Progress, _Trial]], taught: list[str]) ->
     return Evaluation(summary, notes, table, [each for *_, each in mistakes], figures)
 
 
-def _judged(trial: _Trial) -> Iterator[_Judged]:
+def _judged(sample: _Sample) -> Iterator[_Judged]:
     """Every candidate, however faint. The surest takes a true box first, and one in a crowd is passed over."""
-    detector = trial.detector
+    detector = sample.detector
     assert isinstance(detector, Detector)
-    free = np.ones(len(trial.truths), bool)
-    for found in replace(detector, strictness=0).predict(trial.frame, trial.region).prediction.objects or ():
-        box = Box(found.label, trial.frame.shares_of(found.box))
-        own, crowds = corners_of([box]), corners_of([each for each in trial.crowds if each.label == box.label])
-        fits = overlaps(own, corners_of(trial.truths))[0] * free * [each.label == box.label for each in trial.truths]
+    free = np.ones(len(sample.truths), bool)
+    for found in replace(detector, strictness=0).predict(sample.frame, sample.region).prediction.objects or ():
+        box = Box(found.label, sample.frame.shares_of(found.box))
+        own, crowds = corners_of([box]), corners_of([each for each in sample.crowds if each.label == box.label])
+        fits = overlaps(own, corners_of(sample.truths))[0] * free * [each.label == box.label for each in sample.truths]
         if (truth := int(fits.argmax()) if fits.max(initial=0) >= MIN_OVERLAP else None) is not None:
             free[truth] = False
         if truth is not None or not (intersections(own, crowds) >= MIN_OVERLAP * areas(own)).any():

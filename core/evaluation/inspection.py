@@ -38,7 +38,7 @@ class _Case:
 def on_parts(
     fitted: FittedTask, contents: Contents, region: Region, examples: Sequence[Example], skip: Skip
 ) -> Evaluating:
-    def trials() -> Iterator[tuple[Progress, FittedTask, Frame, int]]:
+    def samples() -> Iterator[tuple[Progress, FittedTask, Frame, int]]:
         for done, example in enumerate(examples):
             try:
                 for picture in example.pictures(region):
@@ -53,7 +53,7 @@ def on_parts(
 
     if contents.shortcoming:
         raise DataError("The project has no good shots, so there is nothing to evaluate. Teach it first.")
-    return _evaluating(trials())
+    return _evaluating(samples())
 
 
 def on_own_parts(
@@ -73,9 +73,9 @@ def on_own_parts(
     )
 
 
-def _evaluating(trials: Iterable[tuple[Progress, FittedTask, Frame, int]]) -> Evaluating:
+def _evaluating(samples: Iterable[tuple[Progress, FittedTask, Frame, int]]) -> Evaluating:
     cases, drawn = list[_Case](), 0
-    for progress, fitted, frame, truth in trials:
+    for progress, fitted, frame, truth in samples:
         yield progress
         result = fitted.predict(frame, Region())
         drawn += (wrong := result.class_number != truth)
