@@ -37,7 +37,7 @@ class Outputs:
     def __init__(self, notify: Notify) -> None:
         self._notify = notify
         self._senders: tuple[OutputSender, ...] = ()
-        self._requests: deque[tuple[float, OutputSender | None]] = deque(maxlen=MAX_REQUESTS)
+        self._requests: deque[tuple[float, OutputSender | None]] = deque()
         self._loss: Message | None = None
         self._lock = threading.Lock()
 
@@ -54,16 +54,16 @@ class Outputs:
         return any(target.send == "objects" for target in self.targets)
 
     def use(self, targets: Sequence[Target], patience: float = 0.3) -> list[Target]:
-        """One that is in use already keeps its connection and its password. Returns those that left with a backlog."""
+        """One that is in use already keeps its connection and its password. Returns those gone that missed answers."""
         check_files(targets)
         wanted, old = {target.address: target for target in targets}, self._senders
-        self._senders = kept = tuple(
+        kept = tuple(
             each for each in old if wanted.get(each.target.address) in (each.target, replace(each.target, login=None))
         )
+        with self._lock:
+            self._senders = kept
+            self._drop_requests(0 if kept else len(self._requests), "the outputs were closed", old)
         unserved = [each.target for each in old if each not in kept and not each.close(patience)]
-        if not kept:
-            with self._lock:
-                self._requests.clear()  # They were meant for receivers that have gone.
         running = {each.target.address: each for each in kept}
         self._senders = tuple(
             running.get(address) or OutputSender(target, self.request, self._notify)
@@ -80,6 +80,7 @@ class Outputs:
         """For the targets that wait for requests, and for the one that asked."""
         with self._lock:
             self._requests.append((time.monotonic(), asker))
+            self._drop_requests(len(self._requests) - MAX_REQUESTS, "too many were waiting", self._senders)
             if self._loss:
                 self._answer(self._loss, len(self._requests))
 
@@ -115,10 +116,13 @@ class Outputs:
     def expire_requests(self) -> None:
         with self._lock:
             expired = sum(time.monotonic() > asked + REQUEST_SECONDS for asked, _ in self._requests)
-            for _ in range(expired):
-                self._requests.popleft()
-        if expired:
-            cause = f"no frame was recognised within {REQUEST_SECONDS:g} seconds"
+            self._drop_requests(expired, f"no frame was recognised within {REQUEST_SECONDS:g} seconds", self._senders)
+
+    def _drop_requests(self, count: int, cause: str, senders: Sequence[OutputSender]) -> None:
+        for _, asker in (self._requests.popleft() for _ in range(count)):
+            for sender in senders:
+                sender.missed += sender.target.send == "request" or sender is asker
+        if count > 0:
             self._notify(Notice(f"A request for an answer was dropped, because {cause}."))
 
     def _due(self, frame: Frame) -> int:

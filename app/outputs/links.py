@@ -6,12 +6,22 @@ import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .home_assistant import discovery_messages
 from .messages import Message
 from .targets import Target
 
+if TYPE_CHECKING:
+    from paho.mqtt.reasoncodes import ReasonCode
+
 TIMEOUT_SECONDS = 3
+BOUNCE_SECONDS = 0.01
+"""How long a computer on the local network takes to say that nothing listens at a UDP port."""
+
+
+class Refused(Exception):
+    """The receiver did not take this message, though the link still works. The text says why."""
 
 
 class Link:
@@ -55,52 +65,88 @@ class OscLink(Link):
         found = socket.getaddrinfo(target.place, target.port, type=socket.SOCK_DGRAM)
         # Most OSC programs listen on IPv4 alone, and `localhost` may come as IPv6 first.
         family, kind, _, _, self._address = min(found, key=lambda entry: entry[0] != socket.AF_INET)
-        self._socket = socket.socket(family, kind)
-        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+        # Only a connected socket hears of a closed port. It then fails to send its next packet too.
+        self._socket, self._connected = socket.socket(family, kind), socket.socket(family, kind)
+        for each in (self._socket, self._connected):
+            each.setsockopt(socket.SOL_SOCKET, socket.SO_BROADCAST, 1)
+        self._connected.settimeout(BOUNCE_SECONDS)
 
     def send(self, message: Message) -> None:
-        for packet in message.osc_packets(self.target.topic):
-            self._socket.sendto(packet, self._address)
+        packets = message.osc_packets(self.target.topic)
+        if not message.requested:
+            for packet in packets:
+                self._socket.sendto(packet, self._address)
+            return
+        try:
+            self._connected.connect(self._address)
+            for packet in packets:
+                self._connected.sendall(packet)
+            with contextlib.suppress(TimeoutError):  # UDP has no receipts, so silence is the best news.
+                self._connected.recv(65536)
+        except ConnectionError as error:
+            raise Refused("nothing listens at that port") from error
 
     def close(self) -> None:
         self._socket.close()
+        self._connected.close()
 
 
 class MqttLink(Link):
     def __init__(self, target: Target, request: Callable[[], None]) -> None:
-        from paho.mqtt.client import Client
-        from paho.mqtt.enums import CallbackAPIVersion
-
         super().__init__(target, request)
-        self._client = client = Client(CallbackAPIVersion.VERSION2, reconnect_on_failure=False)
-        verdicts, answered = [], threading.Event()
-
-        def connected(*details: object) -> None:
-            verdicts.append(details[3])
-            answered.set()
-
-        client.on_connect, client.on_disconnect = connected, lambda *_: self.broken.set()
-        client.connect_timeout = TIMEOUT_SECONDS
-        if target.login:
-            client.username_pw_set(*target.login)
         self._availability = f"{target.topic}/availability"
         self._state: object = None
         self._tasks: set[str] = set()
         self._online = False
+        self._refusals: dict[int, str] = {}
+        # Only from version 5 does a broker say that it has refused a message.
+        if (verdict := self._connect(5)) in (None, "Unsupported protocol version"):
+            verdict = self._connect(4)
+        if verdict != "Success":
+            cure = "Give mqtt://user:password@host/topic; the password is never stored"
+            raise OSError(f"the broker says “{verdict}”. {cure}" if verdict else "no MQTT broker answers there")
+        if target.status:
+            self._online = True
+            self._client.publish(self._availability, "online", qos=1, retain=True)
+
+    def _connect(self, version: int) -> str | None:
+        """Returns the broker's verdict, if it gives one. MQTT 3.1.1 is version 4."""
+        from paho.mqtt.client import Client
+        from paho.mqtt.enums import CallbackAPIVersion, MQTTProtocolVersion
+
+        target, protocol = self.target, MQTTProtocolVersion(version)
+        self._client = client = Client(CallbackAPIVersion.VERSION2, protocol=protocol, reconnect_on_failure=False)
+        self.broken = broken = threading.Event()
+        verdicts, answered = [], threading.Event()
+
+        def connected(*details: object) -> None:
+            verdicts.append(str(details[3]))
+            answered.set()
+
+        def disconnected(*_: object) -> None:
+            broken.set()
+            answered.set()
+
+        def published(_client: object, _data: object, number: int, reason: "ReasonCode", _more: object) -> None:
+            if reason.is_failure:
+                self._refusals[number] = f"the broker says “{reason}”"
+
+        client.on_connect, client.on_disconnect, client.on_publish = connected, disconnected, published
+        client.connect_timeout = TIMEOUT_SECONDS
+        if target.login:
+            client.username_pw_set(*target.login)
         if target.status:
             client.will_set(self._availability, "offline", qos=1, retain=True)
         client.connect(target.place, target.port, keepalive=10)
         client.loop_start()
-        if not answered.wait(TIMEOUT_SECONDS) or verdicts[0].is_failure:
-            self.close()
-            cure = "Give mqtt://user:password@host/topic; the password is never stored"
-            raise OSError(f"the broker says “{verdicts[0]}”. {cure}" if verdicts else "no MQTT broker answers there")
-        if target.status:
-            self._online = True
-            client.publish(self._availability, "online", qos=1, retain=True)
+        answered.wait(TIMEOUT_SECONDS)
+        if verdicts != ["Success"]:
+            client.disconnect()
+        return next(iter(verdicts), None)
 
     def send(self, message: Message) -> None:
         topic, payload, task = self.target.topic, message.mqtt_payload(), message.result.prediction.task
+        self._refusals.clear()
         receipt = self._client.publish(topic, payload, qos=1)
         if self.target.status and (message.requested or message.state != self._state):
             found = {} if task in self._tasks else discovery_messages(topic, task)
@@ -110,6 +156,8 @@ class MqttLink(Link):
         # Waiting for the broker's receipt keeps the backlog here, where old answers can be dropped.
         with contextlib.suppress(RuntimeError):  # Its way of saying that the connection has gone.
             receipt.wait_for_publish(TIMEOUT_SECONDS)
+            if receipt.mid in self._refusals:
+                raise Refused(self._refusals[receipt.mid])
             if receipt.is_published():
                 return
         raise OSError("the broker has stopped answering")

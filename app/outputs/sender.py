@@ -6,11 +6,11 @@ import re
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from ..log import log_fault
 from ..notices import Notice, Notify, reporting_errors
-from .links import LINKS, Link
+from .links import LINKS, Link, Refused
 from .messages import LOST, Message
 from .targets import Target
 
@@ -48,10 +48,13 @@ class OutputSender:
     def __init__(self, target: Target, request: Callable[["OutputSender"], None], notify: Notify) -> None:
         self.target = target
         self.trouble: str | None = None
+        self.missed = 0
+        """How many answers the receiver should have had, and never got."""
+        self._last_cause = ""
         self.tried = threading.Event()
         """Set once the receiver is ready, or has failed."""
         self._request, self._notify = request, notify
-        self._waiting: deque[Message] = deque(maxlen=MAX_WAITING)
+        self._waiting: deque[Message] = deque()
         self._state: Message | None = None
         """The newest that was not requested."""
         self._link: Link | None = None
@@ -72,18 +75,23 @@ class OutputSender:
                 )
                 if waits or (self.target.send == "changes" and same):
                     return
+            if self._stopped.is_set():
+                return self._drop([message], "the output was closed")
+            if len(self._waiting) >= MAX_WAITING:
+                self._drop([self._waiting.popleft()], f"{MAX_WAITING:,} later ones were waiting")
             self._waiting.append(message)
             self._news.notify_all()
 
     def close(self, patience: float) -> bool:
-        """Waits for as long as messages are moving. Returns whether none was left behind."""
+        """Waits for as long as messages are moving. Returns whether the receiver has missed nothing."""
         self._moved_at = time.monotonic()
         with self._news:
             while (self._waiting or self._sending) and not self.trouble:
                 if time.monotonic() > max(self._moved_at, self._link.ready_at if self._link else 0) + patience:
                     break
                 self._news.wait(_POLL_SECONDS)
-            delivered = not (self._waiting or self._sending or self.trouble)
+            delivered = not (self._waiting or self._sending or self.trouble or self.missed)
+            self._drop([self._sending, *self._waiting], "the output was closed")
             self._stopped.set()
             self._news.notify_all()
         self._hang_up()
@@ -97,8 +105,9 @@ class OutputSender:
             except OSError as error:
                 self._report(trouble_with(self.target, error))
             except Exception as error:
-                self._sending = None  # The message itself may be the cause.
                 self._report(f"Cannot send answers to {self.target.title}: {log_fault(error)}")
+                self._drop([self._sending], "of that fault")  # The message itself may be the cause.
+                self._sending = None
             with reporting_errors(self._notify):
                 self._hang_up()
             self._stopped.wait(RETRY_SECONDS)
@@ -106,8 +115,11 @@ class OutputSender:
     def _serve(self, link: Link) -> None:
         if self.trouble and not self.target.is_file:
             with self._news:  # It starts afresh: an old answer could be taken for that to a new request.
+                present = self._state if self.target.send in ("every", "changes") else None
+                backlog = [each for each in (self._sending, *self._waiting) if each is not present]
+                self._drop(backlog, "there was no connection")
                 self._waiting.clear()
-                self._sending = self._state if self.target.send in ("every", "changes") else None
+                self._sending = present
         while not self._stopped.is_set():
             if link.broken.is_set():
                 raise OSError("the connection was lost")
@@ -115,7 +127,10 @@ class OutputSender:
                 self._stopped.wait(_POLL_SECONDS)
                 continue
             if message := self._next():
-                link.send(message)
+                try:
+                    link.send(message)
+                except Refused as refusal:
+                    self._miss(1, str(refusal), message.requested)
                 with self._news:
                     self._sending, self._moved_at = None, time.monotonic()
                     self._news.notify_all()
@@ -127,11 +142,30 @@ class OutputSender:
                 self._news.wait(5 * _POLL_SECONDS)
             while self._waiting and (self._sending is None or self._stale(self._sending)):
                 self._sending = self._waiting.popleft()
-            if not (self._sending and self._expired(self._sending)):
-                return None if self._stopped.is_set() else self._sending
-            self._sending = None
-        self._notify(Notice(f"An answer was dropped, because {self.target.title} was not ready for it in time.", True))
-        return None
+            if self._stopped.is_set():
+                return None
+            if self._sending and self._expired(self._sending):
+                self._drop([self._sending], "it was not ready in time")
+                self._sending = None
+            return self._sending
+
+    def _drop(self, messages: Iterable[Message | None], cause: str) -> None:
+        """A later message makes up for a stream's frame and for a lost camera, except in a file."""
+        owed = [
+            each
+            for each in filter(None, messages)
+            if each.requested or self.target.is_file or not (each.transient or each.result.class_number == LOST)
+        ]
+        if owed:
+            self._miss(len(owed), cause, any(each.requested for each in owed))
+
+    def _miss(self, count: int, cause: str, requested: bool) -> None:
+        self.missed += count
+        if requested or cause != self._last_cause:  # Or there would be a notice for each frame.
+            self._last_cause, title = cause, self.target.title
+            what = "An answer was" if count == 1 else f"{count} answers were"
+            total = f" That makes {self.missed} in all." if self.missed > count else ""
+            self._notify(Notice(f"{what} dropped for {title}, because {cause}.{total}", True, about=f"{title} missed"))
 
     def _expired(self, message: Message) -> bool:
         return message.requested and not self.target.is_file and time.monotonic() > message.made + REQUEST_SECONDS

@@ -4,6 +4,7 @@ import contextlib
 import json
 import shutil
 import subprocess
+import threading
 
 import jinja2
 import pytest
@@ -91,6 +92,23 @@ def test_dead_receivers_are_named_and_the_answers_come_all_the_same(project, tmp
     done = fewcam("predict", project, "demo", "--frames", 5, *outputs)
     assert (done.returncode, done.stdout.count("\n")) == (1, 5)
     assert all(words in done.stderr for words in ("Connection refused", "Plug it in", "did not reach"))
+
+
+def test_a_request_whose_answer_missed_the_broker_fails_the_command_though_the_broker_came_back(project, tmp_path):
+    with broker(tmp_path) as mqtt:
+        outputs = f"--output=mqtt://{mqtt.address}/t", f"--output={tmp_path / 'a.jsonl'}"
+        mqtt.kill()
+        with running(project, "demo", *outputs, "--send", "request") as process:
+            process.stdout.readline()
+            threading.Thread(target=process.stdout.read, daemon=True).start()
+            process.stdin.write("\n")
+            process.stdin.flush()
+            wait_for(lambda: (tmp_path / "a.jsonl").read_text())
+            mqtt.start()
+            assert "dropped" in next(line for line in process.stderr if "dropped" in line or "again." in line)
+            assert "again." in process.stderr.readline()
+            process.terminate()
+            assert ("did not reach mqtt://" in process.stderr.read(), process.wait()) == (True, 1)
 
 
 def test_waiting_for_requests_that_cannot_come_is_said(project, tmp_path):

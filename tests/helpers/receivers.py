@@ -95,7 +95,7 @@ def board(folder):
 
 
 class Broker:
-    def __init__(self, folder, login):
+    def __init__(self, folder, login, more):
         self._program = shutil.which("mosquitto", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
         need(self._program, "Mosquitto")
         with socket.create_server(("127.0.0.1", 0)) as spare:
@@ -104,7 +104,7 @@ class Broker:
         if login:
             subprocess.run(["mosquitto_passwd", "-b", "-c", folder / "passwords", *login], check=True)
         access = f"password_file {folder / 'passwords'}" if login else "allow_anonymous true"
-        self._settings.write_text(f"user {getpass.getuser()}\nlistener {self.port} 127.0.0.1\n{access}\n")
+        self._settings.write_text(f"user {getpass.getuser()}\nlistener {self.port} 127.0.0.1\n{access}\n{more}\n")
 
     def start(self):
         self.process = subprocess.Popen([self._program, "-c", self._settings], stderr=subprocess.PIPE, text=True)
@@ -116,8 +116,9 @@ class Broker:
 
 
 @contextlib.contextmanager
-def broker(folder, login=None):
-    server = Broker(folder, login)
+def broker(folder, login=None, more=""):
+    """`more` is added to its settings."""
+    server = Broker(folder, login, more)
     server.start()
     try:
         yield server

@@ -46,6 +46,14 @@ class Sender(Outputs):
             frame = Frame(plain(0), "camera:0", index, taken=time.monotonic() + taken)
             self.send(frame, result(frame, label), partial(result, frame, alone))
 
+    def pass_objects(self, *labels):
+        for label in labels:
+            self.send_object(result(Frame(plain(0), "camera:0", 0), label))
+
+    def missed_some(self):
+        """Closes the outputs."""
+        return [target.kind for target in self.use((), 5)]
+
     def hear(self, words):
         wait_for(lambda: self.notices and words in self.notices[-1])
 
@@ -132,6 +140,7 @@ def test_a_request_that_got_no_frame_in_time_is_never_answered(sender, monkeypat
         sender.request()
         sender.show("mug", alone="mug", taken=1)
         assert osc.take()[0][3] == "mug"
+        assert sender.missed_some() == ["osc"]
 
 
 def test_a_requested_answer_that_a_board_was_not_ready_for_is_never_sent(sender, tmp_path, monkeypatch):
@@ -144,6 +153,85 @@ def test_a_requested_answer_that_a_board_was_not_ready_for_is_never_sent(sender,
         sender.request()
         sender.show("mug", alone="mug", taken=1)
         assert port.take() == ["2,0.75,mug"]
+        assert sender.missed_some() == ["serial"]
+
+
+def test_objects_that_pass_while_a_board_is_unplugged_are_reported_when_it_is_back(sender, tmp_path):
+    with board(tmp_path) as port:
+        sender.to(f"{port.target}?wait=0&send=objects")
+        port.unplug()
+        sender.hear("Cannot send answers to")
+        sender.pass_objects("mug", "mug")
+        port.plug_in()
+        sender.hear("again.")
+        sender.pass_objects("key")
+        assert port.take() == ["5,0.75,key"]
+        assert sender.notices[1].startswith("2 answers were dropped")
+        assert sender.missed_some() == ["serial"]
+
+
+def test_answers_that_overflow_the_queue_are_reported_once(sender, tmp_path, monkeypatch):
+    monkeypatch.setattr(sender_module, "MAX_WAITING", 2)
+    (stick := tmp_path / "stick").mkdir()
+    sender.to(str(stick / "a.jsonl"))
+    stick.rename(tmp_path / "pulled")
+    sender.show("mug")
+    sender.hear("Cannot write answers to")
+    sender.show(*["key"] * 6)
+    (tmp_path / "pulled").rename(stick)
+    sender.hear("again.")
+    assert sender.missed_some() == ["jsonl"]
+    assert ["later ones were waiting" in text for text in sender.notices] == [False, True, False]
+
+
+def test_objects_and_requests_that_wait_when_an_output_closes_are_reported(sender, tmp_path):
+    with board(tmp_path) as port, osc_receiver() as osc:
+        sender.use(list(map(parse_target, [f"{port.target}?wait=60&send=objects", f"{osc.target}?send=request"])))
+        sender.pass_objects("mug")
+        sender.request()
+        assert [target.kind for target in sender.use((), -60)] == ["serial", "osc"]
+    assert [text.split(" dropped")[0] for text in sender.notices] == ["A request for an answer was", "An answer was"]
+
+
+def test_more_requests_than_may_wait_are_reported(sender, tmp_path):
+    sender.to(f"{tmp_path / 'a.csv'}?send=request")
+    for _ in range(hub.MAX_REQUESTS + 1):
+        sender.request()
+    sender.show("mug", alone="mug", taken=1)
+    assert (sender.missed_some(), len(sender.notices)) == (["csv"], 1)
+
+
+def test_an_object_that_the_broker_may_not_pass_on_is_reported(sender, tmp_path):
+    (tmp_path / "rights").write_text("topic readwrite open/#\n")
+    with broker(tmp_path, more=f"acl_file {tmp_path / 'rights'}") as mqtt:
+        sender.to(*(f"mqtt://{mqtt.address}/{topic}?send=objects&status=off" for topic in ("open", "shut")))
+        sender.pass_objects("mug")
+        assert [target.topic for target in sender.use((), 5)] == ["shut"]
+    assert ["Not authorized" in text for text in sender.notices] == [True]
+
+
+def test_a_broker_that_knows_only_the_older_protocol_is_spoken_to_in_that(sender):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(10)
+        sender.use([parse_target(f"mqtt://127.0.0.1:{server.getsockname()[1]}/t?status=off")])
+        for version, code in (5, 1), (4, 0):  # MQTT 3.1.1, section 3.1.2.2: code 1 refuses the version.
+            with server.accept()[0] as client:
+                assert b"MQTT%c" % version in client.recv(1000)
+                client.sendall(bytes([0x20, 2, 0, code]))
+                if not code:
+                    sender.show("mug")
+                    assert b'"label": "mug"' in client.recv(1000)
+
+
+def test_an_object_sent_to_a_port_where_nothing_listens_is_reported(sender):
+    with osc_receiver() as osc:
+        sender.to(f"{osc.target}?send=objects", f"{osc.target}/frames")
+        sender.pass_objects("mug")
+        assert osc.take()[0][3] == "mug"
+    sender.show("key", "key")
+    sender.pass_objects("key")
+    assert [target.send for target in sender.use((), 5)] == ["objects"]
+    assert ["nothing listens" in text for text in sender.notices] == [True]
 
 
 def test_a_request_is_not_answered_to_the_outputs_that_replace_its_own(sender):
@@ -165,6 +253,7 @@ def test_an_unexpected_error_in_an_output_is_reported_and_later_answers_arrive(s
     wait_for(lambda: [line["label"] for line in json_lines((tmp_path / "a.jsonl").read_text())] == ["key"])
     assert "ZeroDivisionError" in sender.notices[0]
     assert faults() == [ZeroDivisionError]
+    assert sender.missed_some() == ["jsonl"]
 
 
 def test_a_board_that_resets_hears_nothing_until_it_has_started_or_asks(sender, tmp_path):
@@ -189,6 +278,7 @@ def test_a_board_that_is_plugged_in_again_gets_the_present_state_and_no_old_ones
         port.plug_in()
         assert port.take() == ["5,0.75,key"]
         sender.hear("again.")
+        assert sender.missed_some() == []
 
 
 def test_a_board_that_reads_nothing_holds_up_neither_other_outputs_nor_the_end(sender, tmp_path, monkeypatch):
