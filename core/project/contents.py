@@ -31,6 +31,8 @@ class Shot:
     burst: int
     adopted: bool = False
     """Taken by self-training, and not by the user."""
+    digest: bytes = b""
+    """The SHA-256 of its JPEG."""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import filelock
 
 from ..errors import ProjectError
-from .migrations import APPLICATION_ID, format_of, latest_format, migrate, migrate_temporarily
+from .migrations import APPLICATION_ID, format_of, latest_format, migrate
 
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "{path} is not a fewcam project.",
@@ -48,7 +48,13 @@ class Database:
             self._check_format()
             if write and not os.access(path, os.W_OK):
                 raise ProjectError(_CAUSES[sqlite3.SQLITE_READONLY].format(path=path))
-            (migrate if write else migrate_temporarily)(self._connection)
+            if not write and format_of(self._connection) < latest_format():
+                copy = resources.enter_context(contextlib.closing(_connect("")))  # SQLite's name for a temporary file.
+                with self.reading() as original:
+                    format_of(original)  # This gives up on a file that is held, where a backup would wait for ever.
+                    original.backup(copy)
+                self._connection = copy
+            migrate(self._connection)
             self._write = write
             self._resources = resources.pop_all()
 

@@ -1,8 +1,7 @@
 """The project file's format, as the numbered steps that lead to it.
 
 Step n turns a file of format n − 1 into format n, and a new file is one of format 0. Files in users' hands were made by
-the released steps, so change the format only by adding a step. A later step may only add tables, since a reader adds
-them as temporary ones.
+the released steps, so change the format only by adding a step. A step may change any table.
 """
 
 import sqlite3
@@ -63,12 +62,8 @@ def latest_format() -> int:
 
 def migrate(connection: sqlite3.Connection) -> None:
     """Each step is one transaction, so a failure or a crash leaves a whole file of the format before it."""
+    connection.execute("PRAGMA foreign_keys = OFF")  # Or a step that rebuilds a table would empty those that name it.
     for version in range(format_of(connection), latest_format()):
         with connection:
             connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1};")
-
-
-def migrate_temporarily(connection: sqlite3.Connection) -> None:
-    """For a reader, which leaves the file as it is."""
-    for step in MIGRATIONS[format_of(connection) :]:
-        connection.executescript(step.replace("CREATE TABLE", "CREATE TEMPORARY TABLE"))
+    connection.execute("PRAGMA foreign_keys = ON")

@@ -1,6 +1,5 @@
 """A user's classes, shots and settings. Every change is on disk when its method returns."""
 
-import contextlib
 import hashlib
 import sqlite3
 from collections import Counter, defaultdict
@@ -13,7 +12,7 @@ from ..arrays import Picture
 from ..boxes import Box, corners_of, overlaps
 from ..errors import PictureError, ProjectError, UsageError
 from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail
-from . import tables
+from . import tables, trash
 from .actions import Actions
 from .contents import (
     DETECT,
@@ -52,7 +51,7 @@ class SceneDraft:
 
 
 class Project:
-    """A removed shot only loses its class or scene, so that undo can bring it back. Closing the project erases it."""
+    """A removed shot leaves the file at once. Undo can bring it back from the trash, until the project is closed."""
 
     def __init__(self, path: Path, *, write: bool = False) -> None:
         """Opening for writing creates a missing file, and shuts out other writers until `close`."""
@@ -66,7 +65,10 @@ class Project:
         """As far as they have been read. Only a shot's class ever changes, and its id is never used again."""
         try:
             self.settings = self._read_settings()
-            self._erase_removed_shots()
+            with (self.database.writing if write else self.database.reading)() as sql:
+                trash.create(sql)
+                if write:  # Earlier releases left removed shots in the file until it was closed.
+                    trash.sweep(sql)
         except ProjectError:
             self.database.close()
             raise
@@ -78,8 +80,6 @@ class Project:
         self.close()
 
     def close(self) -> None:
-        with contextlib.suppress(ProjectError):  # The next opening tries again.
-            self._erase_removed_shots()
         self.database.close()
 
     @property
@@ -97,21 +97,19 @@ class Project:
         fresh = Settings.for_task(task)
         settings = replace(self.settings, task=task, model=fresh.model, crops=fresh.crops, region=fresh.region)
         with self.database.writing() as sql:
-            sql.execute("DELETE FROM shots")
             if INSPECT in (task, self.task):
                 sql.execute("DELETE FROM classes")
             if task == INSPECT:
                 sql.executemany("INSERT INTO classes (number, name) VALUES (?, ?)", VERDICTS.items())
             sql.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.to_rows().items())
+            trash.sweep(sql)
         self.settings, self._history = settings, History()
 
     def contents(self) -> Contents:
         shots = defaultdict(list)
         with self.database.reading() as sql:
             names, backgrounds = tables.names(sql), tables.backgrounds(sql)
-            query = "SELECT id, thumbnail, burst, origin = 'adopted' FROM shots WHERE id > ? ORDER BY id"
-            for shot, thumbnail, burst, adopted in sql.execute(query, (next(reversed(self._shots), -1),)):
-                self._shots[shot] = Shot(shot, thumbnail, burst, bool(adopted))
+            self._shots |= tables.shots(sql, but=self._shots)
             for shot, number in sorted(tables.places(sql).items()):
                 shots[number, self._shots[shot].adopted].append(self._shots[shot])
             scenes = tuple(Scene(self._shots[shot], boxes) for shot, boxes in tables.scenes(sql).items())
@@ -158,7 +156,7 @@ class Project:
     def jpeg(self, shot: int) -> bytes:
         with self.database.reading() as sql:
             row = sql.execute("SELECT jpeg FROM pictures WHERE shot = ?", (shot,)).fetchone()
-        if not row:  # A reader may have listed it before the writer removed and erased it.
+        if not row:  # A reader may have listed it before the writer removed it.
             raise PictureError("its picture is no longer in the project")
         return row[0]
 
@@ -236,6 +234,7 @@ class Project:
             shot = tables.insert_shot(sql, jpeg, thumbnail, "adopted", None)
             placing = "UPDATE shots SET class = (SELECT number FROM classes WHERE name = ?) WHERE id = ?"
             sql.execute(placing, (name, shot))
+            trash.sweep(sql)
 
     def remove_adopted(self) -> None:
         self._place("remove adopted shots", self.contents().adopted_ids, None)
@@ -260,14 +259,14 @@ class Project:
         self._commit(edit)
 
     def add_media(self, data: bytes) -> str:
-        """A sound or a picture, by the name that this returns. Closing erases those that no action uses."""
+        """A sound or a picture, by the name that this returns. It is in the file while an action uses it."""
         with self.database.writing() as sql:
-            sql.execute("INSERT OR IGNORE INTO media VALUES (?, ?)", (digest := hashlib.sha256(data).hexdigest(), data))
+            trash.add_media(sql, digest := hashlib.sha256(data).hexdigest(), data)
         return digest
 
     def media(self, digest: str) -> bytes | None:
         with self.database.reading() as sql:
-            return next((data for (data,) in sql.execute("SELECT data FROM media WHERE digest = ?", (digest,))), None)
+            return trash.media(sql, digest)
 
     def rename_class(self, number: int, text: str) -> None:
         name = clean_name(text)
@@ -368,7 +367,9 @@ class Project:
                 raise ProjectError("A project that inspects has two fixed classes: 1 is good, and 2 is faulty.")
             if self.task == DETECT and any(marked for _, marked in edit.backgrounds.values()):
                 raise ProjectError("A project that finds objects has no background class. Mark a box “not this”.")
+            trash.restore(sql, [*edit.places, *edit.scenes])
             tables.apply(sql, edit)
+            trash.sweep(sql)
             if edit.names:
                 check_size(classes=len(tables.names(sql)))
         self.removals.update(number for number, (_, name) in edit.names.items() if not name)
@@ -381,9 +382,3 @@ class Project:
             return Settings.from_rows(rows)
         except ValueError as error:
             raise ProjectError(f"{self.path} is damaged: {error}. Restore it from a copy.") from error
-
-    def _erase_removed_shots(self) -> None:
-        if self.writable:
-            with self.database.writing() as sql:
-                sql.execute("DELETE FROM shots WHERE class IS NULL AND id NOT IN (SELECT shot FROM scenes)")
-                sql.execute("DELETE FROM media WHERE NOT EXISTS (SELECT 1 FROM actions WHERE instr(settings, digest))")

@@ -1,12 +1,14 @@
 """Reading and changing a project's tables, inside a transaction that the caller holds."""
 
 import hashlib
+import json
 import sqlite3
+from collections.abc import Container
 
 from ..boxes import Box, as_corners
 from ..errors import ProjectError
 from .actions import Actions
-from .contents import Boxes, check_size, clean_name, default_name, free_number
+from .contents import Boxes, Shot, check_size, clean_name, default_name, free_number
 from .history import Edit
 
 
@@ -51,6 +53,14 @@ def backgrounds(sql: sqlite3.Connection) -> set[int]:
 
 def names(sql: sqlite3.Connection) -> dict[int, str]:
     return dict(sql.execute("SELECT number, name FROM classes ORDER BY number"))
+
+
+def shots(sql: sqlite3.Connection, but: Container[int]) -> dict[int, Shot]:
+    wanted = [shot for (shot,) in sql.execute("SELECT id FROM shots") if shot not in but]
+    query = """SELECT id, thumbnail, burst, origin = 'adopted', digest FROM shots
+        WHERE id IN (SELECT value FROM json_each(?))"""
+    rows = sql.execute(query, (json.dumps(wanted),))
+    return {shot: Shot(shot, small, burst, bool(adopted), digest) for shot, small, burst, adopted, digest in rows}
 
 
 def places(sql: sqlite3.Connection) -> dict[int, int]:

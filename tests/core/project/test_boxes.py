@@ -44,12 +44,11 @@ def test_each_edit_of_boxes_is_on_disk_and_can_be_undone_and_redone(project):
     assert [project.redo() or stored(project) for _ in range(5)] == states[1:]
 
 
-def test_closing_erases_a_removed_picture_and_keeps_the_others(project):
+def test_a_removed_picture_leaves_the_file_and_the_others_stay(project):
     drafts = SceneDraft(plain(9)), SceneDraft(plain(99))
     for draft in drafts:
         project.set_boxes(draft, [FIRST])
     project.remove_shots([drafts[0].shot])
-    project.close()
     with Project(project.path) as reader, reader.database.reading() as sql:
         assert sql.execute("SELECT shot FROM pictures").fetchall() == [(drafts[1].shot,)]
 

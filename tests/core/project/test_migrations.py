@@ -38,6 +38,23 @@ def test_a_writer_migrates_the_file_and_a_reader_leaves_it_as_it_is(old, monkeyp
     assert format_and_tables(old)[0] == base + 1 if write else old.read_bytes() == before
 
 
+@pytest.mark.parametrize("write", [False, True])
+def test_a_step_may_rebuild_a_table_and_change_rows(old, monkeypatch, write):
+    with Project(old) as project:
+        pictures = [project.jpeg(shot) for shot in project.contents().shot_ids]
+    before = old.read_bytes()
+    add_steps(
+        monkeypatch,
+        """CREATE TABLE wider (id INTEGER PRIMARY KEY AUTOINCREMENT, class, origin, burst, digest, thumbnail, zone);
+        INSERT INTO wider SELECT *, 1 FROM shots; DROP TABLE shots; ALTER TABLE wider RENAME TO shots;
+        UPDATE classes SET name = 'class ' || number""",
+    )
+    with Project(old, write=write) as project:
+        assert all(entry.name == f"class {entry.number}" for entry in project.contents().classes)
+        assert [project.jpeg(shot) for shot in project.contents().shot_ids] == pictures != []
+    assert (old.read_bytes() != before, list(old.parent.iterdir())) == (write, [old])
+
+
 def test_a_step_that_fails_is_rolled_back_whole_and_the_ones_before_it_stay(old, monkeypatch):
     base = add_steps(monkeypatch, NOTES, "CREATE TABLE half (way); DROP TABLE absent")
     with pytest.raises(ProjectError, match="no such table"):

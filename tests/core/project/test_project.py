@@ -58,14 +58,6 @@ def test_one_undo_takes_back_a_whole_burst(project):
     assert counts(project) == {"Class 1": 3}
 
 
-def test_removed_shots_leave_the_file_when_it_is_closed(project):
-    project.add_shot(1, plain(0), Burst("key"))
-    project.clear_shots()
-    assert b"JFIF" in project.path.read_bytes()
-    project.close()
-    assert b"JFIF" not in project.path.read_bytes()
-
-
 def test_a_second_writer_is_refused_and_a_reader_is_not(project):
     project.add_class(1)
     for _ in range(2):  # A refused writer must not take the lock away.
