@@ -16,6 +16,7 @@ from .doctor import doctor
 from .evaluate import evaluate
 from .export import export
 from .live import live
+from .options import refuse_repeats
 from .predict import predict
 from .serve import serve
 from .speed import speed
@@ -26,7 +27,7 @@ _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[live, teach, predict, evaluate, export, serve, benchmark, speed, train, doctor],
+    commands=[*map(refuse_repeats, (live, teach, predict, evaluate, export, serve, benchmark, speed, train, doctor))],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")

@@ -1,6 +1,7 @@
 """Arguments that several commands take. A wrong one stops the command before it has done anything."""
 
 import contextlib
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -35,6 +36,21 @@ precision_option = click.option(
     type=click.Choice(["auto", "float32"]),
     help="auto takes int8 on a CPU where that is faster, and float16 on CUDA.",
 )
+
+
+def refuse_repeats(command: click.Command) -> click.Command:
+    """Of an option that is given twice and takes one value, Click would keep the last and say nothing."""
+    parse = command.parse_args
+
+    def parse_args(ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = command.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                ctx.fail(f"{' or '.join(option.opts)} takes one value, and was given {times} times.")
+        return parse(ctx, args)
+
+    command.parse_args = parse_args
+    return command
 
 
 def region_option(command: Function) -> Function:

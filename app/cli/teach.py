@@ -48,7 +48,7 @@ def teach(
     from ...core.pictures.folders import ARCHIVE_SUFFIXES, EXAMPLE_SUFFIXES
     from ...core.project import fitting
     from ...core.project.contents import clean_name
-    from ...core.project.importing import examples_for
+    from ...core.project.importing import examples_for, from_first_readable
     from ...core.text import counted
 
     skip = Skipped()
@@ -68,13 +68,16 @@ def teach(
     overrides = fitting.Overrides(model, head, crops, strictness, region, task, line)
     if background and task != "classify":
         raise UsageError(f"--background does not apply to a project whose task is {task}.")
-    if not (examples := examples_for(task, label, inputs, skip)):
+    overrides.check(task)
+    if not (examples := from_first_readable(examples_for(task, label, inputs, skip), skip)):
         return skip.status
 
     with progress_display() as report:
         context = fitting.FitContext(skip, report, device)
         added, contents = fitting.teach(path, examples, overrides, context, say, label if background else None)
 
+    for sentence in added.details:
+        say(sentence)
     size = f"{counted(len(contents.shot_ids), 'shot')} in {counted(len(contents.classes), 'class')}"
     click.echo(f"{added.summary} {one_line(str(path))} has {size}.")
     for entry in contents.classes:

@@ -93,7 +93,7 @@ def teach_frame(workspace: Workspace, number: int, frame: Frame, boxes: Sequence
         raise ProjectError(f"There is no class {number} any more.")
     if not boxes:
         return add_shot(workspace, number, frame.within(region), burst)
-    project.import_scene(frame.pixels, [Box(number, corners) for corners in boxes], None, None)
+    project.import_scene(frame.pixels, [Box(number, corners) for corners in boxes], None, None, keep=True)
     workspace.changed()
 
 

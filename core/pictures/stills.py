@@ -1,6 +1,7 @@
 """Still pictures, from files and from a project's own bytes."""
 
 import contextlib
+import hashlib
 import io
 from pathlib import Path
 from typing import IO
@@ -113,6 +114,11 @@ def as_picture(given: Image.Image | Picture) -> Picture:
 
 def encode_shot(picture: Picture) -> bytes:
     return _jpeg(_shrunk(Image.fromarray(picture)), quality=95)
+
+
+def shot_digest(picture: Picture) -> bytes:
+    """The SHA-256 by which a project knows this picture."""
+    return hashlib.sha256(encode_shot(picture)).digest()
 
 
 def encode_thumbnail(picture: Picture) -> bytes:

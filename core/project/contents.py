@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..boxes import Box
 from ..errors import ProjectError
@@ -75,6 +76,11 @@ class Contents:
         if self.task == DETECT:
             return [scene.shot.id for scene in self.scenes]
         return [shot.id for taught in self.classes for shot in taught.every_shot]
+
+    @cached_property
+    def digests(self) -> set[bytes]:
+        shots = *(scene.shot for scene in self.scenes), *(shot for each in self.classes for shot in each.every_shot)
+        return {shot.digest for shot in shots}
 
     @property
     def adopted_ids(self) -> list[int]:

@@ -23,6 +23,10 @@ _CAUSES = {
 }
 
 
+class NoProject(ProjectError):
+    """The file is missing or blank."""
+
+
 class Database:
     """One thread at a time may use it.
 
@@ -34,7 +38,7 @@ class Database:
         if path.is_dir():
             raise ProjectError(f"{path} is a folder, not a fewcam project.")
         if not write and not path.exists():
-            raise ProjectError(f"There is no project at {path}. Make one with `fewcam teach` or in the window.")
+            raise NoProject(f"There is no project at {path}. Make one with `fewcam teach` or in the window.")
         with contextlib.ExitStack() as resources, self._plain_errors():
             if write:
                 resources.enter_context(_sole_writer(path))
@@ -42,7 +46,9 @@ class Database:
             # With its slashes escaped, a Windows share is not taken for a URI's host, which SQLite refuses.
             address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={'rwc' if write else 'rw'}"
             self._connection = resources.enter_context(contextlib.closing(_connect(address)))
-            if write and self._is_blank():
+            if self._is_blank():
+                if not write:
+                    raise NoProject(f"{path} is not a fewcam project.")
                 self._connection.execute("PRAGMA auto_vacuum = FULL")
                 migrate(self._connection)
             self._check_format()

@@ -1,7 +1,7 @@
 """Teaching a project and fitting its head in one go, as the commands and the library do."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from ..tasks.catalogue import PATCH_BACKBONES, TASKS
 from ..tasks.interface import FitOptions, FittedTask
 from .contents import CLASSIFY, DETECT, INSPECT, Contents
 from .features import features_for
-from .importing import Import, check_limits
+from .importing import Import, check_limits, check_room
 from .project import Project
 from .settings import Settings
 
@@ -99,10 +99,9 @@ def fit(project: Project, overrides: Overrides, context: FitContext, head: Head 
 
 def task_to_teach(path: Path, asked: str | None, inputs: Sequence[Path]) -> str:
     """A project that has shots keeps its own. Otherwise, data with boxes implies detection."""
-    if path.is_file() and path.stat().st_size:
-        with Project(path) as project:
-            if project.task != CLASSIFY or project.contents().shot_ids:
-                return asked or project.task
+    with Project.if_made(path) or nullcontext() as project:
+        if project and (project.task != CLASSIFY or project.contents().shot_ids):
+            return asked or project.task
     return asked or (DETECT if any(map(implies_detection, inputs)) else CLASSIFY)
 
 
@@ -116,30 +115,25 @@ def teach(
 ) -> tuple[Import, Contents]:
     """Creates the project if it is missing, and stores the overrides. `background` is a class to mark as such."""
     check_limits(examples)
-    with ExitStack() as stack:
-        # A project that is there is opened first, to fail early. A new one is made last, to leave nothing on failure.
-        project = stack.enter_context(Project(path, write=True)) if path.exists() else None
+    # Whatever can refuse comes before the file is opened for writing, which creates or upgrades it.
+    with Project.if_made(path) or nullcontext() as project:
         task = overrides.task or (project.task if project else CLASSIFY)
         overrides.check(task)
-        if project:
-            project.choose_task(task)
-        stored = project.settings if project else Settings.for_task(task)
+        stored = project.settings_for(task) if project else Settings.for_task(task)
         settings = overrides.applied_to(stored)
-        model = (
-            load_first_model(context.load, say)
-            if stored.awaits_model and not overrides.model
-            else context.load(settings.model, task)
-        )
-        if model.device.advice:
-            say(model.device.advice)
-        project = project or stack.enter_context(Project(path, write=True))
+        check_room(project.contents() if project else Contents(), examples, settings.region)
+    first = stored.awaits_model and not overrides.model
+    model = load_first_model(context.load, say) if first else context.load(settings.model, task)
+    if model.device.advice:
+        say(model.device.advice)
+    with Project(path, write=True) as project:
         crops = settings.crops or model.default_crops
         project.choose_task(task)
-        project.change_settings(**vars(settings) | {"model": model.name, "crops": crops})
+        project.change_settings(**vars(overrides.applied_to(project.settings)) | {"model": model.name, "crops": crops})
         adding = Import(project)
         for progress in adding.steps(examples, context.skip):
             context.report(progress)
-        if background and (adding.added or adding.repeated):
+        if background and (adding.added or adding.corrected or adding.repeated):
             project.mark_background(background, True)
         features_for(project, model, crops, context.skip).complete(context.report)
         return adding, project.contents()

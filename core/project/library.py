@@ -23,7 +23,7 @@ from ..tasks.result import Prediction
 from .contents import DETECT, TASK_NAMES, clean_name
 from .exports.export import export_project
 from .fitting import FitContext, FittedProject, Overrides, fit, task_to_teach, teach
-from .importing import checked_label, examples_for
+from .importing import checked_label, examples_for, from_first_readable
 from .project import Project
 
 PathLike = str | os.PathLike[str]
@@ -101,6 +101,7 @@ class OpenProject:
         """Add pictures to a class, and return how many were new to it.
 
         A picture is a path, a PIL image or an RGB array. A path may also be a video, a folder or an archive.
+        One that is in another class moves to this one, with a warning that says so.
         """
         name, task = clean_name(label), task_to_teach(self.path, self._overrides.task, ())
 
@@ -113,7 +114,7 @@ class OpenProject:
         return self._teach(task, lambda skip: [each for given in pictures for each in examples(given, skip)], marked)
 
     def teach_classes(self, path: PathLike) -> int:
-        """From class folders, a data set or a Teachable Machine file. Returns how many shots were new."""
+        """From class folders, a data set or a Teachable Machine file. Returns how many were new or corrected."""
         task = task_to_teach(self.path, self._overrides.task, [Path(path)])
         return self._teach(task, lambda skip: examples_for(task, None, [Path(path)], skip))
 
@@ -121,6 +122,7 @@ class OpenProject:
         """Add a picture to a project that detects. Returns 1, or 0 if it had this picture and these boxes.
 
         Each box is a class's name, with the left, top, width and height in the upright picture's own pixels.
+        If the picture is there, these boxes take the place of its own.
         """
         try:
             annotations = [
@@ -156,11 +158,14 @@ class OpenProject:
             (_warn if isinstance(error, InputNote) else skipped.append)(error)
 
         added, context = 0, FitContext(skip, device=self._context.device, loaded_model=self._context.loaded_model)
-        if examples := find(skip):
-            added = teach(self.path, examples, replace(self._overrides, task=task), context, _warn, background)[0].added
+        if examples := from_first_readable(find(skip), skip):
+            done, _ = teach(self.path, examples, replace(self._overrides, task=task), context, _warn, background)
+            added = done.added + done.corrected
+            for sentence in done.details:
+                _warn(sentence)
             self._context.loaded_model = context.loaded_model
         if skipped:
-            raise PictureError(f"{skipped[0]} Inputs skipped: {len(skipped)}. Shots added: {added}.")
+            raise PictureError(f"{skipped[0]} Inputs skipped: {len(set(map(str, skipped)))}. Shots added: {added}.")
         return added
 
 

@@ -2,36 +2,23 @@
 
 import hashlib
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from ..arrays import Picture
-from ..boxes import Box, corners_of, overlaps
+from ..boxes import Box
 from ..errors import PictureError, ProjectError, UsageError
-from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail
+from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail, shot_digest
 from . import tables, trash
 from .actions import Actions
-from .contents import (
-    DETECT,
-    INSPECT,
-    VERDICTS,
-    Contents,
-    Scene,
-    Shot,
-    TaughtClass,
-    check_size,
-    clean_name,
-    default_name,
-)
-from .database import Database
+from .contents import DETECT, INSPECT, VERDICTS, Boxes, Contents, Shot, check_size, clean_name, default_name
+from .corrections import corrected
+from .database import Database, NoProject
 from .history import Edit, History
 from .settings import Settings
-
-SAME_BOX = 0.9
-"""Of intersection over union. Writing a box to a file and reading it back moves it a little."""
 
 
 @dataclass(eq=False)
@@ -73,6 +60,14 @@ class Project:
             self.database.close()
             raise
 
+    @classmethod
+    def if_made(cls, path: Path) -> Self | None:
+        """For reading. None where the file is missing or blank, and a writer would make a new project."""
+        try:
+            return cls(path)
+        except NoProject:
+            return None
+
     def __enter__(self) -> Self:
         return self
 
@@ -86,16 +81,20 @@ class Project:
     def task(self) -> str:
         return self.settings.task
 
-    def choose_task(self, task: str) -> None:
+    def settings_for(self, task: str) -> Settings:
         """A project keeps its task once it has shots. Until then, a new task brings its own model and region."""
         if task == self.task:
-            return
+            return self.settings
         if self.contents().shot_ids:
             raise UsageError(
                 f"The task of {self.path} is {self.task}, and it has shots. Start a new project to {task}."
             )
         fresh = Settings.for_task(task)
-        settings = replace(self.settings, task=task, model=fresh.model, crops=fresh.crops, region=fresh.region)
+        return replace(self.settings, task=task, model=fresh.model, crops=fresh.crops, region=fresh.region)
+
+    def choose_task(self, task: str) -> None:
+        if (settings := self.settings_for(task)) is self.settings:
+            return
         with self.database.writing() as sql:
             if INSPECT in (task, self.task):
                 sql.execute("DELETE FROM classes")
@@ -106,32 +105,11 @@ class Project:
         self.settings, self._history = settings, History()
 
     def contents(self) -> Contents:
-        shots = defaultdict(list)
-        with self.database.reading() as sql:
-            names, backgrounds = tables.names(sql), tables.backgrounds(sql)
-            self._shots |= tables.shots(sql, but=self._shots)
-            for shot, number in sorted(tables.places(sql).items()):
-                shots[number, self._shots[shot].adopted].append(self._shots[shot])
-            scenes = tuple(Scene(self._shots[shot], boxes) for shot, boxes in tables.scenes(sql).items())
-            actions = tables.actions(sql)
-        boxes = Counter(box.label for scene in scenes for box in scene.boxes)
-        for scene in scenes:
-            for number in {box.label for box in scene.boxes}:
-                shots[number, False].append(scene.shot)
         undo, redo = (stack[-1].title if stack else None for stack in (self._history.done, self._history.undone))
-        classes = (
-            TaughtClass(
-                number,
-                name,
-                tuple(shots[number, False]),
-                tuple(shots[number, True]),
-                number in backgrounds,
-                boxes[number],
-                actions.get(number),
-            )
-            for number, name in names.items()
-        )
-        return Contents(tuple(classes), undo, redo, self.task, scenes)
+        with self.database.reading() as sql:
+            self._shots |= tables.shots(sql, but=self._shots)
+            classes, scenes = tables.contents(sql, self._shots)
+        return Contents(classes, undo, redo, self.task, scenes)
 
     def state(self) -> object:
         """Equal for as long as the answers would be. It is much cheaper than the contents."""
@@ -139,16 +117,25 @@ class Project:
             shots = sql.execute("SELECT id, class, digest FROM shots WHERE class IS NOT NULL").fetchall()
             return self.settings, tables.names(sql), tables.backgrounds(sql), shots, tables.scenes(sql)
 
+    def names(self) -> dict[int, str]:
+        with self.database.reading() as sql:
+            return tables.names(sql)
+
     def number_of(self, target: int | str) -> int | None:
         """Of the class of that number or name, if there is one."""
-        with self.database.reading() as sql:
-            names = tables.names(sql)
-        return number if (number := tables.resolve(target, names)[0]) in names else None
+        number, _ = tables.resolve(target, names := self.names())
+        return number if number in names else None
 
-    def holds(self, target: int | str, digest: bytes | None) -> bool:
-        """Whether that class has a shot whose JPEG has this SHA-256."""
+    def shots_like(self, digest: bytes | None) -> dict[int, int]:
+        """The class of each shot whose JPEG has this SHA-256."""
         with self.database.reading() as sql:
-            return tables.holds(sql, tables.resolve(target, tables.names(sql))[0], digest)
+            return tables.shots_like(sql, digest)
+
+    def scene_like(self, *digests: bytes | None) -> tuple[int, Boxes] | None:
+        """The shot whose JPEG has one of these SHA-256s, and its boxes."""
+        with self.database.reading() as sql:
+            shot = next(filter(None, (tables.scene_like(sql, digest) for digest in digests)), None)
+            return (shot, tables.scenes(sql)[shot]) if shot else None
 
     def picture(self, shot: int) -> Picture:
         return decode_shot(self.jpeg(shot))
@@ -198,7 +185,7 @@ class Project:
         def edit(sql: sqlite3.Connection) -> Edit:
             names = tables.names(sql)
             number, name = tables.resolve(target, names)
-            if burst.origin == "file" and tables.holds(sql, number, hashlib.sha256(jpeg).digest()):
+            if burst.origin == "file" and number in tables.shots_like(sql, hashlib.sha256(jpeg).digest()).values():
                 return Edit("")
             shot = tables.insert_shot(sql, jpeg, thumbnail, burst.origin, burst.number)
             return Edit(
@@ -216,16 +203,25 @@ class Project:
         """In place of those that the picture has. Missing classes are created, and a picture with no box is removed."""
         self._commit_scene(draft, boxes or None, "key", gesture)
 
-    def import_scene(self, picture: Picture, boxes: Sequence[Box[Any]], digest: bytes | None, gesture: object) -> bool:
-        """It may have no boxes. A picture that is there gains any new ones. Returns whether anything changed."""
-        with self.database.reading() as sql:
-            shot = tables.scene_like(sql, digest) or tables.scene_like(
-                sql, hashlib.sha256(encode_shot(picture)).digest()
-            )
-            known = tables.scenes(sql)[shot] if shot else ()
-        repeated = overlaps(corners_of(boxes), corners_of(known)).max(axis=1, initial=0) > SAME_BOX
-        new = [box for box, again in zip(boxes, repeated, strict=True) if not again]
-        return self._commit_scene(SceneDraft(picture, shot), [*known, *new], "file", gesture)
+    def import_scene(
+        self, picture: Picture, boxes: Sequence[Box[Any]], digest: bytes | None, gesture: object, keep: bool = False
+    ) -> bool:
+        """It may have no boxes. A picture that is there is `corrected`. Returns whether anything changed."""
+        shot, known = self.scene_like(digest, shot_digest(picture)) or (None, ())
+        given = tuple(Box[Any](box.label and (self.number_of(box.label) or box.label), box.corners) for box in boxes)
+        boxes = corrected(known, given, picture.shape[1::-1], keep)
+        return self._commit_scene(SceneDraft(picture, shot), boxes, "file", gesture)
+
+    def correct_shot(self, shot: int, target: int | str | None, gesture: object) -> None:
+        """Move it to the class of that number or name, creating it if need be. With no target, remove it."""
+
+        def edit(sql: sqlite3.Connection) -> Edit:
+            names = tables.names(sql)
+            number, name = (None, None) if target is None else tables.resolve(target, names)
+            created = {} if number is None or number in names else {number: (None, name)}
+            return Edit("import", created, {shot: (tables.places(sql)[shot], number)}, gesture=gesture)
+
+        self._commit(edit)
 
     def adopt(self, name: str, picture: Picture) -> None:
         """Add a shot that self-training chose. Undo is for the user's own edits, so it passes over this."""

@@ -3,12 +3,13 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Container
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping
 
 from ..boxes import Box, as_corners
 from ..errors import ProjectError
 from .actions import Actions
-from .contents import Boxes, Shot, check_size, clean_name, default_name, free_number
+from .contents import Boxes, Scene, Shot, TaughtClass, check_size, clean_name, default_name, free_number
 from .history import Edit
 
 
@@ -43,8 +44,9 @@ def insert_shot(sql: sqlite3.Connection, jpeg: bytes, thumbnail: bytes, origin: 
     return shot
 
 
-def holds(sql: sqlite3.Connection, number: int, digest: bytes | None) -> bool:
-    return bool(sql.execute("SELECT 1 FROM shots WHERE class = ? AND digest = ?", (number, digest)).fetchone())
+def shots_like(sql: sqlite3.Connection, digest: bytes | None) -> dict[int, int]:
+    query = "SELECT id, class FROM shots WHERE class IN (SELECT number FROM classes) AND digest = ?"
+    return dict(sql.execute(query, (digest,)))
 
 
 def backgrounds(sql: sqlite3.Connection) -> set[int]:
@@ -61,6 +63,22 @@ def shots(sql: sqlite3.Connection, but: Container[int]) -> dict[int, Shot]:
         WHERE id IN (SELECT value FROM json_each(?))"""
     rows = sql.execute(query, (json.dumps(wanted),))
     return {shot: Shot(shot, small, burst, bool(adopted), digest) for shot, small, burst, adopted, digest in rows}
+
+
+def contents(sql: sqlite3.Connection, shots: Mapping[int, Shot]) -> tuple[tuple[TaughtClass, ...], tuple[Scene, ...]]:
+    own, adopted = defaultdict(list), defaultdict(list)
+    for shot, number in sorted(places(sql).items()):
+        (adopted if shots[shot].adopted else own)[number].append(shots[shot])
+    boxed = tuple(Scene(shots[shot], boxes) for shot, boxes in scenes(sql).items())
+    for scene in boxed:
+        for number in {box.label for box in scene.boxes}:
+            own[number].append(scene.shot)
+    boxes, marked, chosen = Counter(box.label for each in boxed for box in each.boxes), backgrounds(sql), actions(sql)
+    classes = (
+        TaughtClass(n, name, tuple(own[n]), tuple(adopted[n]), n in marked, boxes[n], chosen.get(n))
+        for n, name in names(sql).items()
+    )
+    return tuple(classes), boxed
 
 
 def places(sql: sqlite3.Connection) -> dict[int, int]:

@@ -65,7 +65,7 @@ class Importer:
             if failure:
                 done.set_exception(failure)
             elif not progress:
-                done.set_result(work.added)
+                done.set_result(work.added + work.corrected)
         return True
 
     def _steps(self, work: Import, paths: Sequence[Path], number: int | None) -> Iterator[Progress]:
@@ -82,8 +82,9 @@ class Importer:
         notes = list(dict.fromkeys(str(each) for each in skipped if isinstance(each, InputNote)))
         errors = [each for each in skipped if not isinstance(each, InputNote)]
         more = [f"Skipped {counted(len(errors) - 1, 'other file')} too."] if len(errors) > 1 else []
-        text = " ".join([*map(str, errors[:1]), *more, work.summary, *notes[:MAX_NOTES]])
-        self._publish(Notice(text, error=bool(errors), transient=not skipped))
+        undo = ["Edit > Undo takes that back."] * bool(work.corrected)
+        text = " ".join([*map(str, errors[:1]), *more, work.summary, *undo, *notes[:MAX_NOTES]])
+        self._publish(Notice(text, error=bool(errors), transient=not (skipped or undo)))
 
 
 def _examples(work: Import, paths: Sequence[Path], number: int | None, skip: Skip) -> list[Example]:

@@ -149,3 +149,12 @@ def test_a_source_that_never_gives_a_frame_ends_the_playing_with_its_error(reade
         reader[0].submit(commands.play, parse_source("camera:0", pytest.fail)).result(60)
     with pytest.raises(PictureError, match="absent"):
         reader[0].submit(commands.play, *file_sources(tmp_path / "absent.jpg", pytest.fail)).result(60)
+
+
+def test_a_dropped_picture_that_is_in_another_class_moves_and_the_notice_says_so(client):
+    lime = [photographs("Lime")[0]]
+    assert [client.run(commands.add_files, lime, number) for number in (1, 2)] == [1, 1]
+    (notice,) = wait_for(lambda: client.notices("1 shot from “Class 1” to “Class 2”"))
+    assert not notice.transient
+    client.run(commands.undo)
+    assert [(entry.number, len(entry.shots)) for entry in client.session.snapshot.contents.classes] == [(1, 1)]

@@ -53,7 +53,7 @@ def test_a_removed_picture_leaves_the_file_and_the_others_stay(project):
         assert sql.execute("SELECT shot FROM pictures").fetchall() == [(drafts[1].shot,)]
 
 
-def test_a_picture_imported_again_gains_only_its_new_boxes(project):
+def test_a_picture_imported_again_gains_its_new_boxes(project):
     named = [Box("fig", FIRST.corners), Box("date", SECOND.corners)]
     assert [project.import_scene(plain(9), boxes, None, None) for boxes in (named[:1], named[:1], named)] == [1, 0, 1]
     assert stored(project) == ([(FIRST, SECOND)], {"fig": 1, "date": 1})

@@ -99,7 +99,7 @@ def test_class_folders_stay_inside_and_teach_the_same_classes_again(tmp_path):
 def test_names_too_long_for_a_folder_are_cut_and_kept_apart(tmp_path):
     project = open_project(tmp_path / "p.fewcam", model="easy", crops=1)
     for end in "ab":
-        project.teach("香" * 200 + end, plain(0))
+        project.teach("香" * 200 + end, plain(ord(end)))
     project.export(tmp_path / "out")
     assert sorted(path.name for path in (tmp_path / "out").iterdir()) == [f"{'香' * 80} ({at})" for at in (1, 2)]
 
