@@ -16,7 +16,7 @@ from .options import PATH, chosen_strictness, line_option, method_options, outpu
 @click.command(short_help="Run a project with no window, for a web page and other programs.")
 @click.argument("path", metavar="PROJECT", type=PATH)
 @click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, demo, a stream's URL, a video or a folder.")
-@click.option("--host", default="127.0.0.1", metavar="H", help="0.0.0.0 lets other devices in, with the token.")
+@click.option("--host", default="127.0.0.1", metavar="H", help="0.0.0.0 lets other devices in, and :: adds IPv6.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="It starts at 8720. 0 takes any free one.")
 @click.option(
     "--allow-actions", is_flag=True, help="Agree to the keys, calls and saved frames of the project's actions."
@@ -29,7 +29,8 @@ from .options import PATH, chosen_strictness, line_option, method_options, outpu
 def serve(path: Path, source: str | None, host: str, port: int | None, allow_actions: bool, **options: Any) -> int:
     """Answer for PROJECT over HTTP and a WebSocket, and serve a page that teaches it. It is created if it is missing.
 
-    It prints its link, waits for a camera that is not there yet, and runs until Ctrl+C or SIGTERM.
+    It prints its link, with the token that every request needs. It waits for a camera that is not there yet, and runs
+    until Ctrl+C or SIGTERM.
     """
     import segno
     from threadpoolctl import threadpool_limits
@@ -37,7 +38,8 @@ def serve(path: Path, source: str | None, host: str, port: int | None, allow_act
     from ...core.errors import FewcamError
     from ..addresses import is_remote, without_secrets
     from ..outputs.targets import parse_target
-    from ..server.server import DEFAULT_PORT, Server, listen
+    from ..server.listener import listen
+    from ..server.server import DEFAULT_PORT, Server
     from ..session import commands, events
     from ..session.launch import Flags, open_for_window
     from ..session.preferences import read_preferences

@@ -63,7 +63,8 @@ class ShareDialog(QDialog):
     def _start(self) -> None:
         import segno
 
-        from ..server.server import DEFAULT_PORT, Server, listen
+        from ..server.listener import listen
+        from ..server.server import DEFAULT_PORT, Server
 
         host = "0.0.0.0" if self.network.isChecked() else "127.0.0.1"
         try:

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import tempfile
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any
@@ -26,6 +27,9 @@ from .pages import add_pages
 
 READY_SECONDS = 60
 """The longest that a prediction waits for the model, and for new shots to count."""
+
+_DECODER, _PREDICTOR = ThreadPoolExecutor(1, "upload decoder"), ThreadPoolExecutor(1, "upload predictor")
+"""One picture at a time: a small file can take 620 MB to decode, and each run of a model has its own buffers."""
 
 _BINARY = {"type": "string", "format": "binary"}
 _PICTURE = {
@@ -98,7 +102,7 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
         frame = await _posted(request)
         for _ in range(READY_SECONDS * 50):
             if ready := await run(commands.settled_fit):
-                return result_json(await asyncio.to_thread(ready[0].predict, frame, ready[1]))
+                return result_json(await asyncio.wrap_future(_PREDICTOR.submit(ready[0].predict, frame, ready[1])))
             if broadcast.closed or not (session.snapshot.model or session.snapshot.jobs):
                 break
             await asyncio.sleep(0.02)
@@ -211,13 +215,18 @@ async def _posted(request: Request) -> Frame:
             data = b"".join([await each.read() for each in form.values() if isinstance(each, UploadFile)])
     else:
         data = await request.body()
-    return await asyncio.to_thread(_decoded, data)
+    return await asyncio.wrap_future(_DECODER.submit(_decoded, data))
 
 
 def _decoded(data: bytes) -> Frame:
     with tempfile.TemporaryDirectory() as folder:
         (path := Path(folder, "upload")).write_bytes(data)
-        return read_frame(path, name="the upload")
+        try:
+            return read_frame(path, name="the upload")
+        except PictureError as error:
+            cause = str(error)
+    # The first error's traceback holds the half-decoded picture, which must go before the next is decoded.
+    raise PictureError(cause)
 
 
 def _corners(text: str, frame: Frame) -> Corners:

@@ -13,6 +13,7 @@ _FILES = {
     "/page.js": ("page.js", "text/javascript"),
     "/page.css": ("page.css", "text/css"),
 }
+_TOKEN = "Every request needs the token from fewcam's link, as ?token= or as Authorization: Bearer."
 _WEBSOCKET = (
     "Each message is JSON with a type: state, when the classes, the tally or the camera change; result, for each "
     "answer; object, once for each object that passes; and action, when a class's actions fire."
@@ -20,7 +21,7 @@ _WEBSOCKET = (
 
 
 def add_pages(api: FastAPI) -> None:
-    api.description = f"A WebSocket is at /ws. {_WEBSOCKET}"
+    api.description = f"{_TOKEN} A WebSocket is at /ws. {_WEBSOCKET}"
     for path, (name, kind) in _FILES.items():
         _add_file(api, path, (files(assets) / "web" / name).read_bytes(), kind)
 

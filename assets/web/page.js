@@ -198,9 +198,10 @@ function act({label, say, sound, picture}) {
 
 function connect() {
   const socket = new WebSocket(address("ws").href.replace(/^http/, "ws"));
-  socket.onopen = () => { $("preview").src = address("preview.mjpg", {at: Date.now()}); };
+  socket.onopen = () => { tell(""); $("preview").src = address("preview.mjpg", {at: Date.now()}); };
   socket.onclose = () => {
     $("answer").textContent = "Connecting…";
+    ask("GET", "api/health"); // A WebSocket does not say why it was refused.
     setTimeout(connect, 1000);
   };
   socket.onmessage = ({data}) => {

@@ -1,4 +1,7 @@
-"""Prints each object that passes. Usage: python client.py LINK. It needs `pip install websockets`."""
+"""Prints each object that passes. It needs `pip install websockets`.
+
+Usage: python client.py "LINK", with the whole link that fewcam shows, since that holds the token.
+"""
 
 import json
 import sys

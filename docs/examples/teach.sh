@@ -1,6 +1,16 @@
 #!/bin/sh
-# Teaches a class from one picture, and asks about another. Usage: teach.sh http://127.0.0.1:8720 SHOT QUERY
+# Teaches a class from one picture, and asks about another.
+# Usage: teach.sh "LINK" SHOT QUERY, with the whole link that fewcam shows, since that holds the token.
 set -e
-curl -sf "$1/api/classes" -H "Content-Type: application/json" -d '{"name": "mug"}' && echo
-curl -sf "$1/api/classes/1/shots" --data-binary "@$2" && echo
-curl -sf "$1/api/predict" -F "picture=@$3" && echo
+base=${1%%/\?*} query=${1#*\?}
+
+ask() {
+    route=$1
+    shift
+    curl --silent --show-error --fail --globoff "$base/api/$route?$query" "$@"
+    echo
+}
+
+ask classes -H "Content-Type: application/json" -d '{"name": "mug"}'
+ask classes/1/shots --data-binary "@$2"
+ask predict -F "picture=@$3"

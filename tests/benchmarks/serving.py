@@ -1,4 +1,7 @@
-"""How `fewcam serve` keeps up, and what a kill loses. Usage: serving.py [latency] [watchers] [idle] [kills]"""
+"""How `fewcam serve` keeps up, and what a kill loses.
+
+Usage: serving.py [latency] [watchers] [idle] [kills] [overload]
+"""
 
 import asyncio
 import contextlib
@@ -17,20 +20,23 @@ from PIL import Image
 from websockets.asyncio.client import connect as connect_async
 from websockets.sync.client import connect
 
-from fewcam.app.server.server import Server, listen
+from fewcam.app.server.listener import listen
+from fewcam.app.server.server import Server
 from fewcam.app.session import commands, events
 from fewcam.core.backbones.model import load_model
 from fewcam.core.pictures.opencv import cv2
 from fewcam.core.project.actions import Actions
-from helpers.command import fewcam
+from helpers.command import FEWCAM, fewcam
 from helpers.data import PRODUCTS, class_folders, photographs, write_video
 from helpers.keys import key_window
+from helpers.overload import idle_clients, large_png, peak_megabytes, post_at_once
 from helpers.scenes import write_frames
 from helpers.screen import virtual_screen
 from helpers.serving import serving
 from helpers.session import Client, stored_classes
 
 SECONDS, WATCHERS, KILLS = 12, 20, 100
+CAP_BYTES = 2 * 10**9
 
 
 def shop(folder, frames_each):
@@ -91,13 +97,14 @@ def watchers(folder):
 
         async def preview():
             reader, writer = await asyncio.open_connection(server.host, server.port)
-            writer.write(b"GET /preview.mjpg HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            writer.write(server.head("GET", "/preview.mjpg"))
             with contextlib.closing(writer):
                 while await reader.read(2**20):
                     pass
 
         previews = [asyncio.create_task(preview()) for _ in range(count)]
-        sockets = [await connect_async(f"ws://{server.host}:{server.port}/ws", proxy=None) for _ in range(count or 1)]
+        address = f"ws://{server.host}:{server.port}/ws?{server.query}"
+        sockets = [await connect_async(address, proxy=None) for _ in range(count or 1)]
         rates = await asyncio.gather(*map(results, sockets))
         await asyncio.gather(*(socket.close() for socket in sockets))
         return max(rates) if all(task.cancel() for task in previews) else sys.exit("A preview has ended.")
@@ -140,8 +147,29 @@ def kills(folder):
     print(f"{KILLS} kills: {lost} of {shots} acknowledged shots lost")
 
 
+def overload(folder):
+    """Under Linux's limits on a process's data and open files. Meanwhile a client asks ten times a second."""
+    (project, video), picture, delays = shop(folder, 60), large_png(12_300), []
+    capped = "prlimit", f"--data={CAP_BYTES}", "--nofile=256", FEWCAM
+    with serving(project, "--source", video, command=capped) as server:
+        server.wait_for_answers()
+        before, statuses = peak_megabytes(server), []
+        with idle_clients(server, 2000):
+            uploads = threading.Thread(target=lambda: statuses.extend(post_at_once(server, [picture] * 8)))
+            began = time.monotonic()
+            uploads.start()
+            while uploads.is_alive():
+                asked = time.monotonic()
+                assert server.ask("GET", "/api/result")[0] == 200
+                delays.append(time.monotonic() - asked)
+                time.sleep(0.1)
+        print(f"8 pictures of {len(picture) / 1e6:.0f} MB: {statuses} in {time.monotonic() - began:.0f} s")
+        print(f"Peak resident memory: {before} MB before, {peak_megabytes(server)} MB after")
+    print(f"{len(delays)} other requests: median and worst ms", np.round(1000 * np.quantile(delays, [0.5, 1])))
+
+
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["FEWCAM_HOME"] = scratch
-        for part in sys.argv[1:] or ("latency", "watchers", "idle", "kills"):
+        for part in sys.argv[1:] or ("latency", "watchers", "idle", "kills", "overload"):
             globals()[part](Path(scratch))

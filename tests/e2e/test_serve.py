@@ -1,24 +1,27 @@
 import contextlib
 import shutil
 import signal
-import socket
 import subprocess
 import sys
 import threading
+from ipaddress import ip_address
 from pathlib import Path
 
+import psutil
 import pytest
 from PIL import Image
 from selenium.webdriver import ActionChains, Keys
 from websockets.exceptions import InvalidStatus
 
-from fewcam.app.server.guard import MAX_UPLOAD_BYTES, MAX_WATCHERS
+from fewcam.app.server.guard import MAX_WATCHERS
+from fewcam.app.server.uploads import MAX_UPLOAD_BYTES
 from fewcam.core.project.actions import Actions
 from fewcam.core.project.project import Project
 from helpers.belt import Belt
 from helpers.browser import phone
 from helpers.command import fewcam, json_lines, wait_for
 from helpers.data import CHECKOUT, need, photographs, write_video
+from helpers.overload import idle_clients, large_png, post_at_once
 from helpers.scenes import scene, write_frames
 from helpers.serving import next_message, serving
 from helpers.session import stored_classes
@@ -72,6 +75,7 @@ def test_bad_requests_are_refused_with_their_cause_and_change_nothing(server):
         (("POST", "/api/classes/1/shots?box=1,2", LIME[2].read_bytes()), {}, 400, "A box is"),
         (("POST", "/api/classes/1/shots?box=1,2,30,40", LIME[2].read_bytes()), {}, 409, "takes no boxes"),
         (("POST", "/api/predict"), {"Content-Length": str(10**9)}, 413, "20 MB"),
+        (("POST", "/api/classes", {"name": "x" * 10**6}), {}, 413, "1 MB"),
         (("POST", "/api/predict", chunks), {}, 413, "20 MB"),
     ):
         refusal = server.ask(*request, **headers)
@@ -79,32 +83,32 @@ def test_bad_requests_are_refused_with_their_cause_and_change_nothing(server):
     assert server.classes() == {"lime": 1}
 
 
-def test_another_site_needs_the_token(server):
-    for headers in (
-        {"Origin": "http://example.org"},
-        {"Origin": "null"},
-        {"Host": "example.org"},
-        {"Sec-Fetch-Site": "cross-site"},
-    ):
-        for method, path in (("GET", "/preview.mjpg"), ("POST", "/api/undo")):
-            statuses = [
-                server.ask(method, f"{path}?token={token}", **headers)[0] for token in ("", "%C3%A9", server.token)
-            ]
-            assert statuses == [403, 403, 200]
-    with pytest.raises(InvalidStatus, match="403"):
-        server.socket(origin="http://example.org")
-    with server.socket(f"?token={server.token}", origin="http://example.org") as stream:
+def test_everyone_needs_the_token_and_it_reaches_no_log(server, home, tmp_path):
+    paths = server.ask("GET", "/openapi.json")[1]["paths"]
+    routes = [(method.upper(), path.format(number=1, name="a")) for path in paths for method in paths[path]]
+    for method, path in [*routes, ("GET", "/"), ("GET", "/docs"), ("GET", "/openapi.json"), ("POST", "/page.js")]:
+        for query in ("", "?token=", "?token=%C3%A9", f"?token={server.token[:-1]}"):
+            status, answer = server.ask(method, path + query, token=False)
+            assert (status, "token" in answer["detail"]) == (401, True), path
+    assert [
+        server.ask("POST", "/api/undo", token=False, Origin="http://example.org", Authorization=f"Bearer {token}")[0]
+        for token in ("x", server.token)
+    ] == [401, 200]
+    with pytest.raises(InvalidStatus, match="401"):
+        server.socket(token=False)
+    with server.socket(origin="http://example.org") as stream:
         assert next_message(stream, "state")["task"] == "classify"
+    for path in (tmp_path / "p.log", home / "fewcam.log"):
+        wait_for(lambda path=path: "Watching" in path.read_text())
+        assert server.token not in path.read_text()
 
 
-def test_on_any_other_address_everyone_needs_the_token_which_is_shown_as_a_code(tmp_path):
-    need(sys.platform == "linux", "a second address on loopback")
-    with serving(tmp_path / "p.fewcam", "--source", "demo", "--host", "127.0.0.2", *QUICK) as server:
-        assert [
-            server.ask("GET", "/api/health", Host="localhost", Authorization=f"Bearer {token}")[0]
-            for token in ("x", server.token)
-        ] == [401, 200]
-        assert "█" in server.process.stdout.readline()
+def test_the_link_for_all_addresses_works_and_other_devices_get_a_code(tmp_path):
+    with serving(tmp_path / "p.fewcam", "--source", "demo", "--host", "::", *QUICK, FEWCAM_TOKEN="a/b &+é") as server:
+        with server.socket() as stream:
+            assert (server.ask("GET", "/")[0], next_message(stream, "state")["task"]) == (200, "classify")
+        server.process.terminate()
+        assert ("█" in server.process.stdout.read()) != ip_address(server.host).is_loopback
 
 
 def test_stalled_clients_hold_up_nobody_and_one_too_many_is_refused(server):
@@ -112,15 +116,24 @@ def test_stalled_clients_hold_up_nobody_and_one_too_many_is_refused(server):
     with contextlib.ExitStack() as stack:
         stream = stack.enter_context(server.socket())
         for _ in range(MAX_WATCHERS - 1):
-            stalled = stack.enter_context(socket.socket())
-            stalled.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
-            stalled.connect((server.host, server.port))
-            stalled.sendall(b"GET /preview.mjpg HTTP/1.1\r\nHost: localhost\r\n\r\n")
+            stalled = stack.enter_context(server.send(server.head("GET", "/preview.mjpg")))
             assert stalled.recv(12).endswith(b"200")
         assert server.ask("GET", "/preview.mjpg")[0] == 503
         assert len({next_message(stream, "result")["frame"] for _ in range(40)}) > 10
         assert teach(server, "lime", LIME[0])[0] == 201
     wait_for(lambda: server.ask("GET", "/preview.mjpg")[0] == 200)
+
+
+def test_it_answers_under_caps_on_memory_and_files_despite_idle_clients_and_large_pictures(server):
+    need(sys.platform == "linux", "Linux's limits on a process")
+    picture, process = large_png(4500), psutil.Process(server.process.pid)
+    assert server.ask("POST", "/api/predict", picture)[0] == 200
+    process.rlimit(psutil.RLIMIT_NOFILE, (256, 256))
+    process.rlimit(psutil.RLIMIT_DATA, (process.memory_info().data + 3 * 4 * 4500**2,) * 2)
+    with idle_clients(server, 600):
+        assert post_at_once(server, [picture[:-9999]] * 4) == [400] * 4
+        assert post_at_once(server, [picture] * 8) == [200] * 8
+        assert teach(server, "lime", LIME[0])[0] == 201
 
 
 def test_it_waits_for_its_camera_loads_no_qt_and_stops_cleanly(tmp_path):
@@ -161,8 +174,10 @@ def test_the_curl_and_python_examples_work(tmp_path):
         tmp_path / "belt.avi", (Image.fromarray(frame.pixels) for frame in Belt(1).frames(LIME[:1], 200)), 10
     )
     with serving(tmp_path / "p.fewcam", "--source", video, "--no-unknown", *QUICK) as server:
-        printed = subprocess.check_output(["sh", EXAMPLES / "teach.sh", server.base, *LIME[:2]], text=True)
+        printed = subprocess.check_output(["sh", EXAMPLES / "teach.sh", server.link, *LIME[:2]], text=True)
         assert json_lines(printed)[-1]["label"] == "mug"
+        refused = subprocess.run(["sh", EXAMPLES / "teach.sh", server.base, *LIME[:2]], capture_output=True, text=True)
+        assert (refused.returncode != 0, "401" in refused.stderr) == (True, True)
         with subprocess.Popen([sys.executable, EXAMPLES / "client.py", server.link], stdout=subprocess.PIPE) as client:
             line = client.stdout.readline()
             client.kill()

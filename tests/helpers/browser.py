@@ -10,13 +10,13 @@ from .data import need
 
 
 @contextlib.contextmanager
-def phone():
+def phone(*more_flags):
     need(shutil.which("chromium") and shutil.which("chromedriver"), "Chromium and its driver")
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
     flags += " disable-sync"
-    for flag in flags.split() + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
+    for flag in [*flags.split(), *more_flags] + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
         options.add_argument(f"--{flag}")
     options.add_experimental_option("mobileEmulation", {"deviceMetrics": {"width": 360, "height": 740, "touch": False}})
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})

@@ -4,8 +4,9 @@ import contextlib
 import http.client
 import json
 import os
+import socket
 import subprocess
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, unquote, urlsplit
 
 from websockets.sync.client import connect
 
@@ -13,30 +14,47 @@ from .command import FEWCAM, wait_for
 
 
 class Served:
-    def __init__(self, process, link):
+    def __init__(self, process, link, tls=None):
         url = urlsplit(link)
-        self.process, self.link, self.host, self.port, self.token = process, link, url.hostname, url.port, url.query[6:]
-        self.base = f"http://{url.netloc}"
+        self._folder, self._tls = url.path.rstrip("/"), {"context": tls} if tls else {}
+        self.process, self.link, self.host, self.port = process, link, unquote(url.hostname), url.port
+        self.base, self.query, self.token = link.partition("/?")[0], url.query, parse_qs(url.query)["token"][0]
 
-    def ask(self, method, path, body=None, **headers):
+    def ask(self, method, path, body=None, token=True, **headers):
         """The status, and the JSON or the bytes. A dict is sent as JSON."""
+        path += f"{'&' if '?' in path else '?'}{self.query}" if token else ""
         headers = {name.replace("_", "-"): value for name, value in headers.items()}
         if isinstance(body, dict):
             body, headers = json.dumps(body), {"Content-Type": "application/json"} | headers
-        with contextlib.closing(http.client.HTTPConnection(self.host, self.port, timeout=90)) as connection:
-            connection.request(method, path, body, headers)
+        kind = http.client.HTTPSConnection if self._tls else http.client.HTTPConnection
+        with contextlib.closing(kind(self.host, self.port, timeout=90, **self._tls)) as connection:
+            connection.request(method, self._folder + path, body, headers)
             response = connection.getresponse()
             data = b"" if "multipart" in response.getheader("content-type", "") else response.read()
             return response.status, json.loads(data) if data and "json" in response.getheader("content-type") else data
 
-    def socket(self, query="", **options):
-        return connect(f"ws://{self.host}:{self.port}/ws{query}", proxy=None, **options)
+    def socket(self, token=True, **options):
+        address = f"{self.base.replace('http', 'ws', 1)}/ws?{self.query if token else ''}"
+        return connect(address, proxy=None, ssl=self._tls.get("context"), **options)
+
+    def send(self, data):
+        """A connection that has sent this, and has little room for an answer."""
+        client = socket.socket()
+        client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1024)
+        client.settimeout(60)
+        client.connect((self.host, self.port))
+        client.sendall(data)
+        return client
+
+    def head(self, method, path, *headers):
+        """The start of a request with the token, for a plain socket."""
+        return "\r\n".join([f"{method} {path}?{self.query} HTTP/1.1", "Host: localhost", *headers, "", ""]).encode()
 
     def classes(self):
-        return {each["name"]: each["shots"] for each in self.ask("GET", f"/api/classes?token={self.token}")[1]}
+        return {each["name"]: each["shots"] for each in self.ask("GET", "/api/classes")[1]}
 
     def wait_for_answers(self):
-        wait_for(lambda: self.ask("GET", f"/api/result?token={self.token}")[0] == 200)
+        wait_for(lambda: self.ask("GET", "/api/result")[0] == 200)
 
 
 def next_message(socket, kind, wanted=lambda message: True):

@@ -54,6 +54,11 @@ def test_the_share_switch_serves_the_windows_own_project(ui):
     )
     ui.settle()
     assert ui.classes == {"mug": 0}
+    with pytest.raises(OSError, match="401"):
+        opener.open(address.partition("?")[0])
+    dialog.network.setChecked(True)
+    address = dialog.link.text().replace("/?", "/api/classes?")
+    assert json.load(opener.open(address))[0]["name"] == "mug"
     dialog.switch.setChecked(False)
     with pytest.raises(OSError, match="refused"):
         opener.open(address)
