@@ -190,7 +190,7 @@ def _baselines(model: Model, scenes: Sequence[Sequence[Frame]], report: Report) 
     if model.on_cpu and has_openvino() and find_spec("nncf"):
         report(Progress("Quantising for openvino-int8"))
         # The taught frames, so that it is calibrated on the very scene that it is then compared on.
-        box = partial(crop_box, width=demo.WIDTH, height=demo.HEIGHT, layout=model.crop_layout)
+        box = partial(crop_box, width=demo.WIDTH, height=demo.HEIGHT)
         samples = [(frame.pixels, [box(at)]) for scene in scenes for at, frame in enumerate(scene[:SHOTS])]
         runtimes["openvino-int8"] = baselines.OpenVinoInt8Runtime(networks, model.backbones, fetched, samples)
     elif model.on_cpu:

@@ -14,7 +14,7 @@ from PIL import Image
 from torch import Tensor
 
 from ..core.arrays import Indexes, Picture
-from ..core.backbones.crops import crop_box
+from ..core.backbones.crops import centred_square
 from ..core.errors import DataError, PictureError
 from ..core.pictures.data_sets import Classes
 from ..core.pictures.folders import Skip
@@ -61,7 +61,7 @@ def read_corpus(class_split: ClassSplit, recipe: Recipe, device: torch.device, s
     resident = len(samples) * 3 * side**2 <= recipe.resident_mb << 20 or not isinstance(samples[0], PictureFile)
 
     def centre(picture: Picture) -> Tensor:
-        left, top, right, bottom = crop_box(0, picture.shape[1], picture.shape[0])
+        left, top, right, bottom = centred_square(picture.shape[1], picture.shape[0])
         return stretched(picture[top:bottom, left:right], recipe.size)
 
     held = {name: some[: recipe.validation_pictures] for name, some in class_split.validation.items()}

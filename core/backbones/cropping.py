@@ -4,7 +4,7 @@ import math
 import random
 from dataclasses import dataclass
 
-from .crops import EDGE_TO_EDGE, KEPT_CROPS, SQUARES, Box, crop_box
+from .crops import KEPT_CROPS, Box, centred_square, crop_box
 
 
 @dataclass(frozen=True)
@@ -13,9 +13,7 @@ class Cropping:
     smallest_area: float | None = None
     """With this, several crops are the paper's random resized crops, and not fewcam's fixed ones."""
     centre: float = 1.0
-    """The side of a lone crop, as a share of the picture's shorter side."""
-    layout: int = EDGE_TO_EDGE
-    """Of several fixed crops. A lone one is a centred square, as in the papers."""
+    """A lone crop is a centred square, as in the papers. This is its share of the picture's shorter side."""
 
     def __str__(self) -> str:
         """Equal wherever the boxes are."""
@@ -24,7 +22,7 @@ class Cropping:
         return (
             f"{self.count} random boxes of area {self.smallest_area} to 1"
             if self.smallest_area
-            else f"{self.count} fixed {'squares' if self.layout == SQUARES else 'crops, edge to edge'}"
+            else f"{self.count} fixed crops, edge to edge"
         )
 
     @property
@@ -41,9 +39,9 @@ class Cropping:
             side = max(round(self.centre * min(width, height)), 1)
             left, top = (width - side) // 2, (height - side) // 2
             return [(left, top, left + side, top + side)]
-        return [
-            crop_box(index, width, height, self.layout if self.count > 1 else SQUARES) for index in range(self.count)
-        ]
+        if self.count == 1:
+            return [centred_square(width, height)]
+        return [crop_box(index, width, height) for index in range(self.count)]
 
 
 def _random_box(chance: random.Random, width: int, height: int, smallest_area: float) -> Box:
@@ -54,4 +52,4 @@ def _random_box(chance: random.Random, width: int, height: int, smallest_area: f
         if 0 < across <= width and 0 < down <= height:
             left, top = int(chance.random() * (width - across + 1)), int(chance.random() * (height - down + 1))
             return left, top, left + across, top + down
-    return crop_box(0, width, height)
+    return centred_square(width, height)

@@ -11,11 +11,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:  # `fewcam --help` reads the limits here, and does not wait for NumPy.
     from ..arrays import Picture
 
-SQUARES, EDGE_TO_EDGE = LAYOUTS = 1, 2
-"""Ways to lay out the crops, which are alike on a square picture. A project keeps the one that it was made with.
-
-The number is part of the key of stored features. Add one when the boxes or their resizing change.
-"""
+VERSION = 2
+"""Part of the key of stored features. Raise it when the boxes or their resizing change."""
 
 MAX_CROPS = 100
 
@@ -34,24 +31,24 @@ def crop_shares(index: int) -> tuple[float, float, float]:
     return ((1 + _halton(index, 5)) / 2, _halton(index, 2), _halton(index, 3)) if index else (1.0, 0.5, 0.5)
 
 
-def is_square(index: int, layout: int) -> bool:
+def is_square(index: int) -> bool:
     """The others keep the picture's shape, and are squeezed. A few squares keep a centred object large and true."""
-    return layout == SQUARES or index % 4 == 1
+    return index % 4 == 1
 
 
-def crop_box(index: int, width: int, height: int, layout: int = SQUARES) -> Box:
-    """Crop 0 is the whole picture, or with `SQUARES` its largest centred square."""
+def centred_square(width: int, height: int) -> Box:
+    """The largest."""
+    side = min(width, height)
+    left, top = round((width - side) / 2), round((height - side) / 2)
+    return left, top, left + side, top + side
+
+
+def crop_box(index: int, width: int, height: int) -> Box:
+    """Crop 0 is the whole picture."""
     area, x, y = crop_shares(index)
-    if layout == SQUARES:
-        across = down = min(math.ceil(math.sqrt(area * width * height)), width, height)
-    elif is_square(index, layout):
-        side = min(width, height)
-        left, top, right, bottom = crop_box(index, side, side)
-        x, y = (width - side) // 2, (height - side) // 2
-        return left + x, top + y, right + x, bottom + y
-    else:
-        across, down = (math.ceil(math.sqrt(area * side * side)) for side in (width, height))
-    left, top = round(x * (width - across)), round(y * (height - down))
+    wide, high = [min(width, height)] * 2 if is_square(index) else (width, height)
+    across, down = (math.ceil(math.sqrt(area * side * side)) for side in (wide, high))
+    left, top = (width - wide) // 2 + round(x * (wide - across)), (height - high) // 2 + round(y * (high - down))
     return left, top, left + across, top + down
 
 

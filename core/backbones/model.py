@@ -13,7 +13,7 @@ from ..errors import DownloadError, HelperCrashed, ModelError, UsageError
 from ..progress import Progress, Report, silent
 from .backbone import Backbone
 from .catalogue import BUNDLED, HAND_VIEWS, HANDS, full_name, parse_model
-from .crops import EDGE_TO_EDGE, Cuts, crop_box
+from .crops import VERSION, Cuts, crop_box
 from .embedding import Embedding, Extractor
 from .hands import shape
 from .hands.embedding import HandEmbedder
@@ -54,7 +54,6 @@ class Model:
     backbones: tuple[Backbone, ...]
     weight_keys: tuple[str, ...]
     runtime: Runtime
-    crop_layout: int = EDGE_TO_EDGE
     hands: HandEmbedder | None = None
     """For `hands`, whose runtime holds only the network that sees the two pictures."""
     patches: PatchNetwork | None = None
@@ -67,10 +66,7 @@ class Model:
     @property
     def keys(self) -> tuple[str, ...]:
         """Each backbone's key for stored features."""
-        return tuple(f"{key} crops-v{self.crop_layout}" for key in self.weight_keys)
-
-    def with_crop_layout(self, layout: int) -> "Model":
-        return self if layout == self.crop_layout else replace(self, crop_layout=layout)
+        return tuple(f"{key} crops-v{VERSION}" for key in self.weight_keys)
 
     @property
     def titles(self) -> tuple[str, ...]:
@@ -103,7 +99,7 @@ class Model:
         `previous` is that of the frame before, in a stream. Hands are looked for where it has them.
         """
         height, width = picture.shape[:2]
-        boxes = [crop_box(index, width, height, self.crop_layout) for index in crops]
+        boxes = [crop_box(index, width, height) for index in crops]
         if self.hands:
             return self.hands.embed(self.runtime.embed, picture, boxes, crops.start, previous)
         views = self.runtime.embed([(picture, boxes)])

@@ -79,7 +79,7 @@ class Request:
         counts = sorted({1, count}) if self.ablation else [count]
         if self.paper:
             return [self.paper.cropping(each, data.split) for each in counts]
-        return [Cropping(each, layout=data.settings.crop_layout) for each in counts]
+        return [Cropping(each) for each in counts]
 
     def prepared(self, features: FeatureSet) -> FeatureSet:
         return self.paper.prepare(features) if self.paper else features.centred()

@@ -55,7 +55,7 @@ def subjects_of(
         for cropping, extracted in zip(croppings, found, strict=True):
             about = {
                 "model": model.name,
-                "backbones": list(model.with_crop_layout(cropping.layout).keys),
+                "backbones": list(model.keys),
                 "pretrained": any(backbone.from_hub for backbone in model.backbones),
                 "trained_on": sorted({name for backbone in model.backbones for name in backbone.base_classes}),
                 "device": model.device.name,

@@ -33,7 +33,7 @@ class ShotFeatures:
     """A shot counts from its first crop on, so the others can follow when there is time."""
 
     def __init__(self, project: Project, model: Model, crops: int, skip: Skip) -> None:
-        self.model = model.with_crop_layout(project.settings.crop_layout)
+        self.model = model
         self.crops = self.steps = crops
         self._project = project
         self._skip = skip
@@ -84,8 +84,7 @@ class ShotFeatures:
 
     def support_set(self) -> SupportSet:
         embedded = {shot: embedding for shot, embedding in self._embeddings.items() if embedding.crops}
-        extractor, rule = self.model.extractor(self.crops), self._project.settings.threshold_rule
-        return SupportSet(self._contents, embedded, extractor, self._some_borders(), rule)
+        return SupportSet(self._contents, embedded, self.model.extractor(self.crops), self._some_borders())
 
     def _some_borders(self) -> list[Features]:
         """Of the oldest and the newest shots, so that an edit seldom needs more than one decoded."""

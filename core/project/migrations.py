@@ -6,15 +6,12 @@ the released steps, so change the format only by adding a step. A step may chang
 
 import sqlite3
 
-from ..backbones.crops import EDGE_TO_EDGE
-from ..tasks.classify.familiarity import SECOND_RULE
-
 APPLICATION_ID = int.from_bytes(b"fewc")
 
 _FORMAT_1 = f"""
 PRAGMA application_id = {APPLICATION_ID};
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-INSERT INTO settings VALUES ('crop_layout', '{EDGE_TO_EDGE}'), ('threshold_rule', '{SECOND_RULE}');
+INSERT INTO settings VALUES ('crop_layout', '2'), ('threshold_rule', '2');
 CREATE TABLE classes (number INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, background INTEGER NOT NULL DEFAULT 0);
 CREATE TABLE shots (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

@@ -26,7 +26,7 @@ class PatchFeatures:
     """No plan has more steps."""
 
     def __init__(self, project: Project, model: Model, task: PatchTask, skip: Skip) -> None:
-        self.model = model.with_crop_layout(project.settings.crop_layout)
+        self.model = model
         self._project, self._task, self._skip = project, task, skip
         self._extractor = self.model.extractor(1)
         self._memory: dict[tuple[int, str], Arrays] = {}

@@ -13,7 +13,6 @@ from ..heads.interface import Head
 from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..project.contents import Contents
-from .classify.familiarity import SECOND_RULE
 from .result import FrameResult
 
 Arrays = tuple[NDArray, ...]
@@ -31,7 +30,6 @@ class SupportSet:
     extractor: Extractor
     borders: Sequence[Features] = ()
     """Of some of the shots, to tell where they were taken."""
-    threshold_rule: int = SECOND_RULE
     arrays: Callable[[int, str], Arrays | None] = lambda shot, key: None
     """In place of the embeddings, for a `PatchTask`: by shot and key, once made. Call it only during the fit."""
 

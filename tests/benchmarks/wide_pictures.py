@@ -8,7 +8,6 @@ import numpy as np
 from PIL import Image, ImageOps
 
 from fewcam.core import FeatureSet, Plan, evaluate
-from fewcam.core.backbones.crops import LAYOUTS
 from fewcam.core.backbones.model import load_model
 from helpers.data import data
 
@@ -62,6 +61,6 @@ if __name__ == "__main__":
         "A centred object, 16:9": [list(dogs_amid_clutter(WIDE))],
         "A centred object, 3:4": [list(dogs_amid_clutter((360, 480)))],
     }
-    models = [load_model("default", "cpu").with_crop_layout(layout) for layout in LAYOUTS]
+    model = load_model("default", "cpu")
     for title, sets in trials.items():
-        print(title, *(f"{np.mean([accuracy(model, each) for each in sets]):.1f}" for model in models), flush=True)
+        print(title, f"{np.mean([accuracy(model, each) for each in sets]):.1f}", flush=True)

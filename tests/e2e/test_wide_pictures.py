@@ -5,7 +5,6 @@ import pytest
 from PIL import Image
 
 from fewcam.core import open_project
-from fewcam.core.backbones.crops import SQUARES
 from fewcam.core.project.project import Project
 from helpers.command import fewcam, json_lines
 from helpers.data import photographs
@@ -51,11 +50,8 @@ def test_a_region_that_cannot_be_is_refused(tmp_path, region):
     assert (done.returncode, "in percent" in done.stderr) == (2, True)
 
 
-@pytest.mark.parametrize("old", [False, True])
-def test_an_exported_file_crops_a_wide_picture_as_its_project_does(yard, tmp_path, old):
-    with Project(tmp_path / "p.fewcam", write=True) as made:
-        made.change_settings(**{"crop_layout": SQUARES} if old else {})
-    project = open_project(made.path, model="easy", device="cpu")
+def test_an_exported_file_crops_a_wide_picture_as_its_project_does(yard, tmp_path):
+    project = open_project(tmp_path / "p.fewcam", model="easy", device="cpu")
     project.teach_classes(yard / "shots")
     project.export(tmp_path / "p.onnx")
     files = sorted(yard.glob("new/*/*"))[::4]

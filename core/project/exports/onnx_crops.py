@@ -2,7 +2,7 @@
 
 from onnx import TensorProto
 
-from ...backbones.crops import SQUARES, crop_shares, is_square
+from ...backbones.crops import crop_shares, is_square
 from ...backbones.grids import MIN_CELLS, PATCH_SIDE
 from ...backbones.networks.onnx_graph import Value
 from ...pictures.stills import MAX_SHOT_SIDE
@@ -26,15 +26,14 @@ def fractions(value: Value) -> Value:
     return value.op("Cast", to=TensorProto.FLOAT)
 
 
-def cropped(image: Value, crops: int, layout: int) -> list[Value]:
+def cropped(image: Value, crops: int) -> list[Value]:
     """image: uint8 (height, width, 3). Returns (1, 3, height, width) for each crop."""
     planes, sides = shrunk(image)
-    pixels, shorter = sides.op("ReduceProd"), sides.op("ReduceMin")
+    shorter = sides.op("ReduceMin")
     cuts = []
     for index, (area, x, y) in enumerate(map(crop_shares, range(crops))):
-        whole = shorter if layout != SQUARES and is_square(index, layout) else sides
-        size = ((pixels if layout == SQUARES else whole * whole) * area).op("Sqrt").op("Ceil")
-        size = size.op("Min", shorter) if layout == SQUARES else size
+        whole = shorter if is_square(index) else sides
+        size = (whole * whole * area).op("Sqrt").op("Ceil")
         corner = ((sides - whole) * 0.5).op("Floor") + ((whole - size) * [y, x]).op("Round")
         cuts.append(planes.op("Slice", integers(corner), integers(corner + size), [2, 3]))
     return cuts

@@ -80,7 +80,7 @@ def export_onnx(model: Model, fitted: FittedTask, path: Path, report: Report) ->
         metadata = {"labels": list(VERDICTS.values()), "threshold": 1.0, "numbers": list(VERDICTS)}
     elif isinstance(fitted, FittedClassifyTask) and (support := fitted.classifier.support).names:
         outputs = {"scores": (TensorProto.FLOAT, [len(support.names)]), "familiarity": (TensorProto.FLOAT, [])}
-        values = _classify(image, fitted, model.crop_layout, networks)
+        values = _classify(image, fitted, networks)
         metadata = {
             "labels": list(support.names),
             "threshold": fitted.classifier.strictness,
@@ -114,12 +114,10 @@ def _patches(graph: Graph, model: Model, report: Report) -> Network:
     return partial(graph.call, onnx.load(onnx_path(model.patches.backbone)))
 
 
-def _classify(
-    image: Value, fitted: FittedClassifyTask, layout: int, networks: Sequence[tuple[int, Network]]
-) -> list[Value]:
+def _classify(image: Value, fitted: FittedClassifyTask, networks: Sequence[tuple[int, Network]]) -> list[Value]:
     head, familiarity = fitted.classifier.fitted, fitted.classifier.support.familiarity
     assert head is not None and isinstance(familiarity, Familiarity), "shots, and no hands"
-    cuts = onnx_crops.cropped(image, fitted.extractor.crops, layout)
+    cuts = onnx_crops.cropped(image, fitted.extractor.crops)
     batches = {size: onnx_crops.batch(cuts, size) for size in dict(networks)}
     views = [run(batches[size]).op("ReduceMean", [0]) for size, run in networks]
     return [onnx_heads.scores(head, views).op("Squeeze", [0]), onnx_heads.familiarity(familiarity, views)]

@@ -9,9 +9,6 @@ from .listed_crops import Crops
 DEFAULT_STRICTNESS = 0.5
 """Strictness is the least familiarity that gets a label."""
 
-FIRST_RULE, SECOND_RULE = THRESHOLD_RULES = 1, 2
-"""Ways to set the novelty that a class allows. A project keeps the one that it was made with."""
-
 ONE_SHOT = 0.7
 """The novelty that a class of one shot allows, where the classes have nothing in common."""
 
@@ -50,7 +47,7 @@ class Familiarity:
         membership: Weights,
         crops: Crops | None = None,
         memo: "Memo | None" = None,
-        rule: int = SECOND_RULE,
+        whiten: bool = True,
     ) -> None:
         """support: (..., shots, dim) for each view. membership: (shots, classes). crops: (..., shots, crops, dim)."""
         spans, keys, known = [], [], memo or {}
@@ -63,10 +60,10 @@ class Familiarity:
         if memo is not None:
             memo.clear()
             memo.update(zip(keys, spans, strict=True))
-        self.allowed = (_allowances if rule == SECOND_RULE else _first_allowances)(spans)
+        self.allowed = _allowances(spans)
         self.nuisance = self.shrinking = None
         """Directions in which pictures of one class differ, (..., directions, dim), and how far each is shrunk."""
-        if rule == SECOND_RULE and len(membership) <= _MAX_WHITENED:
+        if whiten and len(membership) <= _MAX_WHITENED:
             self.nuisance, self.shrinking = _nuisance(spans)
             spans = [_Span((span.shots,), (self._whitened(span.rows),)) for span in spans]
         self.basis = np.concatenate([span.basis for span in spans], axis=-2)
@@ -103,7 +100,7 @@ def _nuisance(spans: list["_Span"]) -> tuple[Features, Features]:
 
 def _allowances(spans: list["_Span"]) -> Features:
     """The novelty that each class allows: (..., classes). The constants were fitted on five sets of pictures."""
-    _, distinct, floor = _floor(spans, shrinking=0.29)
+    distinct, floor = _floor(spans)
     # Each shot that a class has lowers the residuals of its other pictures. Allowing for that lets classes of any size
     # share what their own shots show, each left out in turn. A few shots say little, so each leans on the others.
     weights, falloff = distinct - 1, 0.61
@@ -115,16 +112,8 @@ def _allowances(spans: list["_Span"]) -> Features:
     return floor * np.maximum(1.17 * expected**0.58 / floor, 1) ** np.minimum(total / 2, 1)
 
 
-def _first_allowances(spans: list["_Span"]) -> Features:
-    apart, distinct, floor = _floor(spans, shrinking=0.4)
-    own = np.maximum(np.stack([span.left_out for span in spans], axis=-1), 1e-6) / np.sqrt(apart)
-    widening, weights = np.maximum(1.2 * own, own * (np.sqrt(apart) / own) ** (1 / 3)) / floor, distinct - 1
-    shared = np.vecdot(weights, widening)[..., None] / np.maximum(weights.sum(axis=-1, keepdims=True), 1)
-    return floor * np.maximum((weights * widening + _LEANING * shared) / (weights + _LEANING), 1)
-
-
-def _floor(spans: list["_Span"], shrinking: float) -> tuple[Features, Features, Features]:
-    """How far apart the classes lie, their numbers of distinct shots, and the novelty that each allows at least.
+def _floor(spans: list["_Span"]) -> tuple[Features, Features]:
+    """The classes' numbers of distinct shots, and the novelty that each allows at least.
 
     That needs no second shot, and a burst of near copies cannot shrink it. The classes share their count, or one that
     was held still would take the unknown objects from one that was turned about.
@@ -133,7 +122,7 @@ def _floor(spans: list["_Span"], shrinking: float) -> tuple[Features, Features, 
     apart = _apart(shots, spans)
     distinct = np.stack([span.distinct(apart[..., at]) for at, span in enumerate(spans)], axis=-1)
     count = np.minimum(np.exp(np.log(distinct).mean(axis=-1, keepdims=True)), [some.shape[-2] for some in shots])
-    return apart, distinct, ONE_SHOT * apart**0.25 / count**shrinking
+    return distinct, ONE_SHOT * apart**0.25 / count**0.29
 
 
 def _apart(shots: list[Features], spans: list["_Span"]) -> Features:

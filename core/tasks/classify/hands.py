@@ -8,7 +8,7 @@ from ...arrays import Features, Views, Weights
 from ...backbones.hands.shape import UPRIGHT_DIM
 from ...heads.fusion import FittedFusion, Fusion
 from ...heads.geometry import lengths, softmax
-from .familiarity import FIRST_RULE, Familiarity
+from .familiarity import Familiarity
 from .listed_crops import Crops
 
 VIEW_WEIGHTS = "0.85/0.1/0.05"
@@ -31,10 +31,13 @@ class FittedHandFusion(FittedFusion):
 
 
 class HandFamiliarity:
-    """By the hand's shape. Only where no hand is found does the look of the picture count."""
+    """By the hand's shape. Only where no hand is found does the look of the picture count.
+
+    The shape is not whitened, since its limit is a fixed distance between landmarks.
+    """
 
     def __init__(self, support: Views, membership: Weights, crops: Crops | None) -> None:
-        self._shape = Familiarity(_upright(support), membership, rule=FIRST_RULE)
+        self._shape = Familiarity(_upright(support), membership, whiten=False)
         self._picture = Familiarity(support[2:], membership, crops and crops[2:])
         self._allowed = ALLOWED_NOVELTY * (0.8 + 1 / membership.sum(axis=0).clip(max=5))
 

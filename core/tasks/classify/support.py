@@ -12,7 +12,7 @@ from ...heads.fusion import FittedFusion, Fusion
 from ...heads.interface import FittedHead, Head
 from ...heads.linear import Moments
 from ...heads.transductive_fusion import TransductiveFusion
-from .familiarity import SECOND_RULE, Familiarity, Memo, spread
+from .familiarity import Familiarity, Memo, spread
 from .hands import FittedHandFusion, HandFamiliarity, with_hand_weights
 from .listed_crops import Crops
 
@@ -45,7 +45,6 @@ class Support:
     """Shared with the project's earlier supports."""
     hands: bool = False
     """Whether these are the three views of the `hands` model."""
-    threshold_rule: int = SECOND_RULE
 
     @cached_property
     def labels(self) -> Indexes:
@@ -71,7 +70,7 @@ class Support:
             return self.own.familiarity
         if self.hands:
             return HandFamiliarity(self.views, self.membership, self.crops)
-        return Familiarity(self.views, self.membership, self.crops, self.memo, self.threshold_rule)
+        return Familiarity(self.views, self.membership, self.crops, self.memo)
 
     def fitted(self, head: Head, unlabelled: Views | None = None) -> FittedHead:
         """Only fusion has a use for single crops, or for unlabelled pictures."""

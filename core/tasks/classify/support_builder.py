@@ -72,7 +72,6 @@ class SupportBuilder:
             moments=tuple(view.result() for view in moments),
             memo=self._memo,
             hands=self.extractor.titles == VIEW_TITLES,
-            threshold_rule=support.threshold_rule,
         )
 
     def _pool(self, shot: int, embedding: Embedding) -> _Pooled:

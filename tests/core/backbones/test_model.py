@@ -23,7 +23,7 @@ def test_pytorch_and_onnx_runtime_agree_on_every_crop(name):
     sizes = (256, 256), (192, 256), (100, 100), (64, 48), (1800, 1200)
     for file, size in zip((photographs(product)[0] for product in PRODUCTS[::2]), sizes, strict=True):
         picture = np.asarray(Image.open(file).resize(size))
-        boxes = [crop_box(index, picture.shape[1], picture.shape[0], onnx.crop_layout) for index in range(4)]
+        boxes = [crop_box(index, picture.shape[1], picture.shape[0]) for index in range(4)]
         for ours, theirs in zip(
             pytorch.embed([(picture, boxes[:1]), (picture, boxes[1:])]),
             onnx.embed(picture, range(4)).views,
