@@ -18,12 +18,12 @@ from ..core.backbones.model import Model, Runtime, prepare
 from ..core.backbones.runtimes.cpu_runtime import usable_cores
 from ..core.backbones.runtimes.engines import has_openvino
 from ..core.backbones.runtimes.libraries import GET_PYTORCH
+from ..core.classifier.familiarity import DEFAULT_STRICTNESS
 from ..core.heads.geometry import unit
 from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
 from ..core.progress import Progress, Report
 from ..core.project.contents import Contents, Shot, TaughtClass
-from ..core.tasks.classify.familiarity import DEFAULT_STRICTNESS
 from ..core.tasks.classify.task import ClassifyTask
 from ..core.tasks.interface import FitOptions, SupportSet
 from .session.heads import HeadSelection

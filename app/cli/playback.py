@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import Cancelled, PictureError, SourceError, UsageError
-from ...core.heads.interface import Head
+from ...core.heads.base import BaseHead
 from ...core.pictures.folders import is_video
 from ...core.pictures.frame import Frame
 from ...core.progress import Progress, Report
@@ -53,7 +53,7 @@ class Playback:
 
         return checked
 
-    def fit(self, session: Session, overrides: Overrides, context: FitContext, head: Head) -> FittedProject:
+    def fit(self, session: Session, overrides: Overrides, context: FitContext, head: BaseHead) -> FittedProject:
         done = session.submit(commands.fit_once, overrides, context, head)
         list(self._results_until(done))
         return done.result()

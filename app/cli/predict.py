@@ -22,7 +22,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
-    from ...core.heads.interface import Head
+    from ...core.heads.base import BaseHead
     from ...core.pictures.region import Region
     from ...core.tasks.result import FrameResult
 
@@ -133,7 +133,7 @@ def predict(
     return skip.status
 
 
-def _head_for_batches(head: "Head", task: str, *, named: bool) -> "Head":
+def _head_for_batches(head: "BaseHead", task: str, *, named: bool) -> "BaseHead":
     from ...core.errors import UsageError
     from ...core.heads.transductive_fusion import TransductiveFusion
 

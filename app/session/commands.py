@@ -15,7 +15,7 @@ from ...core.backbones.catalogue import HANDS
 from ...core.backbones.embedding import Ablation
 from ...core.boxes import Box, Corners
 from ...core.errors import PictureError, ProjectError
-from ...core.heads.interface import Head
+from ...core.heads.base import BaseHead
 from ...core.pictures.annotations.data_set import implies_detection
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
@@ -50,7 +50,7 @@ def start(workspace: Workspace, flags: Flags, remark: str | None = None) -> None
             workspace.publish(Notice(remark))
 
 
-def fit_once(workspace: Workspace, overrides: Overrides, context: FitContext, head: Head) -> FittedProject:
+def fit_once(workspace: Workspace, overrides: Overrides, context: FitContext, head: BaseHead) -> FittedProject:
     """In place of `start`, for a read-only project. The file is closed afterwards, so that it can be replaced."""
     with workspace.project as project:
         fitted = fit(project, overrides, context, head)

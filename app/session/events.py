@@ -9,6 +9,9 @@ import numpy as np
 
 from ...core.arrays import Picture
 from ...core.boxes import Corners
+from ...core.classifier.check import Check
+from ...core.classifier.explanation import Evidence, Neighbour
+from ...core.classifier.feature_map import FeatureMap
 from ...core.evaluation.outcome import Evaluation
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
@@ -16,9 +19,6 @@ from ...core.progress import Progress
 from ...core.project.actions import Actions
 from ...core.project.contents import CLASSIFY, Contents
 from ...core.project.project import SceneDraft
-from ...core.tasks.classify.check import Check
-from ...core.tasks.classify.explanation import Evidence, Neighbour
-from ...core.tasks.classify.feature_map import FeatureMap
 from ...core.tasks.result import FrameResult, Prediction
 from ..notices import Notice
 from ..outputs.targets import Target

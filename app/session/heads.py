@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from ...core.errors import FewcamError
+from ...core.heads.base import BaseHead
 from ...core.heads.catalogue import BUILT_IN_HEADS, HEADS, is_head_file, load_head
-from ...core.heads.interface import Head
 from ...core.tasks.interface import FitOptions, FittedTask, SupportSet, Task
 from ..notices import Notice
 from .events import HeadChosen, Publish
@@ -14,7 +14,7 @@ class HeadSelection:
     def __init__(self, publish: Publish) -> None:
         self.chosen = "fusion"
         self._publish = publish
-        self._heads: dict[str, tuple[str, Head]] = {name: (name, head()) for name, head in HEADS.items()}
+        self._heads: dict[str, tuple[str, BaseHead]] = {name: (name, head()) for name, head in HEADS.items()}
         """With the text that made each, so that options outlast a switch to another head and back."""
 
     @property
@@ -23,7 +23,7 @@ class HeadSelection:
         return self._heads[self.chosen][0] if self.chosen in BUILT_IN_HEADS else None
 
     @property
-    def head(self) -> Head:
+    def head(self) -> BaseHead:
         return self._heads[self.chosen][1]
 
     @property

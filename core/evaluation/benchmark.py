@@ -12,8 +12,7 @@ from typing import Any
 from ..backbones.model import load_model
 from ..backbones.runtimes.libraries import installed
 from ..errors import FewcamError, UsageError
-from ..heads.foreign import ForeignHead
-from ..heads.interface import Head
+from ..heads.base import BaseHead
 from ..pictures.folders import Skip
 from ..progress import Progress, Report
 from .evaluator import Result, evaluate
@@ -60,7 +59,7 @@ class _Run:
     log: EpisodeLog | None
 
     @functools.cached_property
-    def heads(self) -> Mapping[str, Head]:
+    def heads(self) -> Mapping[str, BaseHead]:
         return self.request.heads_for(self.subject.data)
 
     def run(self) -> None:
@@ -180,7 +179,7 @@ def _settings(request: Request) -> dict[str, Any]:
     }
 
 
-def _options(head: Head) -> dict[str, Any]:
-    if isinstance(head, ForeignHead) and head.file:
+def _options(head: BaseHead) -> dict[str, Any]:
+    if head.file:
         return {"file": head.file, "sha256": hashlib.sha256(Path(head.file).read_bytes()).hexdigest()}
     return {"name": head.name, **vars(head)}

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import DataError, PictureError
-from ..heads.interface import Head
+from ..heads.base import BaseHead
 from ..pictures.examples import Example
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
@@ -122,7 +122,7 @@ def on_pictures(
     return _Tally(tuple(expected), tuple(cases), (note,) * bool(untaught)).evaluation()
 
 
-def on_own_shots(fitted: FittedClassifyTask, head: Head, contents: Contents) -> Evaluating:
+def on_own_shots(fitted: FittedClassifyTask, head: BaseHead, contents: Contents) -> Evaluating:
     expected = _expected_labels(contents)
     check = yield from fitted.checking(head, contents)
     if not check.verdicts:

@@ -11,7 +11,8 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..errors import UsageError
-from ..heads.catalogue import BUILT_IN_HEADS, load_head
+from ..heads.base import BaseHead
+from ..heads.catalogue import load_head
 from ..heads.foreign import ForeignHead
 from ..heads.interface import Head
 from .calibration import Calibration, CalibrationTally
@@ -122,10 +123,10 @@ def _results(runs: Iterator[Future[Outcome]], ahead: int) -> Iterator[Outcome]:
         yield started.popleft().result()
 
 
-def _ready(head: Head | str, name: str) -> Head:
+def _ready(head: Head | str, name: str) -> BaseHead:
     if isinstance(head, str):
         return load_head(head)
-    return head if type(head) in (ForeignHead, *BUILT_IN_HEADS.values()) else ForeignHead(head, name)
+    return head if isinstance(head, BaseHead) else ForeignHead(head, name)
 
 
 class _Tally:

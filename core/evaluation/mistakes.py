@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..errors import PictureError
-from ..heads.interface import Head
+from ..heads.base import BaseHead
 from ..pictures.samples import Sample
 from ..pictures.stills import encode_thumbnail
 from .evaluator import evaluate
@@ -37,7 +37,9 @@ class Mistakes:
     pictures: tuple[ConfusedPicture, ...]
 
 
-def find_mistakes(title: str, features: FeatureSet, head: Head, plan: Plan, samples: Mapping[str, Sample]) -> Mistakes:
+def find_mistakes(
+    title: str, features: FeatureSet, head: BaseHead, plan: Plan, samples: Mapping[str, Sample]
+) -> Mistakes:
     """`samples` holds the pictures by name, unless there are only features."""
     counts = np.zeros((len(features.labels), len(features.classes)), np.int32)
 

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Mapping
 
-from ..heads.fusion import Fusion
-from ..heads.interface import Head
+from ..heads.base import BaseHead
 from ..text import listed
 from .feature_set import FeatureSet
 from .request import Request
 from .subjects import Subject
 
 
-def notes_on(subject: Subject, heads: Mapping[str, Head], request: Request) -> Iterator[str]:
+def notes_on(subject: Subject, heads: Mapping[str, BaseHead], request: Request) -> Iterator[str]:
     name, plans, features = subject.name, request.plans, subject.features
     yield from subject.data.notes
     if subject.overlap:
@@ -27,12 +26,12 @@ def notes_on(subject: Subject, heads: Mapping[str, Head], request: Request) -> I
     if plans[0].protocol == "open-set":
         yield "Accuracy is over the queries of taught classes. The other figures are the same for every head."
     if any(plan.pool for plan in plans):
-        for patience in sorted({head.patience for head in heads.values() if isinstance(head, Fusion)}):
+        for patience in sorted({head.self_training for head in heads.values() if head.self_training}):
             yield (
                 f"Self-training stops when {patience} rounds in a row change the predicted class of no waiting "
                 "picture, or when none is left."
             )
-        if others := [label for label, head in heads.items() if not isinstance(head, Fusion)]:
+        if others := [label for label, head in heads.items() if not head.self_training]:
             yield f"Only fusion learns from unlabelled pictures. These are baselines without them: {listed(others)}."
     if request.preset == "easy" and features.base_mean is None:
         yield f"There is no base mean for {subject.model} on {name}, so NCM is not centred as it is in the paper."

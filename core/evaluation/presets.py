@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from ..backbones.cropping import Cropping
+from ..heads.base import BaseHead
 from ..heads.fusion import Fusion
-from ..heads.interface import Head
 from ..heads.ncm import NCM
 from ..heads.soft_kmeans import SoftKMeans
 from .feature_set import FeatureSet
@@ -18,7 +18,7 @@ class Preset:
     episodes: int
     crops: int
     cropping: Callable[[int, str | None], Cropping]
-    heads: Callable[[str | None], Mapping[str, Head]]
+    heads: Callable[[str | None], Mapping[str, BaseHead]]
     prepare: Callable[[FeatureSet], FeatureSet]
     ways: int = 5
     shots: tuple[int, ...] = (1, 5)
@@ -30,7 +30,7 @@ def _easy_cropping(count: int, split: str | None) -> Cropping:
     return Cropping(count, smallest_area, centre=32 / 36 if split == "cifar-fs" else 84 / 92)
 
 
-def _mdfm_heads(split: str | None) -> dict[str, Head]:
+def _mdfm_heads(split: str | None) -> dict[str, BaseHead]:
     """The paper does not say which pictures its subspace is fitted on, so here are both."""
     subspace = "laplacian" if split in ("mini-imagenet", "tiered-imagenet") else "pca"
     return {

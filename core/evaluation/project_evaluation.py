@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ..heads.interface import Head
+from ..heads.base import BaseHead
 from ..pictures.annotations.data_set import annotated_pictures
 from ..pictures.examples import examples_to_evaluate
 from ..pictures.folders import Skip
@@ -27,7 +27,7 @@ def evaluating_on(data: Path, fitted: FittedTask, contents: Contents, region: Re
     return on_pictures(fitted, contents, region, examples_to_evaluate(data, skip), skip)
 
 
-def evaluating_own_shots(project: Project, fitted: FittedProject, head: Head) -> Evaluating:
+def evaluating_own_shots(project: Project, fitted: FittedProject, head: BaseHead) -> Evaluating:
     if isinstance(fitted.task, FittedClassifyTask):
         return on_own_shots(fitted.task, head, fitted.contents)
     return (on_own_scenes if project.task == DETECT else on_own_parts)(fitted.refit, fitted.contents, project.picture)

@@ -7,13 +7,11 @@ import numpy as np
 
 from ..arrays import Features, Indexes, Views, Weights
 from ..backbones.hands.hand import VIEW_TITLES
-from ..heads.fusion import Fusion
-from ..heads.interface import Head
-from ..heads.transductive_fusion import TransductiveFusion
-from ..tasks.classify.classifier import Classifier
-from ..tasks.classify.crop_averaging import CropAverager
-from ..tasks.classify.familiarity import DEFAULT_STRICTNESS
-from ..tasks.classify.support import Support
+from ..classifier.classifier import Classifier
+from ..classifier.crop_averaging import CropAverager
+from ..classifier.familiarity import DEFAULT_STRICTNESS
+from ..classifier.shots import Shots
+from ..heads.base import BaseHead
 from .episodes import Episodes
 from .feature_set import FeatureSet
 from .plan import Plan
@@ -32,11 +30,11 @@ class Outcome:
     """(episodes) for each figure, in percent. They come from familiarity, which is the same for every head."""
 
 
-def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[Head], plan: Plan) -> Outcome:
+def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[BaseHead], plan: Plan) -> Outcome:
     shots, queries = (_rows(features.views, rows) for rows in (episodes.support, episodes.queries))
-    wanted = plan.protocol == "open-set" or any(map(_takes_crops, heads))
+    wanted = plan.protocol == "open-set" or any(head.takes_crops for head in heads)
     crops = _rows(features.crops, episodes.support) if features.crops and wanted else None
-    support = Support(
+    support = Shots(
         tuple(map(str, range(plan.ways))),
         shots,
         episodes.membership,
@@ -55,15 +53,11 @@ def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[Head]
     return Outcome(episodes, answers, np.take_along_axis(scores, answers[..., None], -1)[..., 0], accuracies, open_set)
 
 
-def _takes_crops(head: Head) -> bool:
-    return isinstance(head, TransductiveFusion) or (isinstance(head, Fusion) and head.takes_crops)
-
-
 def _rows(views: Views, rows: Indexes) -> Views:
     return tuple(view.take(rows, axis=0) for view in views)
 
 
-def _streamed(heads: Sequence[Head], support: Support, queries: Views) -> Weights:
+def _streamed(heads: Sequence[BaseHead], support: Shots, queries: Views) -> Weights:
     """The window's own `CropAverager` and `Classifier`, given one picture at a time, its crops already averaged."""
     classifiers, stream = [Classifier(head, support) for head in heads], CropAverager(crops=1)
     scores = []

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..backbones.cropping import Cropping
+from ..heads.base import BaseHead
 from ..heads.catalogue import HEADS, parse_head
-from ..heads.interface import Head
 from .feature_set import FeatureSet
 from .inputs import Data
 from .plan import Plan
@@ -43,7 +43,7 @@ class Request:
     selection: Selection = field(default_factory=Selection)
     as_views: bool = False
     """The paths are feature files of one model."""
-    heads: Mapping[str, Head] = field(default_factory=dict)
+    heads: Mapping[str, BaseHead] = field(default_factory=dict)
     models: Sequence[str] = ()
     crops: int | None = None
     device: str = "auto"
@@ -57,7 +57,7 @@ class Request:
     def paper(self) -> Preset | None:
         return PRESETS[self.preset] if self.preset else None
 
-    def heads_for(self, data: Data) -> Mapping[str, Head]:
+    def heads_for(self, data: Data) -> Mapping[str, BaseHead]:
         if self.paper:
             papers = self.paper.heads(data.split)
             # Under a preset, a head's bare name means the paper's form of it.

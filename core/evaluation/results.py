@@ -7,7 +7,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from ..heads.interface import Head
+from ..heads.base import BaseHead
 from .evaluator import Estimate, Result
 from .mistakes import Mistakes
 
@@ -29,7 +29,7 @@ class Results:
     """The splits whose published figures belong beside these."""
     _alike: dict[Hashable, list[Row]] = field(default_factory=lambda: defaultdict(list))
 
-    def add(self, case: Row, heads: Mapping[str, Head], result: Result, kind: Hashable) -> None:
+    def add(self, case: Row, heads: Mapping[str, BaseHead], result: Result, kind: Hashable) -> None:
         """`case` says what was evaluated. Cases of one `kind` differ only in their data, and get a mean."""
         for at, (label, head) in enumerate(heads.items()):
             row = {**case, "head": label, "transductive": head.transductive}

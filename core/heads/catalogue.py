@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, get_args
 
 from ..errors import UsageError
+from .base import BaseHead
 from .fusion import Fusion
 from .head_file import load_head_file
-from .interface import Head
 from .ncm import NCM
 from .soft_kmeans import SoftKMeans
 from .transductive_fusion import TransductiveFusion
@@ -28,7 +28,7 @@ def is_head_file(text: str) -> bool:
     return _FILE.fullmatch(text) is not None
 
 
-def load_head(text: str) -> Head:
+def load_head(text: str) -> BaseHead:
     """Make a head from the text that `--head` takes.
 
     The text names one of fewcam's heads, or a Python file. That file is run, so pass only text that you trust.
@@ -43,7 +43,7 @@ def load_head(text: str) -> Head:
     return parse_head(text)
 
 
-def parse_head(text: str) -> Head:
+def parse_head(text: str) -> BaseHead:
     """One of fewcam's heads. It runs no file, so it is safe for what a project has stored."""
     if is_head_file(text):
         raise UsageError(f"A project cannot keep the head {text}, which is code. Give it with --head each time.")

@@ -11,7 +11,9 @@ import numpy as np
 
 from ..arrays import Views, Weights
 from ..errors import FewcamError, HeadError
+from .base import BaseHead
 from .geometry import softmax
+from .support import Support
 
 
 @contextlib.contextmanager
@@ -28,7 +30,7 @@ def blaming(name: str, file: str | None) -> Iterator[None]:
         raise HeadError(f"The head {name} failed{place} of {file}. {cause}") from error
 
 
-class ForeignHead:
+class ForeignHead(BaseHead):
     """Gives the head one episode at a time, unless it says that it is `batched`.
 
     Each fit gets a copy of the head, so one that keeps what it learns in `self` is safe between episodes and threads.
@@ -42,10 +44,11 @@ class ForeignHead:
         self.name, self.file, self.transductive = name, file, head.transductive
         self._head = head
 
-    def fit(self, support: Views, membership: Weights) -> "_Fitted":
-        episodes = [()] if getattr(self._head, "batched", False) else np.ndindex(support[0].shape[:-2])
+    def fit_on(self, support: Support) -> "_Fitted":
+        views, membership = support.views, support.membership
+        episodes = [()] if getattr(self._head, "batched", False) else np.ndindex(views[0].shape[:-2])
         with blaming(self.name, self.file):
-            fits = {at: copy.copy(self._head).fit(_own_copy(support, at), membership.copy()) for at in episodes}
+            fits = {at: copy.copy(self._head).fit(_own_copy(views, at), membership.copy()) for at in episodes}
         return _Fitted(self, fits, membership.shape[-1])
 
 

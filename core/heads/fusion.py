@@ -2,18 +2,26 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Literal
+from dataclasses import dataclass, replace
+from functools import partial, reduce
+from operator import add
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
 from ..arrays import Features, Views, Weights
 from ..errors import UsageError
-from .geometry import softmax, unit
-from .linear import Linear, Moments, logistic, ridge
+from .base import BaseHead
+from .geometry import lengths, softmax, unit
+from .linear import Linear, logistic, ridge
 from .self_training import LogisticLearner, RidgeLearner, self_trained
 from .subspace import SUBSPACES, Subspace, Whole
+from .support import Support
+
+if TYPE_CHECKING:
+    from ..onnx_graph import Value
+
+MAX_BOOST = 2.0
 
 
 def view_weights(losses: Features, eta: float) -> Weights:
@@ -34,17 +42,31 @@ class FittedFusion:
     classifiers: Sequence[Linear]
     view_weights: Weights
     beta: float
+    may_lack_views: bool = False
 
     def scores(self, queries: Views) -> Weights:
-        return self.fused([subspace.place(view) for subspace, view in zip(self.subspaces, queries, strict=True)])
+        points = [subspace.place(view) for subspace, view in zip(self.subspaces, queries, strict=True)]
+        return self.fused(points, self.weights_for(queries) if self.may_lack_views else None)
 
-    def fused(self, points: Sequence[Features]) -> Weights:
+    def fused(self, points: Sequence[Features], weights: Sequence[Weights] | None = None) -> Weights:
         """The weighted sum of the views' decisions (eq. 7), for queries already in the subspaces."""
-        decisions = [
-            self.view_weights[..., at, None, None] * classifier.decisions(view)
-            for at, (classifier, view) in enumerate(zip(self.classifiers, points, strict=True))
+        weights = weights or [self.view_weights[..., at, None, None] for at in range(len(points))]
+        parts = zip(weights, self.classifiers, points, strict=True)
+        return softmax(self.beta * np.sum([weight * each.decisions(view) for weight, each, view in parts], axis=0)).mT
+
+    def weights_for(self, queries: Views) -> list[Weights]:
+        """A view that a query lacks, as landmarks without a hand, passes its weight on. (..., 1, queries) each."""
+        weights = [
+            self.view_weights[..., at, None, None] * (lengths(view).mT > 1e-6) for at, view in enumerate(queries)
         ]
-        return softmax(self.beta * np.sum(decisions, axis=0)).mT
+        total = np.maximum(np.sum(weights, axis=0), 1e-12)
+        return [weight / total for weight in weights]
+
+    def in_onnx(self, views: Sequence["Value"]) -> "Value":
+        """For one query. views: (1, dim) each. Returns (1, classes)."""
+        parts = zip(views, self.subspaces, self.classifiers, self.view_weights, strict=True)
+        terms = [linear.in_onnx(subspace.in_onnx(view)) * weight for view, subspace, linear, weight in parts]
+        return (reduce(add, terms) * float(self.beta)).op("Softmax")
 
 
 @dataclass(frozen=True)
@@ -63,7 +85,7 @@ class AwaitingQueries:
 
 
 @dataclass(frozen=True)
-class Fusion:
+class Fusion(BaseHead):
     name = "fusion"
 
     mu: float = 0.03
@@ -88,29 +110,31 @@ class Fusion:
     def __post_init__(self) -> None:
         if self.weights not in ("learned", "equal"):
             _shares(self.weights)
+        vars(self).update(  # These follow from the options.
+            transductive=self.subspace != "none" and self.subspace_on == "episode",
+            takes_crops=(self.crops, self.classifier, self.subspace) == ("rows", "ridge", "none"),
+            self_training=self.patience,
+        )
 
-    @property
-    def transductive(self) -> bool:
-        return self.subspace != "none" and self.subspace_on == "episode"
+    def fit_on(self, support: Support) -> FittedFusion | AwaitingQueries:
+        return AwaitingQueries(self._given(support), *self._rows(support)) if self.transductive else self.solve(support)
 
-    @property
-    def takes_crops(self) -> bool:
-        return (self.crops, self.classifier, self.subspace) == ("rows", "ridge", "none")
+    def solve(self, support: Support) -> FittedFusion:
+        """On the support alone."""
+        head = self._given(support)
+        if support.moments and self.takes_crops and not support.unlabelled:
+            subspaces = [Whole(view.sums, 0) for view in support.moments]
+            fitted = head._weighed(subspaces, [view.ridge(self.mu) for view in support.moments])
+        else:
+            rows, membership = self._rows(support)
+            fitted = head.fit_in(self.subspaces_of(rows), rows[0].shape[-2], membership)
+        if support.class_sizes is not None and self.classifier == "ridge":
+            fitted = _balanced(fitted, support.class_sizes)
+        return replace(fitted, may_lack_views=bool(support.view_weights))
 
-    def fit(
-        self, support: Views, membership: Weights, unlabelled: Views | None = None, crops: Views | None = None
-    ) -> FittedFusion | AwaitingQueries:
-        """`unlabelled` pictures, (..., pictures, dim) for each view, are for self-training.
-
-        `crops`, (..., shots, crops, dim) for each view, are what `support` is the average of.
-        """
-        if crops and self.takes_crops:
-            support = tuple(view.reshape(*view.shape[:-3], -1, view.shape[-1]) for view in crops)
-            membership = membership.repeat(crops[0].shape[-2], axis=0)
-        rows = _followed_by(support, unlabelled) if unlabelled else support
-        if self.transductive:
-            return AwaitingQueries(self, rows, membership)
-        return self.fit_in(self.subspaces_of(rows), rows[0].shape[-2], membership)
+    def for_onnx(self) -> tuple[BaseHead, str | None]:
+        remark = "A file classifies each picture alone, so it has subspace_on=support." if self.transductive else None
+        return replace(self, subspace_on="support"), remark
 
     def subspaces_of(self, views: Views) -> list[Subspace]:
         return [SUBSPACES[self.subspace](view, self.dimensions) for view in views]
@@ -120,9 +144,14 @@ class Fusion:
         classifiers = [self._classifier(subspace.points[..., :rows, :], membership) for subspace in subspaces]
         return self._weighed(subspaces, classifiers)
 
-    def fit_moments(self, moments: Sequence[Moments]) -> FittedFusion:
-        """The same as `fit` on the crops that they sum up, for a head that `takes_crops`."""
-        return self._weighed([Whole(view.sums, 0) for view in moments], [view.ridge(self.mu) for view in moments])
+    def _given(self, support: Support) -> "Fusion":
+        known = support.view_weights and self.weights == "learned"
+        return replace(self, weights="/".join(map(str, support.view_weights))) if known else self
+
+    def _rows(self, support: Support) -> tuple[Views, Weights]:
+        """The shots or their crops, and then any unlabelled pictures."""
+        rows, membership = support.crop_rows() if self.takes_crops else (support.views, support.membership)
+        return _followed_by(rows, support.unlabelled) if support.unlabelled else rows, membership
 
     def _weighed(self, subspaces: Sequence[Subspace], classifiers: Sequence[Linear]) -> FittedFusion:
         losses = np.stack([classifier.loss for classifier in classifiers], axis=-1)
@@ -145,6 +174,14 @@ class Fusion:
         if len(shares) != views:
             raise UsageError(f"weights={self.weights} has {len(shares)} shares, and the views number {views}.")
         return np.array(shares, losses.dtype) / sum(shares)
+
+
+def _balanced(fitted: FittedFusion, sizes: Features) -> FittedFusion:
+    """Ridge gives a class with far fewer shots than the largest too low a score for its own new pictures."""
+    boost = ((sizes.max() / (2 * sizes[:, None])) ** 0.35).clip(1, MAX_BOOST)
+    if (boost == 1).all():
+        return fitted
+    return replace(fitted, classifiers=[replace(each, weights=boost * each.weights) for each in fitted.classifiers])
 
 
 def _followed_by(first: Views, second: Views) -> Views:

@@ -4,11 +4,15 @@ A row whose membership is all zero takes no part, so that the episodes of one ba
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from ..arrays import Features, Weights
 from .geometry import lengths, projections, softmax, unit
+
+if TYPE_CHECKING:
+    from ..onnx_graph import Value
 
 MAX_LOGISTIC_STEPS = 1000
 
@@ -26,6 +30,10 @@ class Linear:
         """Estimates of the one-hot labels. queries: (..., queries, dim). Returns (..., classes, queries)."""
         raw = projections(self.weights, queries)
         return raw if self.bias is None else softmax(raw + self.bias)
+
+    def in_onnx(self, query: "Value") -> "Value":
+        raw = query.unit() @ self.weights.T
+        return raw if self.bias is None else (raw + self.bias.T).op("Softmax")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,11 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Features, Views, Weights
+from .base import BaseHead
+from .concatenating import EasyHead
 from .geometry import joined, softmax, unit
+from .ncm import NCM
+from .stream_kmeans import StreamKMeans
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class FittedSoftKMeans:
 
 
 @dataclass(frozen=True)
-class SoftKMeans:
+class SoftKMeans(EasyHead):
     name = "soft-kmeans"
     transductive = True
 
@@ -45,6 +49,12 @@ class SoftKMeans:
 
     def fit(self, support: Views, membership: Weights) -> FittedSoftKMeans:
         return FittedSoftKMeans(joined(support), membership, self.beta, self.iterations)
+
+    def for_streams(self) -> BaseHead:
+        return StreamKMeans() if self.stream == "safe" else self
+
+    def for_onnx(self) -> tuple[BaseHead, str]:
+        return NCM(), "Soft K-means learns from recent frames, which a file cannot. It holds NCM, where that starts."
 
 
 def _centred_on_episode(support: Features, queries: Features) -> tuple[Features, Features]:

@@ -12,6 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Features, Views, Weights
+from .concatenating import EasyHead
 from .geometry import on_one_sphere, softmax
 from .ncm import class_means
 
@@ -48,7 +49,7 @@ class FittedStreamKMeans:
 
 
 @dataclass(frozen=True)
-class StreamKMeans:
+class StreamKMeans(EasyHead):
     name = "soft-kmeans"
     transductive = True
 

@@ -1,11 +1,14 @@
 """The subspaces in which MDFM classifies (section V-B). Each is fitted on unit features, and maps any others."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
 from ..arrays import Features
 from .geometry import unit
+
+if TYPE_CHECKING:
+    from ..onnx_graph import Value
 
 
 class Subspace(Protocol):
@@ -18,6 +21,8 @@ class Subspace(Protocol):
         """Where other pictures lie."""
         ...
 
+    def in_onnx(self, view: "Value") -> "Value": ...
+
 
 class Whole:
     """No subspace: the features as they are."""
@@ -27,6 +32,9 @@ class Whole:
 
     def place(self, features: Features) -> Features:
         return features
+
+    def in_onnx(self, view: "Value") -> "Value":
+        return view
 
 
 class PrincipalComponents:
@@ -41,6 +49,9 @@ class PrincipalComponents:
 
     def place(self, features: Features) -> Features:
         return (unit(features) - self.mean) @ self.axes
+
+    def in_onnx(self, view: "Value") -> "Value":
+        return (view.unit() - self.mean) @ self.axes
 
 
 class LaplacianEigenmap:
@@ -61,6 +72,11 @@ class LaplacianEigenmap:
         """An eigenmap has no formula for a new picture, so that takes the mean place of its neighbours."""
         neighbours = self._nearest(unit(features))
         return neighbours @ self.points / neighbours.sum(axis=-1, keepdims=True)
+
+    def in_onnx(self, view: "Value") -> "Value":
+        cosines = view.unit() @ self.rows.T
+        least = cosines.op("TopK", [self.neighbours], outputs=2).op("ReduceMin")
+        return cosines.op("GreaterOrEqual", least).floats() @ self.points
 
     def _nearest(self, rows: Features) -> Features:
         cosines, count = rows @ self.rows.mT, self.neighbours

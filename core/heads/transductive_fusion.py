@@ -8,16 +8,17 @@ With few shots, some classes also attract too many queries. Evening out the clas
 really are uneven. So it is done in a second solution, which is kept only if the process finds it about as likely.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Features, Views, Weights
+from .base import BaseHead
 from .fusion import FittedFusion, Fusion
-from .geometry import lengths, softmax, unit
+from .geometry import softmax, unit
 from .linear import Moments
+from .support import Support
 
 MAX_BIAS = 1.2
 """Evening out can give a class at most this lead, in logits, at one shot. It falls as the shots' noise does."""
@@ -27,9 +28,9 @@ BALANCING_ROUNDS, BALANCING_POWER = 3, 0.8
 
 
 @dataclass(frozen=True)
-class TransductiveFusion:
+class TransductiveFusion(BaseHead):
     name = "transductive-fusion"
-    transductive = True
+    transductive = takes_crops = True
 
     mu: float = 0.03
     beta: float = 8.0
@@ -43,17 +44,17 @@ class TransductiveFusion:
     def fusion(self) -> Fusion:
         return Fusion(mu=self.mu, beta=self.beta)
 
-    def fit(self, support: Views, membership: Weights) -> "FittedTransductiveFusion":
-        fitted = self.fusion.fit(support, membership)
-        assert isinstance(fitted, FittedFusion)
-        return self.on(fitted, support, membership)
-
-    def on(
-        self, fitted: FittedFusion, rows: Sequence[Features | Moments], membership: Weights
-    ) -> "FittedTransductiveFusion":
-        """`fitted` is `fusion`, fitted on these rows of each view, (..., rows, dim), or on their moments."""
-        max_bias = MAX_BIAS * (membership.shape[1] / len(membership)) ** 0.5
+    def fit_on(self, support: Support) -> "FittedTransductiveFusion":
+        fitted, rows = self.fusion.solve(replace(support, unlabelled=None)), support.moments or support.crop_rows()[0]
+        shots = len(support.membership) if support.class_sizes is None else float(support.class_sizes.sum())
+        max_bias = MAX_BIAS * (support.membership.shape[1] / shots) ** 0.5
         return FittedTransductiveFusion(self, fitted, tuple(_explaining(view, self.mu) for view in rows), max_bias)
+
+    def for_streams(self) -> BaseHead:
+        return replace(self, tolerance=0)
+
+    def for_onnx(self) -> tuple[BaseHead, str]:
+        return self.fusion, "A file classifies each picture alone, so it holds plain fusion."
 
 
 @dataclass(frozen=True)
@@ -103,17 +104,14 @@ class FittedTransductiveFusion:
         return np.where(misfits[1] < self.head.tolerance * misfits[0], solutions[1], solutions[0]).mT
 
     def _views(self, queries: Views) -> list[_View]:
-        # A view that is absent from a query, as landmarks are without a hand, passes its weight to the others.
-        present = [lengths(view).mT > 1e-6 for view in queries]
-        weights = [self.fusion.view_weights[..., at, None, None] * each for at, each in enumerate(present)]
-        total, views = np.maximum(np.sum(weights, axis=0), 1e-12), []
+        weights, views = self.fusion.weights_for(queries), []
         for at, points in enumerate(map(unit, queries)):
             explained = points @ self.explaining[at].mT
             covariance = points @ points.mT - explained @ explained.mT
             variance = np.maximum(np.linalg.diagonal(covariance).mean(axis=-1), 1e-4)[..., None, None]
             noise = self.head.noise * np.eye(points.shape[-2], dtype=points.dtype)
             precision = np.linalg.inv(covariance / variance + noise)
-            views.append(_View(self.fusion.classifiers[at].decisions(points), precision, weights[at] / total))
+            views.append(_View(self.fusion.classifiers[at].decisions(points), precision, weights[at]))
         return views
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 from ..backbones.model import Model, load_first_model, load_model
 from ..boxes import Corners
 from ..errors import UsageError
+from ..heads.base import BaseHead
 from ..heads.catalogue import load_head, parse_head
-from ..heads.interface import Head
 from ..pictures.annotations.annotated import AnnotatedPicture
 from ..pictures.annotations.data_set import implies_detection
 from ..pictures.examples import Example
@@ -46,7 +46,7 @@ class Overrides:
     def applied_to(self, stored: Settings) -> Settings:
         return stored.overridden(**vars(self))
 
-    def head_for(self, stored: Settings) -> Head:
+    def head_for(self, stored: Settings) -> BaseHead:
         """Only a head that the user has named may be a file."""
         return load_head(self.head) if self.head else parse_head(stored.head)
 
@@ -79,7 +79,7 @@ class FittedProject:
     """On some of the contents, while the project is open."""
 
 
-def fit(project: Project, overrides: Overrides, context: FitContext, head: Head | None = None) -> FittedProject:
+def fit(project: Project, overrides: Overrides, context: FitContext, head: BaseHead | None = None) -> FittedProject:
     """On every crop of every shot, with the one head that is to answer."""
     settings, head = overrides.applied_to(project.settings), head or overrides.head_for(project.settings)
     overrides.check(project.task)

@@ -9,8 +9,8 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 
 from ..backbones.crops import MAX_CROPS
 from ..boxes import Corners
+from ..classifier.familiarity import DEFAULT_STRICTNESS
 from ..pictures.region import Region
-from ..tasks.classify.familiarity import DEFAULT_STRICTNESS
 from .contents import CLASSIFY
 
 

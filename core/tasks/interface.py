@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..arrays import Features, Picture
 from ..backbones.embedding import Ablation, Embedding, Extractor
 from ..boxes import Corners
-from ..heads.interface import Head
+from ..heads.base import BaseHead
 from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..project.contents import Contents
@@ -36,7 +36,7 @@ class SupportSet:
 
 @dataclass(frozen=True)
 class FitOptions:
-    heads: Mapping[str, Head]
+    heads: Mapping[str, BaseHead]
     """All of them answer, so that they can be compared."""
     head: str
     """The one whose answer counts."""

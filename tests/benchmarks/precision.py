@@ -13,11 +13,11 @@ from fewcam.core import Plan, load_head, sample_episodes
 from fewcam.core.backbones.cropping import Cropping
 from fewcam.core.backbones.model import load_model, prepare
 from fewcam.core.backbones.runtimes.baselines import OpenVinoInt8Runtime, stock_network
+from fewcam.core.classifier.shots import Shots
 from fewcam.core.evaluation.extraction import extract
 from fewcam.core.evaluation.inputs import open_data
 from fewcam.core.evaluation.selection import Selection
 from fewcam.core.progress import silent
-from fewcam.core.tasks.classify.support import Support
 from helpers.data import data
 
 PLAN = Plan(ways=10, shots=5, episodes=100)
@@ -28,7 +28,7 @@ def answers(head, shots, queries):
     found = []
     for episodes in sample_episodes(shots, PLAN):
         views, crops = (part and tuple(view[episodes.support] for view in part) for part in (shots.views, shots.crops))
-        fitted = Support((), views, episodes.membership, crops=crops).fitted(load_head(head))
+        fitted = Shots((), views, episodes.membership, crops=crops).fitted(load_head(head))
         found.append(fitted.scores(tuple(view[episodes.queries] for view in queries.views)).argmax(axis=-1))
     return np.concatenate(found)
 

@@ -11,15 +11,15 @@ import numpy as np
 from fewcam.core import Plan, sample_episodes
 from fewcam.core.backbones.cropping import Cropping
 from fewcam.core.backbones.model import load_model
+from fewcam.core.classifier.classifier import Classifier
+from fewcam.core.classifier.pseudo_labels import MAX_ADOPTED, POOL_SIZE, pseudo_label
+from fewcam.core.classifier.shots import Shots
 from fewcam.core.evaluation.extraction import extract
 from fewcam.core.evaluation.inputs import open_data
 from fewcam.core.evaluation.selection import Selection
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import silent
-from fewcam.core.tasks.classify.classifier import Classifier
-from fewcam.core.tasks.classify.pseudo_labels import MAX_ADOPTED, POOL_SIZE, pseudo_label
-from fewcam.core.tasks.classify.support import Support
 from helpers.data import data, fruit_frames, reference_photographs, ten_products, write_video
 from helpers.features import stream_answers
 
@@ -38,7 +38,7 @@ def taught(features, own, adopted=()):
     rounds = min(map(len, adopted), default=0)
     parts = own, [rows[:rounds] for rows in adopted], [rows[rounds:] for rows in adopted]
     rows, labels = np.array([(row, at) for part in parts for at, some in enumerate(part) for row in some]).T
-    support = Support(
+    support = Shots(
         names=tuple(map(str, range(len(own)))),
         views=tuple(view[rows] for view in features.views),
         membership=np.eye(len(own), dtype=np.float32)[labels],

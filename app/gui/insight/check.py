@@ -5,8 +5,8 @@ from pathlib import Path
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
+from ....core.classifier.check import Check
 from ....core.project.contents import Contents, TaughtClass
-from ....core.tasks.classify.check import Check
 from ....core.text import counted
 from ...session import commands, events
 from .. import dialogs

@@ -8,7 +8,7 @@ from PyQt6.QtGui import QPainter, QPaintEvent, QPen, QPolygonF
 from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from ....core.backbones.embedding import Ablation
-from ....core.tasks.classify.feature_map import FeatureMap
+from ....core.classifier.feature_map import FeatureMap
 from ....core.tasks.classify.stream import ClassifyResult
 from ...session import events
 from ..parts import CENTRE, Label, draw_badge, draw_box, draw_text, menu_text

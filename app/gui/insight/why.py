@@ -8,8 +8,8 @@ from PyQt6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PyQt6.QtGui import QImage, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
+from ....core.classifier.explanation import Evidence
 from ....core.pictures.stills import scaled_size
-from ....core.tasks.classify.explanation import Evidence
 from ...session import events
 from ..parts import Label, button
 from ..theme import STAGE, em

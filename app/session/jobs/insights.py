@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ....core.classifier.check import Check
+from ....core.classifier.explanation import finding_evidence, nearest_shots
+from ....core.classifier.feature_map import FeatureMap
 from ....core.errors import PictureError, ProjectError
 from ....core.evaluation.project_evaluation import evaluating_on
-from ....core.heads.interface import Head
+from ....core.heads.base import BaseHead
 from ....core.pictures.region import Region
 from ....core.progress import Progress
 from ....core.project.contents import Contents
-from ....core.tasks.classify.check import Check
-from ....core.tasks.classify.explanation import finding_evidence, nearest_shots
-from ....core.tasks.classify.feature_map import FeatureMap
 from ....core.tasks.classify.stream import ClassifyResult
 from ....core.tasks.classify.task import FittedClassifyTask
 from ....core.tasks.detect.detector import Detector
@@ -26,7 +26,7 @@ MAX_NOTES = 3
 @dataclass(frozen=True)
 class ProjectState:
     fitted: FittedTask | None
-    head: Head
+    head: BaseHead
     contents: Contents
     region: Region
 

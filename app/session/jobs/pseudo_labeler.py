@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from ....core.arrays import Views
-from ....core.tasks.classify.pseudo_labels import POOL_SIZE, pseudo_label
+from ....core.classifier.pseudo_labels import POOL_SIZE, pseudo_label
 from ....core.tasks.classify.stream import ClassifyResult
 from ....core.tasks.classify.task import FittedClassifyTask
 from ..inference import ProcessedFrame

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from onnx import helper, numpy_helper
 
 from ...arrays import Features
+from ...onnx_graph import Graph, Typed, Value
 from .int8 import weight_scales
-from .onnx_graph import Graph, Typed, Value
 
 HEADROOM = 1.25
 """Photographs drive the maps a little harder than the samples do."""

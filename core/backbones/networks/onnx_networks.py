@@ -8,6 +8,7 @@ from onnx import TensorProto, helper
 from safetensors import SafetensorError
 
 from ...files import replacing
+from ...onnx_graph import Graph, Value
 from ..backbone import LEAKY_SLOPE, Backbone
 from ..weights.cache import Fetched, damaged_weights
 from .dinov2_weights import (
@@ -21,7 +22,6 @@ from .dinov2_weights import (
     folded,
     read_state,
 )
-from .onnx_graph import Graph, Value
 
 OPSET = 20
 """That of PyTorch's exporter, since an exported project may hold networks from both."""

@@ -9,7 +9,7 @@ import numpy as np
 import tflite
 from onnx import TensorProto, helper
 
-from .onnx_graph import Graph, Value
+from ...onnx_graph import Graph, Value
 from .onnx_networks import OPSET
 
 _TYPES = {tflite.TensorType.FLOAT32: "<f4", tflite.TensorType.FLOAT16: "<f2", tflite.TensorType.INT32: "<i4"}

@@ -36,13 +36,13 @@ def export_project(
             write = partial(write_annotated, format=format or "coco") if project.task == DETECT else write_classes
             with new_folder(out) as folder:
                 return f"Wrote {counted(write(project, folder, context.report, context.skip), 'picture')} to {out}."
-        from .onnx_file import export_onnx, exportable
+        from .onnx_file import export_onnx
 
         if out.exists() and out.samefile(path):
             raise ProjectError(f"{out} is the project itself. Choose another name.")
         if overrides.applied_to(project.settings).model == HANDS:
             raise UsageError("The model hands cannot be exported as ONNX. Use --model default, or export the pictures.")
-        head, remark = exportable(overrides.head_for(project.settings))
+        head, remark = overrides.head_for(project.settings).for_onnx()
         fitted = fit(project, overrides, context, head)
     names = export_onnx(fitted.model, fitted.task, out, context.report)
     for text in filter(None, [remark, fitted.contents.shortcoming]):

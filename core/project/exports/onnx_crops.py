@@ -4,7 +4,7 @@ from onnx import TensorProto
 
 from ...backbones.crops import crop_shares, is_square
 from ...backbones.grids import MIN_CELLS, PATCH_SIDE
-from ...backbones.networks.onnx_graph import Value
+from ...onnx_graph import Value
 from ...pictures.stills import MAX_SHOT_SIDE
 
 

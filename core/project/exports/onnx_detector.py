@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from onnx import TensorProto
 
-from ...backbones.networks.onnx_graph import Value
+from ...onnx_graph import Value
 from ...tasks.detect import detector as judging
 from ...tasks.detect import locator as locating
 from ...tasks.detect.copies import MARGIN, PATCHES
 from ...tasks.detect.detector import Detector
-from . import onnx_heads
 from .onnx_crops import for_patches, fractions, integers, shrunk
 
 Network = Callable[[Value], Value]
@@ -40,7 +39,7 @@ def detect(image: Value, detector: Detector, patches: Network, namers: Sequence[
         views = [
             run(planes.op("RoiAlign", places, batch, output_height=side, output_width=side)) for side, run in namers
         ]
-        named = onnx_heads.scores(detector.namer, views).op("Max", judging.MIN_PROBABILITY)
+        named = detector.namer.in_onnx(views).op("Max", judging.MIN_PROBABILITY)
         logits = logits * (1 - judging.CROP_SHARE) + named.op("Slice", [0], [-1], [1]).op("Log") * judging.CROP_SHARE
         objectness *= 1.0 - named.op("Gather", -1, axis=1) * 0.5
     shares = logits.op("Softmax")

@@ -2,53 +2,33 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import onnx
 from onnx import TensorProto, helper
 
 from ...arrays import Features
 from ...backbones.model import Model, prepare
-from ...backbones.networks.onnx_graph import Graph, Value
 from ...backbones.weights.cache import onnx_path
-from ...errors import ModelError, ProjectError, UsageError
+from ...classifier.familiarity import Familiarity
+from ...errors import ModelError, ProjectError
 from ...files import replacing
-from ...heads.fusion import Fusion
-from ...heads.interface import Head
-from ...heads.ncm import NCM
-from ...heads.soft_kmeans import SoftKMeans
-from ...heads.transductive_fusion import TransductiveFusion
+from ...heads.fusion import FittedFusion
+from ...onnx_graph import Graph, Value
 from ...progress import Progress, Report
-from ...tasks.classify.familiarity import Familiarity
 from ...tasks.classify.task import FittedClassifyTask
 from ...tasks.detect.detector import Detector
 from ...tasks.inspect.inspector import Inspector
 from ...tasks.interface import FittedTask
 from ..contents import VERDICTS
-from . import onnx_crops, onnx_detector, onnx_heads, onnx_inspector
+from . import onnx_crops, onnx_detector, onnx_inspector
 from .onnx_detector import Network
 
 MAX_BYTES = 2 * 10**9
 """The format's own limit for one file."""
-
-
-def exportable(head: Head) -> tuple[Head, str | None]:
-    """The head that a file can hold in this one's place, and what the user should hear of it."""
-    if isinstance(head, SoftKMeans):
-        return NCM(), "Soft K-means learns from recent frames, which a file cannot. It holds NCM, where that starts."
-    if isinstance(head, TransductiveFusion):
-        return head.fusion, "A file classifies each picture alone, so it holds plain fusion."
-    if isinstance(head, Fusion) and head.transductive:
-        return replace(
-            head, subspace_on="support"
-        ), "A file classifies each picture alone, so it has subspace_on=support."
-    if not isinstance(head, NCM | Fusion):
-        raise UsageError(f"The head {head.name} is Python code, which ONNX cannot hold. Use --head fusion or ncm.")
-    return head, None
 
 
 def export_onnx(model: Model, fitted: FittedTask, path: Path, report: Report) -> list[str]:
@@ -120,7 +100,7 @@ def _classify(image: Value, fitted: FittedClassifyTask, networks: Sequence[tuple
     cuts = onnx_crops.cropped(image, fitted.extractor.crops)
     batches = {size: onnx_crops.batch(cuts, size) for size in dict(networks)}
     views = [run(batches[size]).op("ReduceMean", [0]) for size, run in networks]
-    return [onnx_heads.scores(head, views).op("Squeeze", [0]), onnx_heads.familiarity(familiarity, views)]
+    return [cast(FittedFusion, head).in_onnx(views).op("Squeeze", [0]), familiarity.in_onnx(views)]
 
 
 def _as_model(graph: Graph, outputs: Mapping[str, tuple[int, Any]]) -> onnx.ModelProto:

@@ -3,7 +3,7 @@
 import numpy as np
 from onnx import TensorProto
 
-from ...backbones.networks.onnx_graph import Value
+from ...onnx_graph import Value
 from ...tasks.inspect import bank, part
 from ...tasks.inspect.inspector import MIN_AREA, Inspector
 from .onnx_crops import for_patches, fractions, integers, shrunk

@@ -11,13 +11,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Features, Views
+from ...classifier.familiarity import DEFAULT_STRICTNESS
+from ...classifier.shots import Shots
 from ...heads.fusion import Fusion
 from ...heads.geometry import lengths, on_one_sphere, unit
 from ...heads.interface import FittedHead
 from ...heads.ncm import class_means
 from ...pictures.miniature import same_place
-from .familiarity import DEFAULT_STRICTNESS
-from .support import Support
 
 NEW_PLACE = "The surroundings differ from those of the shots. Show two or more of the taught things, to adapt to them."
 ADAPTED = "fewcam has adapted to the new surroundings. A shot of each class here would make it more reliable."
@@ -57,7 +57,7 @@ class PlaceAdapter:
         self._border: Features | None = None
         self._away = self._frames = 0
         self._keyframes: list[Views] = []
-        self._support: Support | None = None
+        self._support: Shots | None = None
         self._fusion: FittedHead | None = None
         self._changed = False
 
@@ -76,7 +76,7 @@ class PlaceAdapter:
                 self._changed = True
             self._changed |= self._frames == PATIENCE
 
-    def update(self, support: Support, borders: Sequence[Features]) -> None:
+    def update(self, support: Shots, borders: Sequence[Features]) -> None:
         """Call this before each answer. It works only when the shots or the keyframes have changed."""
         if support is not self._support:
             self._support, self._fusion, self._changed = support, None, True
@@ -96,7 +96,7 @@ class PlaceAdapter:
     def _stacked(self) -> Views:
         return tuple(map(np.concatenate, zip(*self._keyframes, strict=True)))
 
-    def _estimate(self, support: Support, fusion: FittedHead, frames: Views) -> Adaptation | None:
+    def _estimate(self, support: Shots, fusion: FittedHead, frames: Views) -> Adaptation | None:
         means = tuple(class_means(view, support.membership) for view in support.views)
         centring = tuple(view.mean(axis=0) - mean.mean(axis=0) for view, mean in zip(frames, means, strict=True))
         scores = fusion.scores(Adaptation(centring).features(frames))

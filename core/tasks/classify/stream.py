@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from ...arrays import Views
 from ...backbones.embedding import Embedding
 from ...backbones.hands.hand import Hand
+from ...classifier.classifier import newest
+from ...classifier.crop_averaging import CropAverager
 from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector, border_of
 from ...pictures.region import Region
 from ..result import NO_CLASS, FrameResult, Prediction
-from .classifier import newest
-from .crop_averaging import CropAverager
 from .new_place import PlaceAdapter
 from .scene_cuts import SceneCutDetector
 from .smoothing import PATIENCE, LabelSmoother

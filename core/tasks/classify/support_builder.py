@@ -9,11 +9,11 @@ from ...arrays import Views
 from ...backbones.crops import KEPT_CROPS
 from ...backbones.embedding import Embedding, Extractor
 from ...backbones.hands.hand import VIEW_TITLES
+from ...classifier.familiarity import Memo
+from ...classifier.moments import MIN_ROWS, RunningMoments
+from ...classifier.shots import Shots
+from ...heads.listed_crops import ListedCrops
 from ..interface import SupportSet
-from .familiarity import Memo
-from .listed_crops import ListedCrops
-from .moments import MIN_ROWS, RunningMoments
-from .support import Support
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +33,7 @@ class SupportBuilder:
         self._memo: Memo = {}
         self._moments: list[RunningMoments] = []
 
-    def build(self, support: SupportSet) -> Support:
+    def build(self, support: SupportSet) -> Shots:
         """Each shot as the mean of its crops (EASY, section 3.2), with its first crops beside it."""
         embeddings, rounds = support.embeddings, support.contents.adopted_rounds
         classes = [entry for entry in support.contents.classes if any(shot.id in embeddings for shot in entry.shots)]
@@ -58,7 +58,7 @@ class SupportBuilder:
                     moments.append(threads.submit(self._moments[view].of, rows, membership[: len(rows)]))
                 means.append(np.array([each.means[view] for each in pooled.values()] or np.zeros((0, 1)), np.float32))
                 crops.append(ListedCrops([each.kept[view] for each in pooled.values()]))
-        return Support(
+        return Shots(
             names=tuple(entry.name for entry in classes),
             views=tuple(means),
             membership=membership,

@@ -6,16 +6,16 @@ from functools import reduce
 
 from ...arrays import Features, Picture
 from ...backbones.embedding import Embedding, Extractor
-from ...heads.interface import Head
+from ...classifier.check import Check, checking
+from ...classifier.classifier import Classifier, newest
+from ...classifier.feature_map import FeatureMap
+from ...heads.base import BaseHead
 from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ...progress import Progress
 from ...project.contents import Contents
 from ..interface import FitOptions, SupportSet, TaskStream
 from ..result import NO_CLASS, FrameResult
-from .check import Check, checking
-from .classifier import Classifier, newest
-from .feature_map import FeatureMap
 from .stream import ClassifyResult, StreamClassifier
 from .support_builder import SupportBuilder
 
@@ -52,7 +52,7 @@ class FittedClassifyTask:
             return previous
         return StreamClassifier(self)
 
-    def checking(self, head: Head, contents: Contents) -> Generator[Progress, None, Check]:
+    def checking(self, head: BaseHead, contents: Contents) -> Generator[Progress, None, Check]:
         bursts = {shot.id: shot.burst for entry in contents.classes for shot in entry.shots}
         return checking(head, self.classifier.support, bursts, self.classifier.strictness, self.borders)
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ...heads.interface import Head
+from ...heads.base import BaseHead
 from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ..interface import TaskStream
@@ -42,7 +42,7 @@ class JudgedTogether:
         return JudgedTogether(task, {source: classifier.labelled(said) for source, said in self.predictions.items()})
 
 
-def judge_together(task: FittedClassifyTask, head: Head, stills: Iterable[Frame], region: Region) -> JudgedTogether:
+def judge_together(task: FittedClassifyTask, head: BaseHead, stills: Iterable[Frame], region: Region) -> JudgedTogether:
     """A picture that is too unfamiliar to get a label takes no part, so that it cannot mislead the others."""
     classifier, predictions, familiar = task.classifier, {}, {}
     for frame in stills:

@@ -11,6 +11,7 @@ from ...backbones.embedding import Extractor
 from ...backbones.grids import cell_centres, unpacked
 from ...boxes import corners_of, overlaps
 from ...heads.fusion import FittedFusion, Fusion
+from ...heads.support import Support
 from ...project.contents import Boxes, Contents, Scene
 from ..interface import FitOptions, Step, SupportSet
 from .copies import background_places, copies_of, crop_key, grid_key, steps_for, turned_corners
@@ -136,9 +137,7 @@ def _namer(support: SupportSet, numbers: list[int], left_out: Mapping[int, np.nd
     if len(set(columns) - {len(numbers)}) < len(numbers):  # Some class has no crop yet.
         return None
     membership = np.eye(len(numbers) + 1, dtype=np.float32)[columns]
-    fitted = Fusion(mu=0.1).fit(tuple(map(np.concatenate, zip(*rows, strict=True))), membership)
-    assert isinstance(fitted, FittedFusion)
-    return fitted
+    return Fusion(mu=0.1).solve(Support(tuple(map(np.concatenate, zip(*rows, strict=True))), membership))
 
 
 def _threshold(support: SupportSet, scenes: Sequence[Scene], locator: Locator) -> float:

@@ -7,6 +7,7 @@ import pytest
 
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.backbones.model import load_model
+from fewcam.core.classifier.classifier import Classifier
 from fewcam.core.evaluation.splits import load_split
 from fewcam.core.heads.geometry import softmax, unit
 from fewcam.core.heads.ncm import NCM
@@ -14,7 +15,6 @@ from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
 from fewcam.core.project.features import ShotFeatures
 from fewcam.core.project.project import Burst, Project
-from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.trainer.recipe import load_recipe, recipe_from
 from helpers.command import fewcam
 from helpers.data import PRODUCTS, cifar_folders, class_folders, photographs

@@ -7,9 +7,9 @@ from sklearn.calibration import calibration_curve
 from sklearn.metrics import roc_auc_score
 
 from fewcam.core import Plan, evaluate, load_head, sample_episodes
-from fewcam.core.tasks.classify.classifier import Classifier
-from fewcam.core.tasks.classify.crop_averaging import CropAverager
-from fewcam.core.tasks.classify.support import Support
+from fewcam.core.classifier.classifier import Classifier
+from fewcam.core.classifier.crop_averaging import CropAverager
+from fewcam.core.classifier.shots import Shots
 from helpers.features import cifar_features
 
 HEADS = ["ncm", "soft-kmeans", "fusion"]
@@ -48,7 +48,7 @@ def test_the_stream_protocol_answers_as_the_window_would():
     for at, (support, membership, queries, _) in enumerate(one_by_one(features, plan)):
         for head, ours in zip(HEADS, answers[:, at], strict=True):
             classifier, stream = (
-                Classifier(load_head(head), Support(tuple("01234"), support, membership)),
+                Classifier(load_head(head), Shots(tuple("01234"), support, membership)),
                 CropAverager(1),
             )
             frames = (tuple(view[[frame]] for view in queries) for frame in range(85))
@@ -58,7 +58,7 @@ def test_the_stream_protocol_answers_as_the_window_would():
 def test_open_set_figures_are_those_of_the_windows_labels_and_of_scikit_learn():
     features, plan, expected = cifar_features(), Plan("open-set", ways=3, shots=5, episodes=40), []
     for support, membership, queries, truth in one_by_one(features, plan):
-        classifier = Classifier(load_head("ncm"), Support(tuple("abc"), support, membership))
+        classifier = Classifier(load_head("ncm"), Shots(tuple("abc"), support, membership))
         said = [classifier.predict((query[None],)) for query in queries[0]]
         familiar, passed = np.array([one.familiarity for one in said]), np.array([bool(one.label) for one in said])
         taught = truth < 3

@@ -7,6 +7,7 @@ from sklearn.preprocessing import normalize
 
 from fewcam.core.errors import UsageError
 from fewcam.core.heads.fusion import Fusion, view_weights
+from fewcam.core.heads.support import Support
 
 
 def solved_weights(losses, eta):
@@ -79,7 +80,9 @@ def test_it_is_called_transductive_exactly_when_other_queries_matter(subspace, f
 def test_shots_that_are_all_one_picture_still_give_scores(classifier, subspace, classes):
     head = Fusion(classifier=classifier, subspace=subspace, mu=0.0001)
     same = (np.ones((classes, 8), np.float32),)
-    scores = head.fit(same, np.eye(classes, dtype=np.float32), (np.ones((30, 8), np.float32),)).scores(same)
+    scores = head.fit_on(
+        Support(same, np.eye(classes, dtype=np.float32), unlabelled=(np.ones((30, 8), np.float32),))
+    ).scores(same)
     np.testing.assert_allclose(scores.sum(axis=1), 1, atol=1e-5)
 
 
@@ -97,6 +100,7 @@ def test_crops_as_rows_teach_ridge_to_ignore_how_crops_differ():
     crops = np.array([[[1, 0.4, 3], [1, 2.4, 3]], [[-1, -0.4, 3], [-1, -2.4, 3]]])
     query, shots = (np.array([[1, -1.5, 3]]),), (crops.mean(axis=1),)
     answers = [
-        Fusion(crops=kind).fit(shots, np.eye(2), crops=(crops,)).scores(query).argmax() for kind in ("rows", "mean")
+        Fusion(crops=kind).fit_on(Support(shots, np.eye(2), crops=(crops,))).scores(query).argmax()
+        for kind in ("rows", "mean")
     ]
     assert answers == [0, 1]

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from fewcam.core.classifier.classifier import Classifier
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
 from fewcam.core.project.features import ShotFeatures
 from fewcam.core.project.project import Burst, Project
-from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.core.tasks.classify.support_builder import SupportBuilder
 from helpers.data import photographs
 from helpers.features import support_of

@@ -3,14 +3,14 @@ import json
 import numpy as np
 import pytest
 
+from fewcam.core.classifier.classifier import Classifier
+from fewcam.core.classifier.crop_averaging import CropAverager
+from fewcam.core.classifier.shots import Shots
 from fewcam.core.heads.catalogue import BUILT_IN_HEADS, parse_head
-from fewcam.core.tasks.classify.classifier import Classifier
-from fewcam.core.tasks.classify.crop_averaging import CropAverager
-from fewcam.core.tasks.classify.support import Support
 
 
 def classifier(head, *names):
-    return Classifier(parse_head(head), Support(names, (np.eye(4)[: len(names)],), np.eye(len(names))))
+    return Classifier(parse_head(head), Shots(names, (np.eye(4)[: len(names)],), np.eye(len(names))))
 
 
 @pytest.mark.parametrize("head", BUILT_IN_HEADS)
@@ -41,20 +41,20 @@ def test_only_soft_kmeans_is_swayed_by_earlier_frames(head, swayed):
 
 
 def test_a_background_class_wins_no_label_at_any_strictness():
-    support = Support(("mug", "desk"), (np.eye(4)[:2],), np.eye(2), backgrounds=frozenset({"desk"}))
+    support = Shots(("mug", "desk"), (np.eye(4)[:2],), np.eye(2), backgrounds=frozenset({"desk"}))
     prediction = Classifier(parse_head("fusion"), support, strictness=0).predict((np.eye(4)[[1]],))
     assert (prediction.label, prediction.best) == (None, "desk")
 
 
 def test_a_stranger_gets_no_label_unless_strictness_is_0():
-    support, stranger = Support(("mug", "key"), (np.eye(4)[:2],), np.eye(2)), (np.array([[0.1, 0, 0, 1]]),)
+    support, stranger = Shots(("mug", "key"), (np.eye(4)[:2],), np.eye(2)), (np.array([[0.1, 0, 0, 1]]),)
     labels = [Classifier(parse_head("ncm"), support, strictness).predict(stranger).label for strictness in (0.5, 0)]
     assert labels == [None, "mug"]
 
 
 @pytest.mark.parametrize("head", BUILT_IN_HEADS)
 def test_one_picture_in_two_classes_and_a_blank_frame_give_finite_answers(head):
-    support = Support(("mug", "key"), (np.ones((4, 6), np.float32),), np.eye(2, dtype=np.float32).repeat(2, axis=0))
+    support = Shots(("mug", "key"), (np.ones((4, 6), np.float32),), np.eye(2, dtype=np.float32).repeat(2, axis=0))
     for value in (0, 1):
         said = Classifier(parse_head(head), support).predict((np.full((3, 6), value, np.float32),))
         assert said.scores == pytest.approx({"mug": 0.5, "key": 0.5}, abs=0.01)

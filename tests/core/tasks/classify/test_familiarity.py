@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from fewcam.core import Plan, evaluate
+from fewcam.core.classifier.classifier import Classifier
+from fewcam.core.classifier.familiarity import Familiarity, _Span
+from fewcam.core.classifier.shots import Shots
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.heads.geometry import unit
-from fewcam.core.tasks.classify.classifier import Classifier
-from fewcam.core.tasks.classify.familiarity import Familiarity, _Span
-from fewcam.core.tasks.classify.support import Support
 from helpers.features import cifar_features
 
 
@@ -65,9 +65,7 @@ def test_a_class_of_three_shots_holds_its_own_beside_one_of_twenty_six(grid):
         right = []
         for small, large in zip(grid, np.roll(grid, 1, axis=0), strict=True):
             membership = np.eye(2, dtype=np.float32)[[0] * 3 + [1] * others]
-            classifier = Classifier(
-                Fusion(), Support(("a", "b"), (np.vstack([small[:3], large[:others]]),), membership)
-            )
+            classifier = Classifier(Fusion(), Shots(("a", "b"), (np.vstack([small[:3], large[:others]]),), membership))
             right += [classifier.predict((query[None],)).label == "a" for query in small[-10:]]
         return np.mean(right)
 

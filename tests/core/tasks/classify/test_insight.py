@@ -4,15 +4,15 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fewcam.core.classifier.check import checking
+from fewcam.core.classifier.classifier import Classifier
+from fewcam.core.classifier.explanation import finding_evidence
+from fewcam.core.classifier.feature_map import FeatureMap
+from fewcam.core.classifier.pseudo_labels import MAX_ADOPTED, pseudo_label
+from fewcam.core.classifier.shots import Shots
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import finish, silent
-from fewcam.core.tasks.classify.check import checking
-from fewcam.core.tasks.classify.classifier import Classifier
-from fewcam.core.tasks.classify.explanation import finding_evidence
-from fewcam.core.tasks.classify.feature_map import FeatureMap
-from fewcam.core.tasks.classify.pseudo_labels import MAX_ADOPTED, pseudo_label
-from fewcam.core.tasks.classify.support import Support
 from helpers.data import photographs
 from helpers.features import cifar_features
 
@@ -25,7 +25,7 @@ def grid():
 def support_of(rows, labels, **more):
     classes = max(labels) + 1
     membership = np.eye(classes, dtype=np.float32)[labels]
-    return Support(tuple("abcdefghij"[:classes]), (rows,), membership, ids=tuple(range(len(rows))), **more)
+    return Shots(tuple("abcdefghij"[:classes]), (rows,), membership, ids=tuple(range(len(rows))), **more)
 
 
 def finished(steps):

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fewcam.core.classifier.classifier import Classifier
+from fewcam.core.classifier.shots import Shots
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.pictures.video import video_frames
-from fewcam.core.tasks.classify.classifier import Classifier
 from fewcam.core.tasks.classify.scene_cuts import SceneCutDetector
 from fewcam.core.tasks.classify.smoothing import PATIENCE, LabelSmoother
-from fewcam.core.tasks.classify.support import Support
 from fewcam.core.tasks.result import Prediction
 from helpers.data import data, photographs, write_video
 from helpers.features import stream_answers
@@ -30,7 +30,7 @@ def noisy(pixels, random, sigma=8):
 @pytest.fixture(scope="module")
 def classifier(fast_model):
     crops = np.stack([fast_model.embed(picture(name), range(8)).views[0] for name in FRUIT])
-    return Classifier(Fusion(), Support(FRUIT, (crops.mean(axis=1),), np.eye(2, dtype=np.float32), crops=(crops,)))
+    return Classifier(Fusion(), Shots(FRUIT, (crops.mean(axis=1),), np.eye(2, dtype=np.float32), crops=(crops,)))
 
 
 def test_a_cut_changes_the_label_at_once_and_ends_on_the_stills_answer(fast_model, classifier):

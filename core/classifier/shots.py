@@ -6,21 +6,18 @@ from functools import cached_property
 
 import numpy as np
 
-from ...arrays import Indexes, Views, Weights
-from ...heads.concatenating import for_like_views
-from ...heads.fusion import FittedFusion, Fusion
-from ...heads.interface import FittedHead, Head
-from ...heads.linear import Moments
-from ...heads.transductive_fusion import TransductiveFusion
+from ..arrays import Indexes, Views, Weights
+from ..heads.base import BaseHead
+from ..heads.interface import FittedHead
+from ..heads.linear import Moments
+from ..heads.listed_crops import Crops
+from ..heads.support import Support
 from .familiarity import Familiarity, Memo, spread
-from .hands import FittedHandFusion, HandFamiliarity, with_hand_weights
-from .listed_crops import Crops
-
-MAX_BOOST = 2.0
+from .hands import VIEW_WEIGHTS, HandFamiliarity
 
 
 @dataclass(frozen=True, eq=False)
-class Support:
+class Shots:
     """The shots of every class that has any. views: (..., shots, dim) each. membership: (shots, classes)."""
 
     names: tuple[str, ...]
@@ -51,16 +48,16 @@ class Support:
         return self.membership.argmax(axis=-1) if self.names else np.zeros(0, np.intp)
 
     @property
-    def own(self) -> "Support":
+    def own(self) -> "Shots":
         """The user's shots alone. A support that kept itself would hold its arrays until the next collection."""
         return self._own if self.adopted else self
 
     @cached_property
-    def _own(self) -> "Support":
+    def _own(self) -> "Shots":
         return self._without_last(self.adopted)
 
     @cached_property
-    def _counting(self) -> "Support":
+    def _counting(self) -> "Shots":
         return self._without_last(self.waiting)
 
     @cached_property
@@ -72,46 +69,14 @@ class Support:
             return HandFamiliarity(self.views, self.membership, self.crops)
         return Familiarity(self.views, self.membership, self.crops, self.memo)
 
-    def fitted(self, head: Head, unlabelled: Views | None = None) -> FittedHead:
-        """Only fusion has a use for single crops, or for unlabelled pictures."""
-        if isinstance(head, Fusion):
-            fitted = self._fit_fusion(with_hand_weights(head) if self.hands else head, unlabelled)
-            if not isinstance(fitted, FittedFusion):
-                return fitted
-            fitted = self._balanced(fitted) if head.classifier == "ridge" else fitted
-            return FittedHandFusion(**vars(fitted)) if self.hands else fitted
-        if isinstance(head, TransductiveFusion):
-            fitted = self.fitted(head.fusion)
-            assert isinstance(fitted, FittedFusion)
-            return head.on(
-                fitted, self.moments or (self._counting if self.waiting else self)._rows(), self.own.membership
-            )
-        if self.waiting:
-            return self._counting.fitted(head)
-        return (for_like_views(head) if self.alike else head).fit(self.views, self.membership)
+    def fitted(self, head: BaseHead, unlabelled: Views | None = None) -> FittedHead:
+        shots, sizes = self._counting if self.waiting else self, self.own.membership.sum(axis=0)
+        known = VIEW_WEIGHTS if self.hands else ()
+        return head.fit_on(
+            Support(shots.views, shots.membership, self.alike, shots.crops, self.moments, unlabelled, sizes, known)
+        )
 
-    def _fit_fusion(self, head: Fusion, unlabelled: Views | None) -> FittedHead:
-        if self.moments and head.takes_crops and not unlabelled:
-            return head.fit_moments(self.moments)
-        if self.waiting:
-            return self._counting._fit_fusion(head, unlabelled)
-        crops = tuple(map(np.asarray, self.crops)) if self.crops and head.takes_crops else None
-        return head.fit(self.views, self.membership, unlabelled, crops)
-
-    def _rows(self) -> Views:
-        """What ridge regression is fitted on."""
-        crops = map(np.asarray, self.crops or ())
-        return tuple(view.reshape(*view.shape[:-3], -1, view.shape[-1]) for view in crops) or self.views
-
-    def _balanced(self, fitted: FittedFusion) -> FittedFusion:
-        """Ridge gives a class with far fewer shots than the largest too low a score for its own new pictures."""
-        shots = self.own.membership.sum(axis=0)[:, None]
-        boost = ((shots.max() / (2 * shots)) ** 0.35).clip(1, MAX_BOOST)
-        if (boost == 1).all():
-            return fitted
-        return replace(fitted, classifiers=[replace(each, weights=boost * each.weights) for each in fitted.classifiers])
-
-    def with_shots(self, rows: Indexes) -> "Support":
+    def with_shots(self, rows: Indexes) -> "Shots":
         """`rows` ascend. Classes that are left with no shot go too."""
         classes = np.unique(self.labels[rows])
         return replace(
@@ -126,21 +91,21 @@ class Support:
             moments=(),
         )
 
-    def thinned(self, limit: int) -> "Support":
+    def thinned(self, limit: int) -> "Shots":
         """With so many of each class's shots at most."""
         return self.with_shots(np.sort(np.concatenate([spread(column, limit) for column in self.membership.T])))
 
-    def with_views(self, places: Sequence[int]) -> "Support":
+    def with_views(self, places: Sequence[int]) -> "Shots":
         views, crops, moments = (
             part and tuple(part[at] for at in places) for part in (self.views, self.crops, self.moments)
         )
         return replace(self, views=views, crops=crops, moments=moments, hands=self.hands and len(places) == 3)
 
-    def with_one_crop(self) -> "Support":
+    def with_one_crop(self) -> "Shots":
         if not self.crops:
             return self
         firsts = tuple(np.asarray(view)[..., 0, :].copy() for view in self.crops)
         return replace(self, views=firsts, crops=None, moments=())
 
-    def _without_last(self, count: int) -> "Support":
+    def _without_last(self, count: int) -> "Shots":
         return self.with_shots(np.arange(len(self.membership) - count))

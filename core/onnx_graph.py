@@ -20,6 +20,18 @@ class Value:
         self.op("Split", outputs=count, num_outputs=count, axis=axis)
         return [Value(self.graph, name) for name in self.graph.nodes[-1].output]
 
+    def floats(self) -> "Value":
+        return self.op("Cast", to=onnx.TensorProto.FLOAT)
+
+    def doubles(self) -> "Value":
+        return self.op("Cast", to=onnx.TensorProto.DOUBLE)
+
+    def integers(self) -> "Value":
+        return self.op("Cast", to=onnx.TensorProto.INT64)
+
+    def unit(self) -> "Value":
+        return self / self.op("ReduceL2").op("Max", 1e-12)
+
     def __getitem__(self, index: Any) -> "Value":
         """Along the first axis."""
         return self.op("Gather", index)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ...arrays import Features, Views
-from ...heads.geometry import on_one_sphere
-from ...heads.ncm import class_means
-from .support import Support
+from ..arrays import Features, Views
+from ..heads.geometry import on_one_sphere
+from ..heads.ncm import class_means
+from .shots import Shots
 
 MAX_SHOTS = 200
 """That have a say in the axes."""
@@ -14,7 +14,7 @@ MAX_SHOTS = 200
 class FeatureMap:
     """The axes come from the shots alone, so they stand still while the query moves. Every shot lies within 1 of 0."""
 
-    def __init__(self, support: Support, previous: "FeatureMap | None" = None) -> None:
+    def __init__(self, support: Shots, previous: "FeatureMap | None" = None) -> None:
         """After an edit, the new map is turned to lie as much like the `previous` one as it can."""
         self.support = support
         shots = on_one_sphere(support.views)

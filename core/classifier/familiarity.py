@@ -1,10 +1,16 @@
 """How much a picture looks like something taught, on a scale that the shots themselves set."""
 
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
 import numpy as np
 
-from ...arrays import Features, Indexes, Views, Weights
-from ...heads.geometry import on_one_sphere, unit
-from .listed_crops import Crops
+from ..arrays import Features, Indexes, Views, Weights
+from ..heads.geometry import on_one_sphere, unit
+from ..heads.listed_crops import Crops
+
+if TYPE_CHECKING:
+    from ..onnx_graph import Value
 
 DEFAULT_STRICTNESS = 0.5
 """Strictness is the least familiarity that gets a label."""
@@ -80,6 +86,24 @@ class Familiarity:
         squares = np.square(self.basis @ self._whitened(points).mT)
         residuals = np.maximum(1 - np.add.reduceat(squares, self.sizes.cumsum() - self.sizes, axis=-2), 1e-6)
         return residuals / np.sqrt(_of_the_others(residuals))
+
+    def in_onnx(self, views: Sequence["Value"]) -> "Value":
+        """The same as `of`, for one query. views: (1, dim) each. Returns a scalar."""
+        graph, classes, ends = views[0].graph, len(self.sizes), self.sizes.cumsum()
+        point = graph.op("Concat", *(view.unit() for view in views), axis=1).unit()
+        if self.nuisance is not None:
+            point = (point - point @ self.nuisance.T * self.shrinking @ self.nuisance).unit()
+        products = point @ self.basis.T
+        # Each class's sum is a difference of running totals, which float32 would round too coarsely.
+        totals = (products * products).doubles().op("Pad", [0, 1, 0, 0]).op("CumSum", 1)
+        rebuilt = totals.op("Gather", ends, axis=1) - totals.op("Gather", ends - self.sizes, axis=1)
+        residuals = graph.op("Sub", 1.0, rebuilt.floats()).op("Max", 1e-6)
+        if classes > 1:
+            others = (residuals.op("ReduceSum") - residuals).op("Max", 1e-6) / float(classes - 1)
+        else:
+            others = graph.op("Identity", ALONE)
+        excess = (residuals / others.op("Sqrt") / self.allowed).op("ReduceMin", keepdims=0)
+        return (excess * excess + 1.0).op("Reciprocal")
 
     def _whitened(self, points: Features) -> Features:
         if self.nuisance is None or self.shrinking is None:

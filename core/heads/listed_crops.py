@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Features, Indexes
+from ..arrays import Features, Indexes
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Features
-from ...heads.interface import Head
-from ...pictures.miniature import same_place
-from ...progress import Progress
-from ...text import listed
+from ..arrays import Features
+from ..heads.base import BaseHead
+from ..pictures.miniature import same_place
+from ..progress import Progress
+from ..text import listed
 from .classifier import Classifier
 from .familiarity import DEFAULT_STRICTNESS
-from .support import Support
+from .shots import Shots
 
 MAX_FITS = 50
 """With more bursts than this, each fit leaves out several."""
@@ -60,8 +60,8 @@ class Check:
 
 
 def checking(
-    head: Head,
-    support: Support,
+    head: BaseHead,
+    support: Shots,
     bursts: Mapping[int, int],
     strictness: float = DEFAULT_STRICTNESS,
     borders: Sequence[Features] = (),

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ...arrays import Features, Weights
-from ...heads.geometry import lengths
-from ...heads.linear import Moments
+from ..arrays import Features, Weights
+from ..heads.geometry import lengths
+from ..heads.linear import Moments
 
 MIN_ROWS = 2048
 """With fewer, fitting afresh takes no time."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Features, Picture, Views
-from ...heads.geometry import on_one_sphere
-from ...heads.ncm import class_means
-from ...progress import Progress
-from .support import Support
+from ..arrays import Features, Picture, Views
+from ..heads.geometry import on_one_sphere
+from ..heads.ncm import class_means
+from ..progress import Progress
+from .shots import Shots
 
 NEAREST = 4
 CELLS, PATCH = 6, 2
@@ -31,7 +31,7 @@ class Evidence:
     """(CELLS, CELLS), from 0 to 1."""
 
 
-def nearest_shots(support: Support, query: Views) -> tuple[Neighbour, ...]:
+def nearest_shots(support: Shots, query: Views) -> tuple[Neighbour, ...]:
     """query: (1, dim) for each view."""
     cosines = on_one_sphere(support.views) @ on_one_sphere(query)[0]
     rows = np.argsort(-cosines, kind="stable")[:NEAREST]
@@ -39,7 +39,7 @@ def nearest_shots(support: Support, query: Views) -> tuple[Neighbour, ...]:
 
 
 def finding_evidence(
-    embed: Callable[[Picture], Views], picture: Picture, support: Support, name: str
+    embed: Callable[[Picture], Views], picture: Picture, support: Shots, name: str
 ) -> Generator[Progress, None, Evidence]:
     """Show the backbones each patch by itself, and see how like the class it is.
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...arrays import Views
+from ..arrays import Views
 
 RECENT_FRAMES = 75
 """As many unlabelled queries as soft K-means has in the paper's episodes."""

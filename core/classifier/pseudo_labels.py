@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ...arrays import Views
-from ...heads.fusion import Fusion
-from ...heads.geometry import on_one_sphere
-from ...heads.self_training import RidgeLearner, self_trained
+from ..arrays import Views
+from ..heads.fusion import Fusion
+from ..heads.geometry import on_one_sphere
+from ..heads.self_training import RidgeLearner, self_trained
 from .classifier import Classifier
 
 POOL_SIZE = 8

@@ -6,20 +6,18 @@ from typing import Self
 
 import numpy as np
 
-from ...arrays import Views, Weights
-from ...heads.fusion import FittedFusion
-from ...heads.interface import Head
-from ...heads.streams import for_streams
-from ..result import Prediction
+from ..arrays import Views, Weights
+from ..heads.base import BaseHead
+from ..tasks.result import Prediction
 from .familiarity import DEFAULT_STRICTNESS
-from .support import Support
+from .shots import Shots
 
 
 class Classifier:
     """Never changes once made, so threads can share it."""
 
-    def __init__(self, head: Head, support: Support, strictness: float = DEFAULT_STRICTNESS) -> None:
-        head = for_streams(head)
+    def __init__(self, head: BaseHead, support: Shots, strictness: float = DEFAULT_STRICTNESS) -> None:
+        head = head.for_streams()
         self.support, self.strictness = support, strictness
         self._transductive = head.transductive
         self.fitted = support.fitted(head) if support.names else None
@@ -27,7 +25,7 @@ class Classifier:
     @property
     def view_weights(self) -> tuple[float, ...]:
         """Fusion's weight for each view. Empty for other heads."""
-        return tuple(self.fitted.view_weights.tolist()) if isinstance(self.fitted, FittedFusion) else ()
+        return tuple(map(float, getattr(self.fitted, "view_weights", ())))
 
     def with_strictness(self, strictness: float) -> Self:
         other = copy.copy(self)

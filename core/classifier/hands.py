@@ -1,33 +1,18 @@
 """What differs for the `hands` model, whose first two views are absent when no hand is found."""
 
-from dataclasses import dataclass, replace
-
 import numpy as np
 
-from ...arrays import Features, Views, Weights
-from ...backbones.hands.shape import UPRIGHT_DIM
-from ...heads.fusion import FittedFusion, Fusion
-from ...heads.geometry import lengths, softmax
+from ..arrays import Features, Views, Weights
+from ..backbones.hands.shape import UPRIGHT_DIM
+from ..heads.geometry import lengths
+from ..heads.listed_crops import Crops
 from .familiarity import Familiarity
-from .listed_crops import Crops
 
-VIEW_WEIGHTS = "0.85/0.1/0.05"
+VIEW_WEIGHTS = 0.85, 0.1, 0.05
 """MDFM weighs a view by how well it fits the shots. Appearance fits them best, and is worst on another person."""
 
 ALLOWED_NOVELTY = 0.185
 """Landmarks mean the same in every room, so this need not be estimated from the shots."""
-
-
-def with_hand_weights(head: Fusion) -> Fusion:
-    return replace(head, weights=VIEW_WEIGHTS) if head.weights == "learned" else head
-
-
-@dataclass(frozen=True)
-class FittedHandFusion(FittedFusion):
-    def scores(self, queries: Views) -> Weights:
-        """Where no hand is found, the whole picture gets all the weight."""
-        alone = softmax(self.beta * self.classifiers[2].decisions(self.subspaces[2].place(queries[2]))).mT
-        return np.where(_has_hand(queries), super().scores(queries), alone)
 
 
 class HandFamiliarity:
