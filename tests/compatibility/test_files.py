@@ -76,8 +76,8 @@ def test_an_old_project_answers_as_a_new_one_that_is_taught_its_pictures(release
             sql.execute("DELETE FROM features")
     for ours, theirs in zip(answers(old, released, folder), answers(new.path, released, folder), strict=True):
         assert ours["label"] == theirs["label"]
-        assert ours["scores"] == pytest.approx(theirs["scores"], abs=1e-3)
-        assert ours["familiarity"] == pytest.approx(theirs["familiarity"], abs=1e-3)
+        assert ours["scores"] == pytest.approx(theirs["scores"], abs=0.01)  # Teaching compresses them again.
+        assert ours["familiarity"] == pytest.approx(theirs["familiarity"], abs=0.01)
 
 
 def test_a_trained_model_folder_still_recognises(tmp_path):
