@@ -6,8 +6,8 @@ from urllib.parse import quote, unquote
 
 from ..core.files import is_network_path
 
-_SECRET_NAME = r"\w*(?:pass(?:word|wd|phrase)?|pwd?|pas|token|key|secret|auth|sig(?:nature)?|credential)"
-_SECRET_FIELD = re.compile(rf"(?i)({_SECRET_NAME}=)[^&;]*")
+_HOST = r"(?:[\w.-]+|\[[\w:.%]+\])(?::\d+)?"
+_QUERY = re.compile(rf"(?:://|@){_HOST}(?:/[^?]*)?(\?)[^=@]*=(?!.*@{_HOST}/)")
 
 
 def is_url(text: str) -> bool:
@@ -22,7 +22,9 @@ def is_remote(text: str) -> bool:
 def split_login(url: str) -> tuple[str, str]:
     """The address without its `user:password@`, and the `user:password`."""
     # People paste passwords unescaped, with @, / or # in them, so a URL parser would cut in the wrong place.
-    match = re.search(r"://([^/:]*:(?!\d+/).*|[^/]*)@", url)
+    # The login ends at the last @ that is not in a query's value.
+    end = query.start(1) if (query := _QUERY.search(url)) else len(url)
+    match = re.match(r"[^/]*://([^/:\[]*:(?!\d+/).*|[^/]*)@", url[:end])
     return (url[: match.start(1)] + url[match.end() :], match[1]) if match else (url, "")
 
 
@@ -33,16 +35,22 @@ def credentials(login: str) -> tuple[str, str] | None:
 
 
 def without_secrets(url: str) -> str:
-    """Drop `user:password@`, and the value of any field such as `pwd=` or `token=`."""
-    return _SECRET_FIELD.sub(r"\1", split_login(url)[0])
+    """Drop the login and the query. Some cameras take their fields in the path, which then ends at its first `=`."""
+    return re.split(r"[?#]|(?<==)", split_login(url)[0])[0]
 
 
 def has_secrets(url: str) -> bool:
     return without_secrets(url) != url
 
 
+def scrubbed(text: str) -> str:
+    """With no secret in any address. One in quotes may hold spaces."""
+    addresses = r"""(?<=')\w+://.*(?=')|(?<=")\w+://.*(?=")|\w+://\S+?(?=[.,:)]*(?:\s|$))"""
+    return re.sub(addresses, lambda url: without_secrets(url[0]), text)
+
+
 def escaped_parts(url: str) -> tuple[str, tuple[str, str] | None]:
-    """The address as a server must get it, and any user name and password. A `#` in a secret is part of it."""
+    """The address as a server must get it, and any user name and password. A `#` in a value is part of it."""
     address, login = split_login(url)
-    scheme, _, rest = _SECRET_FIELD.sub(lambda field: field[0].replace("#", "%23"), address).partition(":")
+    scheme, _, rest = re.sub(r"=.*", lambda values: values[0].replace("#", "%23"), address).partition(":")
     return f"{scheme.lower()}:{quote(rest, safe=string.punctuation)}", credentials(login)

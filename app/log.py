@@ -3,13 +3,12 @@
 import contextlib
 import logging
 import os
-import re
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
 import platformdirs
 
-from .addresses import without_secrets
+from .addresses import scrubbed
 
 MAX_BYTES, OLD_FILES = 10**6, 2
 
@@ -18,7 +17,7 @@ logger = logging.getLogger("fewcam")
 
 class _WithoutSecrets(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
-        return _scrubbed(super().format(record))
+        return scrubbed(super().format(record))
 
 
 class _LogFile(RotatingFileHandler):
@@ -54,9 +53,5 @@ def log_fault(error: BaseException) -> str:
 
     system = f"fewcam {installed('fewcam')}, Python {platform.python_version()}, {platform.platform()}"
     logger.error("Unexpected error in %s", system, exc_info=error)
-    what = _scrubbed(repr(error))
+    what = scrubbed(repr(error))
     return f"fewcam met a fault of its own: {what}. What was saved is safe. The details are in {log_path()}."
-
-
-def _scrubbed(text: str) -> str:
-    return re.sub(r"\w+://\S+", lambda url: without_secrets(url[0]), text)

@@ -34,7 +34,7 @@ Notify = Callable[[Notice], None]
 
 
 class RetryableError(FewcamError):
-    def __init__(self, text: str, offer: Offer) -> None:
+    def __init__(self, text: str, offer: Offer | None) -> None:
         super().__init__(text)
         self.offer = offer
 

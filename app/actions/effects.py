@@ -1,8 +1,6 @@
 """Calling a web address, and saving a frame. Both may be slow, so neither runs on the inference thread."""
 
-import http.client
 import json
-import string
 from datetime import datetime
 from pathlib import Path
 from urllib.parse import quote, urlsplit
@@ -12,30 +10,24 @@ from PIL import Image
 from ...core.arrays import Picture
 from ...core.errors import FewcamError
 from ...core.text import as_file_name
+from .. import web
+from ..addresses import scrubbed
+from ..private import whole_address
 
 TIMEOUT_SECONDS = 3
 
 
 def call_address(address: str, label: str, answer: dict[str, object] | None) -> None:
     """With an `answer` it is a POST. No redirect is followed, since the user has agreed to this address alone."""
-    url = urlsplit(address)
-    path = (url.path or "/") + (f"?{url.query}" if url.query else "")
-    path = quote(path.replace("{label}", quote(label, safe="")), safe=string.punctuation)
-    connect = http.client.HTTPSConnection if url.scheme == "https" else http.client.HTTPConnection
+    server, address = urlsplit(address).netloc, whole_address(address).replace("{label}", quote(label, safe=""))
+    body = {"content": json.dumps(answer), "headers": {"Content-Type": "application/json"}} if answer else {}
     try:
-        connection = connect(url.hostname or "", url.port, timeout=TIMEOUT_SECONDS)
-        try:
-            if answer is None:
-                connection.request("GET", path)
-            else:
-                connection.request("POST", path, json.dumps(answer), {"Content-Type": "application/json"})
-            response = connection.getresponse()
-        finally:
-            connection.close()
-    except (OSError, ValueError, http.client.HTTPException) as error:
-        raise FewcamError(f"Cannot call {url.netloc}: {getattr(error, 'strerror', None) or error}.") from error
-    if response.status >= 400:
-        raise FewcamError(f"{url.netloc} answered the call with {response.status} {response.reason}.")
+        with web.client(TIMEOUT_SECONDS) as client, client.stream("POST" if body else "GET", address, **body) as reply:
+            if reply.is_error:
+                raise FewcamError(f"{server} answered the call with {reply.status_code} {reply.reason_phrase}.")
+    except web.ERRORS as error:
+        cause = getattr(web.root_cause(error), "strerror", None) or scrubbed(str(error)).rstrip(".")
+        raise FewcamError(f"Cannot call {server}: {cause}.") from None
 
 
 def save_frame(project: Path, label: str, picture: Picture) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from ...core.errors import FewcamError, UsageError
+from ..addresses import scrubbed
 from ..log import log_fault, start_log
 from .benchmark import benchmark
 from .console import say
@@ -67,7 +68,7 @@ def run(arguments: list[str]) -> int:
         return fewcam.main(arguments, "fewcam", standalone_mode=False) or 0
     except click.UsageError as error:
         command = error.ctx.command_path if error.ctx else "fewcam"
-        say(f"{' '.join(error.format_message().split())} See `{command} --help`.")
+        say(f"{scrubbed(' '.join(error.format_message().split()))} See `{command} --help`.")
         return 2
     except click.Abort:
         say("Stopped.")

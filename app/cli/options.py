@@ -88,7 +88,19 @@ def head_option(*, multiple: bool = False) -> Callable[[Function], Function]:
 
 
 def output_options(command: Function) -> Function:
-    forms = "FILE.jsonl, FILE.csv, osc://host:port, mqtt://host/topic or serial:PORT?baud=115200"
+    """With `--trust`, which is for the source too."""
+
+    def expect(context: click.Context, parameter: click.Parameter, fingerprints: tuple[str, ...]) -> None:
+        for fingerprint in fingerprints:
+            from .. import certificates
+
+            certificates.expect(fingerprint)
+
+    trusting = "Trust the camera or broker whose certificate has this SHA-256 fingerprint, from now on."
+    command = click.option(
+        "--trust", multiple=True, metavar="FINGERPRINT", callback=expect, expose_value=False, help=trusting
+    )(command)
+    forms = "FILE.jsonl, FILE.csv, osc://host:port, mqtt[s]://host/topic or serial:PORT?baud=115200"
     output = click.option("--output", "outputs", multiple=True, metavar="TARGET", help=f"Send answers to {forms}.")
     meaning = "Which answers the outputs get. A target can say for itself, as in FILE.csv?send=changes."
     return output(

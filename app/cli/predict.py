@@ -181,6 +181,7 @@ def _request_at_each_enter(request: Callable[[], None], has_port: bool) -> None:
 
 def _agreed(stored: tuple[str, ...]) -> list[str]:
     """The project's own outputs, unless it came from someone else."""
+    from ..private import whole_address
     from ..session.preferences import read_preferences
 
     agreed = read_preferences().agreed
@@ -189,4 +190,4 @@ def _agreed(stored: tuple[str, ...]) -> list[str]:
             say(f"Also sending answers to {target}, as the project is set to.")
         else:
             say(f"The project is set to send answers to {target}. To allow that, give it with --output.")
-    return [target for target in stored if target in agreed]
+    return [whole_address(target) for target in stored if target in agreed]

@@ -1,5 +1,6 @@
 """Choosing what happens when a class arrives."""
 
+import contextlib
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +21,8 @@ from ...core.errors import FewcamError
 from ...core.project.actions import MAX_REST, NAMED_KEYS, SOUNDS, Actions
 from ...core.project.contents import TaughtClass
 from ..actions.keyboard import obstacle
+from ..addresses import without_secrets
+from ..private import whole_address
 from ..session import commands
 from . import dialogs
 from .bridge import Bridge
@@ -70,7 +73,9 @@ class ActionsDialog(QDialog):
             QCheckBox("POST the answer"),
         )
         self.save_frame = QCheckBox("Save the frame beside the project")
-        self.key, self.address = QComboBox(), QLineEdit(old.address)
+        self.key, self.address = QComboBox(), QLineEdit(without_secrets(old.address))
+        with contextlib.suppress(FewcamError):  # Someone else's project has only the start.
+            self.address.setText(whole_address(old.address))
         self.min_score, self.rest, self.hint = QSpinBox(), QDoubleSpinBox(), Label(role="muted", wrap=True)
         self.key.setEditable(True)
         self.key.addItems(["", *NAMED_KEYS])

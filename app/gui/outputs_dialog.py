@@ -22,7 +22,7 @@ _KINDS = {
     "File": ("", "A .csv or .jsonl file. A bare name goes beside the project."),
     "Serial port": ("serial:", "A port, with ?baud=9600 after it if the rate is not 115200."),
     "OSC": ("osc://", "host:port, such as 127.0.0.1:9000."),
-    "MQTT": ("mqtt://", "host/topic, or user:password@host:port/topic. The password is not stored."),
+    "MQTT": ("mqtt://", "host/topic, or user:password@host:port/topic. Start with mqtts:// to encrypt it."),
 }
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..certificates import Verifier
 from .home_assistant import discovery_messages
 from .messages import Message
 from .targets import Target
@@ -103,7 +104,7 @@ class MqttLink(Link):
         if (verdict := self._connect(5)) in (None, "Unsupported protocol version"):
             verdict = self._connect(4)
         if verdict != "Success":
-            cure = "Give mqtt://user:password@host/topic; the password is never stored"
+            cure = f"Give {target.address.partition(':')[0]}://user:password@host/topic"
             raise OSError(f"the broker says “{verdict}”. {cure}" if verdict else "no MQTT broker answers there")
         if target.status:
             self._online = True
@@ -133,6 +134,8 @@ class MqttLink(Link):
 
         client.on_connect, client.on_disconnect, client.on_publish = connected, disconnected, published
         client.connect_timeout = TIMEOUT_SECONDS
+        if target.encrypted:
+            client.tls_set_context(Verifier())
         if target.login:
             client.username_pw_set(*target.login)
         if target.status:

@@ -8,8 +8,9 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 
+from ..certificates import Untrusted
 from ..log import log_fault
-from ..notices import Notice, Notify, reporting_errors
+from ..notices import Notice, Notify, Offer, reporting_errors
 from .links import LINKS, Link, Refused
 from .messages import LOST, Message
 from .targets import Target
@@ -104,6 +105,8 @@ class OutputSender:
                 self._serve(link)
             except OSError as error:
                 self._report(trouble_with(self.target, error))
+            except Untrusted as error:
+                self._report(str(error), error.offer, news=str(error) != self.trouble)
             except Exception as error:
                 self._report(f"Cannot send answers to {self.target.title}: {log_fault(error)}")
                 self._drop([self._sending], "of that fault")  # The message itself may be the cause.
@@ -173,12 +176,12 @@ class OutputSender:
     def _stale(self, message: Message) -> bool:
         return message.transient and not self.target.is_file and time.monotonic() > message.made + STALE_SECONDS
 
-    def _report(self, trouble: str | None) -> None:
+    def _report(self, trouble: str | None, offer: Offer | None = None, *, news: bool = False) -> None:
         # One notice for each outage, though its cause may change from a lost connection to a refused one.
-        if bool(trouble) != bool(self.trouble) and not self._stopped.is_set():
+        if (news or bool(trouble) != bool(self.trouble)) and not self._stopped.is_set():
             title = self.target.title
             text = f"{trouble} Trying again every second." if trouble else f"Answers go to {title} again."
-            self._notify(Notice(text, error=bool(trouble), transient=not trouble, about=title))
+            self._notify(Notice(text, bool(trouble), offer, transient=not trouble, about=title))
             self.trouble = trouble
         self.tried.set()
 

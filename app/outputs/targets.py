@@ -5,14 +5,14 @@ import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
+from urllib.parse import parse_qsl, quote, unquote, urlencode, urlsplit
 
 from ...core.errors import UsageError
 from ..addresses import credentials, is_url, split_login, without_secrets
 
 Kind = Literal["jsonl", "csv", "osc", "mqtt", "serial"]
 MODES = ("every", "changes", "request", "objects")
-FORMS = "FILE.jsonl, FILE.csv, osc://host:port, mqtt://host/topic or serial:PORT"
+FORMS = "FILE.jsonl, FILE.csv, osc://host:port, mqtt://host/topic, mqtts://host/topic or serial:PORT"
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,12 @@ class Target:
     """For a board that resets when its port is opened, and hears nothing until it has started."""
     status: bool = True
     """Whether a broker also gets the retained state, the availability and Home Assistant's discovery."""
+    encrypted: bool = False
+
+    @property
+    def whole_address(self) -> str:
+        login = ":".join(quote(part, safe="") for part in self.login) + "@" if self.login else ""
+        return self.address.replace("://", f"://{login}", 1)
 
     @property
     def is_file(self) -> bool:
@@ -57,9 +63,7 @@ def parse_target(text: str, send: str | None = None) -> Target:
 
 def _target(base: str, options: dict[str, str]) -> Target:
     serial = base.lower().startswith("serial:")
-    known = (
-        ("send", "baud", "wait") if serial else ("send", "status") if base.lower().startswith("mqtt:") else ("send",)
-    )
+    known = ("send", "baud", "wait") if serial else ("send", "status") if re.match("(?i)mqtts?:", base) else ("send",)
     if unknown := options.keys() - set(known):
         raise ValueError(f"it has no option {min(unknown)}, only {', '.join(known)}")
     if (send := options.get("send", "every")) not in MODES:
@@ -83,7 +87,7 @@ def _target(base: str, options: dict[str, str]) -> Target:
 def _network_target(text: str, query: str, send: str) -> Target:
     base, login = split_login(text)
     url = urlsplit(base, allow_fragments=False)
-    if url.scheme not in ("osc", "mqtt") or not url.hostname or "?" in base:
+    if url.scheme not in ("osc", "mqtt", "mqtts") or not url.hostname or "?" in base:
         raise ValueError(f"an output is {FORMS}")
     url.hostname.encode("idna")  # What cannot be a host's name is refused now, and not at each attempt.
     if not re.fullmatch(r"(\[.*\]|[^:]*)(:\d{1,5})?", url.netloc):
@@ -96,7 +100,9 @@ def _network_target(text: str, query: str, send: str) -> Target:
     topic = unquote(url.path[1:])
     if not topic or re.search(r"[+#\0]", topic):
         raise ValueError("it needs a topic with no + or # in it, as in mqtt://host/fewcam")
-    return Target("mqtt", base + query, url.hostname, send, url.port or 1883, topic, credentials(login))
+    encrypted = url.scheme == "mqtts"
+    port = url.port or (8883 if encrypted else 1883)
+    return Target("mqtt", base + query, url.hostname, send, port, topic, credentials(login), encrypted=encrypted)
 
 
 def _number(options: dict[str, str], name: str, default: float, low: float, high: float) -> float:

@@ -31,6 +31,7 @@ from ..actions.media import read_illustration, read_sound
 from ..notices import Notice
 from ..outputs.links import serial_ports
 from ..outputs.targets import Target
+from ..private import keep_address
 from ..sources.cameras import list_cameras
 from ..sources.source import Source
 from . import events
@@ -164,6 +165,7 @@ def redo(workspace: Workspace) -> None:
 
 def set_actions(workspace: Workspace, number: int, actions: Actions, sound: Path | None, picture: Path | None) -> None:
     """The files take the place of its sound and picture. Whoever sets an action has agreed to it."""
+    actions = replace(actions, address=keep_address(actions.address))
     workspace.project.set_actions(number, _with_media(workspace, actions, sound, picture))
     workspace.allow_actions([number])
 

@@ -1,15 +1,18 @@
 """Choosing the source and the outputs, and keeping them in the project. Runs on the project worker."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...core.errors import FewcamError
 from ...core.project.project import Project
-from ..addresses import is_remote, without_secrets
+from ..addresses import is_remote, is_url, without_secrets
 from ..notices import Notice, Offer, report_error, reporting_errors
 from ..outputs.targets import Target, parse_target
+from ..private import is_private, keep_address, keep_login, whole_address
 from ..sources.cameras import list_cameras
 from ..sources.grabber import FrameGrabber
 from ..sources.source import parse_source
+from .action_runner import consents
 from .events import OutputsChosen, Publish
 from .inference import InferenceLoop
 from .launch import Flags
@@ -27,14 +30,31 @@ class Connections:
         self._post, self._publish = post, publish
         self._reported: set[str] = set()
 
+    def take_secrets_out(self) -> None:
+        """Of a project that an earlier fewcam wrote. What the user has agreed to stays agreed."""
+        project, preferences = self._project, self._preferences
+        if (source := project.settings.source) and is_private(source):
+            kept = keep_address(source)
+            preferences.agree_to([kept] * (source in preferences.value.agreed))
+            project.change_settings(source=kept)
+        for entry in project.contents().classes:
+            if entry.actions and is_private(entry.actions.address):
+                actions = replace(entry.actions, address=keep_address(entry.actions.address))
+                pairs = zip(consents(project.path, entry.actions), consents(project.path, actions), strict=True)
+                preferences.agree_to(new for old, new in pairs if old in preferences.value.agreed)
+                with project.database.writing() as sql:  # Not as an edit, which could be undone.
+                    sql.execute("UPDATE actions SET settings = ? WHERE class = ?", (actions.to_json(), entry.number))
+
     def restore(self, flags: Flags) -> None:
         stored, agreed = self._project.settings, self._preferences.value.agreed
         if flags.source:
             self.choose_source(flags.source)
         elif (address := stored.source) and is_remote(address) and address not in agreed:
             self._open_default_source()
-            question = f"This project takes its pictures from {without_secrets(address)}. Connect to it?"
-            self._publish(Notice(question, offer=Offer("Connect", lambda _: self.choose_source(address))))
+            with reporting_errors(self._publish):
+                shown = without_secrets(whole_address(address))  # No question is asked about half an address.
+                question = f"This project takes its pictures from {shown}. Connect to it?"
+                self._publish(Notice(question, offer=Offer("Connect", lambda _: self.choose_source(address))))
         else:
             self._open_stored_source(stored.source)
 
@@ -43,7 +63,7 @@ class Connections:
             if flags.outputs:
                 self.choose_outputs(flags.outputs)
                 return
-            targets = list(map(parse_target, stored.outputs))
+            targets = [parse_target(whole_address(address)) for address in stored.outputs]
             if all(target.address in agreed for target in targets):
                 self._use_outputs(targets)
             else:
@@ -56,8 +76,9 @@ class Connections:
 
         def remember() -> None:
             if not grabber.finished.done():  # Otherwise the source, or the project, has been replaced.
-                self._project.change_settings(source=grabber.source.address)
-                self._preferences.agree_to(filter(is_remote, [grabber.source.address]))
+                address = keep_address(text) if is_url(text) else grabber.source.address
+                self._project.change_settings(source=address)
+                self._preferences.agree_to(filter(is_remote, [address]))
 
         grabber.opened.add_done_callback(lambda _: self._post(remember))
 
@@ -66,6 +87,8 @@ class Connections:
         self._use_outputs(targets)
         self._project.change_settings(outputs=addresses)
         self._preferences.agree_to(addresses)
+        for target in self._inference.outputs.targets:
+            keep_login(target.address, target.whole_address)
 
     def _open_stored_source(self, address: str | None) -> None:
         if address is None or (address.startswith("camera:") and not list_cameras()):

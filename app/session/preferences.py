@@ -1,6 +1,5 @@
 """What belongs to the person at this computer rather than to a project."""
 
-import json
 import os
 import secrets
 from collections.abc import Iterable
@@ -12,6 +11,7 @@ import platformdirs
 
 from ...core.errors import FewcamError
 from ...core.files import replacing
+from .. import private
 from ..notices import Notify, reporting_errors
 
 MAX_RECENT = 8
@@ -49,21 +49,19 @@ class PreferenceStore:
 
 def read_preferences() -> Preferences:
     """The defaults, where there is no usable file."""
+    stored = private.read()
     try:
-        stored = json.loads(_file().read_bytes())
         return Preferences(
             **{name: type(default)(stored.get(name, default)) for name, default in vars(Preferences()).items()}
         )
-    except (OSError, ValueError, TypeError, AttributeError):
+    except (ValueError, TypeError):
         return Preferences()
 
 
 def write_preferences(preferences: Preferences) -> None:
-    try:
-        with replacing(_file()) as scratch:
-            scratch.write_text(json.dumps(asdict(preferences), indent=1))
-    except OSError as error:
-        raise FewcamError(f"Cannot save the preferences in {_file()}: {error.strerror}.") from error
+    with private.editing() as stored:
+        agreed = dict.fromkeys([*read_preferences().agreed, *preferences.agreed])  # Also in another window.
+        stored.update(asdict(preferences), agreed=list(agreed))
 
 
 def projects_folder() -> Path:
@@ -75,7 +73,7 @@ def access_token() -> str:
     """What other devices and sites need to reach the server. It lasts until its file is deleted."""
     if token := os.environ.get("FEWCAM_TOKEN"):
         return token
-    path = _file().with_name("token")
+    path = private.preferences_file().with_name("token")
     try:
         if not (path.exists() and path.read_text().strip()):
             with replacing(path) as scratch:
@@ -84,8 +82,3 @@ def access_token() -> str:
         return path.read_text().strip()
     except OSError as error:
         raise FewcamError(f"Cannot keep the server's token in {path}: {error.strerror}. Set FEWCAM_TOKEN.") from error
-
-
-def _file() -> Path:
-    folder = os.environ.get("FEWCAM_HOME") or platformdirs.user_config_path("fewcam", appauthor=False)
-    return Path(folder) / "preferences.json"

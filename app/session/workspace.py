@@ -11,6 +11,7 @@ from ...core.errors import Cancelled
 from ...core.project.contents import CLASSIFY, DETECT, Contents
 from ...core.project.project import Project
 from ...core.tasks.interface import FittedTask
+from ..addresses import scrubbed
 from ..notices import Notice, Offer, report_failure, reporting_errors
 from .action_runner import consents
 from .connections import Connections
@@ -57,6 +58,8 @@ class Workspace:
     def start(self, flags: Flags, loaded_model: Model | None = None) -> None:
         """Take up the project's settings, or the flags in their place."""
         project, fitter = self.project, self.fitter
+        with reporting_errors(self.publish):
+            self.connections.take_secrets_out()
         settings = flags.applied_to(project.settings)
         self.preferences.add_recent(project.path)
         self.inference.set_region(settings.region)
@@ -136,7 +139,7 @@ class Workspace:
         waiting = self.inference.actions.follow(self.project, contents, self.preferences.value.agreed)
         if waiting != self._unagreed:
             self._unagreed, offer = waiting, Offer("Allow", lambda _: self.allow_actions())
-            question = f"This project's actions would {', '.join(waiting)}. Allow that?"
+            question = scrubbed(f"This project's actions would {', '.join(waiting)}. Allow that?")
             self.publish(
                 Notice(question, offer=offer, about="actions")
                 if waiting

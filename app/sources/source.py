@@ -1,5 +1,7 @@
 """Where frames come from, by the name that a user gives it."""
 
+import os
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +14,7 @@ from ...core.pictures.frame import Frames
 from ...core.pictures.stills import read_frame
 from ...core.pictures.video import video_frames
 from ..addresses import is_url, without_secrets
+from ..private import whole_address
 from .camera_settings import parse_camera
 from .camera_source import CameraSource
 from .demo import demo_frames
@@ -24,7 +27,7 @@ _SCHEMES = ("rtsp", "rtsps", "http", "https")
 class Source(Protocol):
     @property
     def address(self) -> str:
-        """What a project stores. It never holds a password."""
+        """What may be shown and sent. It holds no login and no query."""
         ...
 
     @property
@@ -44,21 +47,24 @@ class _FixedSource:
 
 
 def is_path(text: str) -> bool:
-    return not (text == "demo" or text.startswith("camera:") or is_url(text))
+    lacks_scheme = re.match(r"[^/\\:]{2,}:.*@|[\w.:-]+/.*\?.*=", text) and not os.path.lexists(text)
+    return not (text == "demo" or text.startswith("camera:") or is_url(text) or lacks_scheme)
 
 
 def parse_source(text: str, skip: Callable[[FewcamError], None]) -> Source:
-    """`skip` hears of a folder's unreadable pictures, and of settings that a camera lacks."""
+    """`skip` hears of a folder's unreadable pictures, of settings that a camera lacks, and of a new certificate."""
     if is_path(text):
         return _path_source(Path(text).expanduser(), skip)
     if text == "demo":
         return _FixedSource(text, "Demo scene", demo_frames)
     if text.startswith("camera:"):
         return CameraSource(parse_camera(text), skip)
-    address = without_secrets(text)
-    if text.partition(":")[0].lower() not in _SCHEMES:
-        raise UsageError(f"Cannot open {address}: a stream's address starts with rtsp://, http:// or https://.")
-    return _FixedSource(address, address, partial(stream_frames, text))
+    address = without_secrets(text) if is_url(text) else without_secrets(f"x://{text}").removeprefix("x://")
+    if text.partition("://")[0].lower() not in _SCHEMES:
+        raise UsageError(
+            f"Cannot open {address}: a stream's address starts with rtsp://, rtsps://, http:// or https://."
+        )
+    return _FixedSource(address, address, partial(stream_frames, whole_address(text), skip))
 
 
 def _path_source(path: Path, skip: Skip) -> Source:

@@ -11,6 +11,7 @@ import pytest
 
 from fewcam.core import open_project
 from fewcam.core.pictures.stills import read_picture
+from helpers.certificates import Certificate
 from helpers.command import FEWCAM, fewcam, json_lines, wait_for
 from helpers.data import class_folders, photographs
 from helpers.receivers import board, broker, listening, osc_receiver
@@ -109,6 +110,16 @@ def test_a_request_whose_answer_missed_the_broker_fails_the_command_though_the_b
             assert "again." in process.stderr.readline()
             process.terminate()
             assert ("did not reach mqtt://" in process.stderr.read(), process.wait()) == (True, 1)
+
+
+def test_one_option_trusts_a_camera_from_then_on_and_no_secret_is_printed_or_logged(project, tmp_path, home):
+    own = Certificate(tmp_path / "own.pem")
+    with network_camera(read_picture(photographs("Lime")[0]), "admin:hunter2", certificate=own) as camera:
+        command = "predict", project, f"https://admin:hunter2@{camera.address}/?p=hunter2", "--frames", 1, "--json"
+        runs = [fewcam(*command, *more) for more in ([], ["--trust", own.fingerprint], [])]
+    assert [done.returncode for done in runs] == [1, 0, 0]
+    assert runs[0].stderr.count(own.fingerprint) == 1
+    assert "hunter2" not in "".join(done.stdout + done.stderr for done in runs) + (home / "fewcam.log").read_text()
 
 
 def test_waiting_for_requests_that_cannot_come_is_said(project, tmp_path):

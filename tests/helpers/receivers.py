@@ -95,11 +95,15 @@ def board(folder):
 
 
 class Broker:
-    def __init__(self, folder, login, more):
+    def __init__(self, folder, login, more, certificate):
         self._program = shutil.which("mosquitto", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
         need(self._program, "Mosquitto")
-        with socket.create_server(("127.0.0.1", 0)) as spare:
-            self.port = spare.getsockname()[1]
+        with socket.create_server(("127.0.0.1", 0)) as spare, socket.create_server(("127.0.0.1", 0)) as second:
+            self.port, self.encrypted_port = spare.getsockname()[1], second.getsockname()[1]
+        if certificate:
+            more += (
+                f"\nlistener {self.encrypted_port} 127.0.0.1\ncertfile {certificate.file}\nkeyfile {certificate.file}"
+            )
         self.address, self.login, self._settings = f"127.0.0.1:{self.port}", login, folder / "mosquitto.conf"
         if login:
             subprocess.run(["mosquitto_passwd", "-b", "-c", folder / "passwords", *login], check=True)
@@ -116,9 +120,9 @@ class Broker:
 
 
 @contextlib.contextmanager
-def broker(folder, login=None, more=""):
+def broker(folder, login=None, more="", certificate=None):
     """`more` is added to its settings."""
-    server = Broker(folder, login, more)
+    server = Broker(folder, login, more, certificate)
     server.start()
     try:
         yield server

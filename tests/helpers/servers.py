@@ -3,6 +3,7 @@
 import base64
 import contextlib
 import hashlib
+import ssl
 import threading
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -14,8 +15,12 @@ class Quiet(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def parse_request(self):
+        self.server.paths.append(self.raw_requestline.split()[1].decode())
+        return super().parse_request()
+
     def handle(self):
-        with contextlib.suppress(ConnectionError):
+        with contextlib.suppress(ConnectionError, ssl.SSLError):
             super().handle()
 
     def reply(self, status, headers):
@@ -25,11 +30,19 @@ class Quiet(BaseHTTPRequestHandler):
         self.end_headers()
 
 
+class Server(ThreadingHTTPServer):
+    certificate = None
+
+    def get_request(self):
+        connection, address = super().get_request()
+        return self.certificate.context.wrap_socket(connection, True) if self.certificate else connection, address
+
+
 @contextlib.contextmanager
 def serving(handler, port=0, **state):
-    """The server has an `address` and a `stopping` event, and whatever state the handler needs."""
-    with ThreadingHTTPServer(("127.0.0.1", port), handler) as server:
-        vars(server).update(state, address=f"127.0.0.1:{server.server_port}", stopping=threading.Event())
+    """The server has an `address`, a `stopping` event, the `paths` asked for, and whatever state it is given."""
+    with Server(("127.0.0.1", port), handler) as server:
+        vars(server).update(state, paths=[], address=f"127.0.0.1:{server.server_port}", stopping=threading.Event())
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield server
@@ -38,7 +51,7 @@ def serving(handler, port=0, **state):
             server.shutdown()
 
 
-def network_camera(picture, login=None, port=0):
+def network_camera(picture, login=None, port=0, certificate=None):
     """Sends its `picture` as MJPEG while its `on` is true. If `stalled`, it goes silent.
 
     It counts its `visits`, and the frames `sent` in the last one.
@@ -59,7 +72,7 @@ def network_camera(picture, login=None, port=0):
                     self.server.sent += 1
                 time.sleep(1 / 30)
 
-    return serving(Camera, port, picture=picture, on=True, stalled=False, visits=0, sent=0)
+    return serving(Camera, port, picture=picture, on=True, stalled=False, visits=0, sent=0, certificate=certificate)
 
 
 def model_hub(weights, revision):
@@ -81,7 +94,7 @@ def model_hub(weights, revision):
     return serving(Hub, fault=None)
 
 
-def web_file(contents):
+def web_file(contents, certificate=None):
     class File(Quiet):
         def do_HEAD(self):
             self.reply(200, {"Content-Length": len(contents)})
@@ -90,4 +103,4 @@ def web_file(contents):
             self.do_HEAD()
             self.wfile.write(contents)
 
-    return serving(File)
+    return serving(File, certificate=certificate)

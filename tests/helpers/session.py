@@ -2,6 +2,7 @@
 
 from fewcam.app.session import commands, events
 from fewcam.app.session.launch import Flags, open_for_window
+from fewcam.app.session.preferences import read_preferences
 from fewcam.app.session.session import Session
 from fewcam.core.project.project import Burst, Project
 
@@ -13,7 +14,7 @@ class Client:
     def __init__(self, path, loaded_model, **flags):
         flags = Flags(**{"model": "fast", "crops": 1, "source": "demo"} | flags)
         self.path, self.events = path, []
-        self.session = Session(open_for_window(path, flags), "cpu")
+        self.session = Session(open_for_window(path, flags), "cpu", read_preferences())
         self.session.subscribe(self.events.append)
         self.submit, self.close = self.session.submit, self.session.close
         self.run(lambda workspace: workspace.start(flags, loaded_model))

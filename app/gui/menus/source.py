@@ -13,7 +13,7 @@ from ..preview import Preview
 from .menu import Choice, Menu
 from .region import RegionMenu
 
-_STREAM_QUESTION = "Its address, such as rtsp://user:password@192.168.1.20/stream\nThe password is not stored."
+_STREAM_QUESTION = "Its address, such as rtsp://user:password@192.168.1.20/stream\nThe project gets no password."
 _SIZES = ((640, 480), (1280, 720), (1920, 1080), (3840, 2160))
 
 

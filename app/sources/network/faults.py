@@ -1,16 +1,15 @@
 """Why an address gives no picture, in words that never hold its password."""
 
-import http.client
 import socket
 import ssl
-from urllib.error import URLError
+
+import httpx
 
 from ....core.errors import SourceError
 from ...addresses import has_secrets, without_secrets
+from ...web import root_cause
 
 TIMEOUT_SECONDS = 5
-
-NETWORK_ERRORS = (OSError, ValueError, http.client.HTTPException)
 
 
 def no_picture(url: str, cause: str) -> SourceError:
@@ -31,7 +30,7 @@ def refusal(url: str, status: int) -> SourceError:
         cause = f"it refuses this user name and password ({status}). Check both"
     elif status in (401, 403):
         form = f"{url.partition(':')[0]}://user:password@host/path"
-        cause = f"it needs a user name and password ({status}). Give {form}; the password is never stored"
+        cause = f"it needs a user name and password ({status}). Give {form}"
     elif status == 404:
         cause = "the server has nothing at that path (404). The camera's manual gives the path of its stream"
     else:
@@ -40,7 +39,9 @@ def refusal(url: str, status: int) -> SourceError:
 
 
 def failure(url: str, error: BaseException) -> SourceError:
-    match error.reason if isinstance(error, URLError) else error:
+    match error if isinstance(error, SourceError | httpx.RemoteProtocolError) else root_cause(error):
+        case SourceError() as worded:
+            return worded
         case TimeoutError():
             cause = f"nothing came for {TIMEOUT_SECONDS} seconds. Check that the camera is on, and has no other viewer"
         case socket.gaierror():
@@ -49,10 +50,12 @@ def failure(url: str, error: BaseException) -> SourceError:
             cause = "nothing listens at that port. Check the port, and that the camera's server is running"
         case ssl.SSLError():
             cause = "no encrypted connection could be made. Try the address without the s before the colon"
-        case ConnectionError() | http.client.IncompleteRead():
+        case ConnectionError() | httpx.RemoteProtocolError():
             cause = "the server hung up. Check the port, and whether the address starts with http:// or rtsp://"
         case OSError(strerror=str() as text):
             cause = text.rstrip(".")
+        case httpx.TooManyRedirects():
+            cause = "the server redirects in a circle"
         case _:
             cause = "the address is malformed, or the server asks for a kind of login that fewcam lacks"
     return no_picture(url, cause)

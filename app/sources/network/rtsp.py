@@ -13,8 +13,9 @@ from . import faults
 DEFAULT_PORT = 554
 
 
-def diagnosis(url: str) -> SourceError:
-    address, login = escaped_parts(url)
+def diagnosis(url: str, address: str) -> SourceError:
+    """`address` is what FFmpeg was given, without the login."""
+    login = escaped_parts(url)[1]
     try:
         parts = urlsplit(address)
         with socket.create_connection((parts.hostname, parts.port or DEFAULT_PORT), faults.TIMEOUT_SECONDS) as server:
@@ -23,7 +24,7 @@ def diagnosis(url: str) -> SourceError:
                 answer = (
                     _describe(server, address, f"CSeq: 2\r\nAuthorization: {_proof(answer, address, *login)}") or answer
                 )
-    except faults.NETWORK_ERRORS as error:
+    except (OSError, ValueError) as error:
         return faults.failure(url, error)
     if (status := _status(answer)) is None:
         return faults.no_picture(url, "the server there does not speak RTSP. Check the port, or try http://")

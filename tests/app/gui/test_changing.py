@@ -10,6 +10,7 @@ from fewcam.app.session import commands, events
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.project.project import Burst, Project
 from helpers.cameras import plug_in
+from helpers.certificates import Certificate
 from helpers.data import plain
 from helpers.manual import write_manual_head
 from helpers.servers import model_hub, network_camera
@@ -156,7 +157,7 @@ def test_a_busy_camera_is_named_and_taken_up_once_it_is_free(ui, monkeypatch):
     ui.wait(lambda: ui.settings.source == "camera:R&D camera")
 
 
-def test_a_stream_that_drops_comes_back_and_its_password_is_stored_nowhere(ui, home):
+def test_a_stream_that_drops_comes_back_and_its_password_is_not_in_the_project(ui):
     with network_camera(plain(90, 320, 240), login="admin:hunter2") as camera:
         ui.window.bridge.submit(commands.choose_source, f"http://admin:hunter2@{camera.address}/video")
         showing(ui, f"http://{camera.address}/video")
@@ -167,7 +168,21 @@ def test_a_stream_that_drops_comes_back_and_its_password_is_stored_nowhere(ui, h
         showing(ui, f"http://{camera.address}/video")
         ui.window.close()
     assert ui.settings.source == f"http://{camera.address}/video"
-    assert b"hunter2" not in ui.path.read_bytes() + (home / "preferences.json").read_bytes()
+    assert b"hunter2" not in ui.path.read_bytes()
+
+
+def test_a_camera_that_signs_its_own_certificate_is_asked_about_once(open_window, tmp_path):
+    own = Certificate(tmp_path / "own.pem")
+    with network_camera(plain(90, 320, 240), "admin:hunter2", certificate=own) as camera:
+        ui = open_window(source=f"https://admin:hunter2@{camera.address}/video")
+        ui.notice(own.fingerprint)
+        assert camera.visits == 0
+        ui.click("Trust")
+        ui.wait(lambda: ui.settings.source)
+        ui.window.close()
+        showing(ui := open_window(), f"https://{camera.address}/video")
+        assert not ui.window.banner.rows
+        ui.window.close()
 
 
 def test_a_strangers_project_connects_and_writes_only_once_allowed(open_window, tmp_path):

@@ -50,7 +50,7 @@ def test_a_file_chosen_in_the_dialog_is_named_when_it_fails_and_taken_up_again(u
     assert ui.settings.outputs == ()
 
 
-def test_a_key_or_a_board_asks_for_one_answer_and_hears_of_a_lost_camera(open_window, tmp_path, home):
+def test_a_key_or_a_board_asks_for_one_answer_and_hears_of_a_lost_camera(open_window, tmp_path):
     with network_camera(plain(90, 320, 240)) as camera, board(tmp_path) as port:
         ui = open_window(source=f"http://{camera.address}/")
         ui.next(events.Answer)
@@ -67,7 +67,7 @@ def test_a_key_or_a_board_asks_for_one_answer_and_hears_of_a_lost_camera(open_wi
             assert (port.take(), heard.take()[0]["class"]) == (["-1,0.00,"], -1)
             ui.window.close()
     assert len(ui.settings.outputs) == 2
-    assert b"hunter2" not in ui.path.read_bytes() + (home / "preferences.json").read_bytes()
+    assert b"hunter2" not in ui.path.read_bytes()
 
 
 def test_archives_are_imported_once_by_menu_or_by_dropping(ui, tmp_path, monkeypatch):
