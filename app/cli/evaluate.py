@@ -43,7 +43,8 @@ def evaluate(path: Path, data: Path | None, as_json: bool, page: Path | None, **
         if data is None:
             evaluation = finish(evaluating_own_shots(project, fitted, head), report)
         else:
-            evaluation = finish(evaluating_on(data, fitted.task, fitted.contents, fitted.region, skip), report)
+            work = evaluating_on(data, fitted.task, fitted.contents, fitted.region, skip, project.settings.region)
+            evaluation = finish(work, report)
     text = "\n".join(map(one_line, evaluation_text(evaluation).split("\n")))
     click.echo(json.dumps(evaluation.as_dict(), indent=1) if as_json else text)
     with writing(page, "utf-8") as file:

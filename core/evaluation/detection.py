@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Picture
-from ..boxes import Box, areas, corners_of, intersections, overlaps
+from ..boxes import Box, areas, as_corners, corners_of, intersections, overlaps
 from ..errors import DataError, PictureError
-from ..pictures.annotations.annotated import AnnotatedPicture
+from ..pictures.annotations.annotated import MIN_INSIDE, AnnotatedPicture
 from ..pictures.drawing import with_boxes
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
@@ -34,6 +34,8 @@ class _Sample:
     region: Region
     truths: Sequence[Box[str]]
     crowds: Sequence[Box[str]] = ()
+    outside: int = 0
+    """How many true boxes the region left out."""
 
 
 @dataclass(frozen=True)
@@ -57,12 +59,28 @@ def on_annotated(fitted: FittedTask, region: Region, pictures: Sequence[Annotate
                 [Box(clean_name(box.label[:255]), box.corners) for box in some] for some in (boxes, crowds)
             )
             frame = Frame(picture, str(each.path))
-            yield Progress("Evaluating", done, len(pictures)), _Sample(fitted, frame, region, truths, heaps)
+            yield (
+                Progress("Evaluating", done, len(pictures)),
+                _within_region(_Sample(fitted, frame, region, truths, heaps)),
+            )
 
     assert isinstance(fitted, Detector)
     if not fitted.classes:
         raise DataError("The project has no boxes, so there is nothing to evaluate. Teach it first.")
     return _evaluating(samples(), list(fitted.classes))
+
+
+def _within_region(sample: _Sample) -> _Sample:
+    """The objects that teaching would keep. The others count as crowds: finding a sliver is neither right nor wrong."""
+    if not sample.region.stills:
+        return sample
+    edges = sample.frame.placed(np.array([0.0, 0, 1, 1]), sample.region)
+    whole = corners_of(sample.truths)
+    cut = whole.clip(np.tile(edges[:2], 2), np.tile(edges[2:], 2))
+    inside = areas(cut) > MIN_INSIDE * areas(whole)
+    truths = [Box(box.label, as_corners(cut[at])) for at, box in enumerate(sample.truths) if inside[at]]
+    outside = [box for at, box in enumerate(sample.truths) if not inside[at]]
+    return replace(sample, truths=truths, crowds=[*sample.crowds, *outside], outside=len(outside))
 
 
 def on_own_scenes(
@@ -83,8 +101,10 @@ def on_own_scenes(
 
 def _evaluating(samples: Iterable[tuple[Progress, _Sample]], taught: list[str]) -> Evaluating:
     judged, truths, errors, mistakes = list[_Judged](), Counter[str](), [], []
+    outside = 0
     for progress, sample in samples:
         yield progress
+        outside += sample.outside
         found = list(_judged(sample))
         shown, own = [each for each in found if each.shown], Counter(box.label for box in sample.truths)
         judged, truths = judged + found, truths + own
@@ -134,6 +154,7 @@ def _evaluating(samples: Iterable[tuple[Progress, _Sample]], taught: list[str]) 
     ]
     untaught = [f"“{name}”" for name in truths if name not in taught]
     notes = [f"The project has no boxes of {listed(untaught, 5)}, so those objects count as missed."] * bool(untaught)
+    notes += [f"Left out {counted(outside, 'object')} outside the region."] * bool(outside)
     table = Table("By class", ["Class", "Objects", "AP50", "Precision", "Recall"], rows, 4)
     return Evaluation(summary, notes, table, [each for *_, each in mistakes], figures)
 
