@@ -54,7 +54,7 @@ class Example:
             check_file_size(self.path.size, name)
         with contextlib.nullcontext(self.path) if isinstance(self.path, Path) else self.path.unpacked() as file:
             if not video:
-                yield region.cut_still(read_picture(file, name))
+                yield region.cut_still(read_picture(file, name, self.path))
                 return
             with contextlib.closing(video_frames(file, name)) as frames:
                 for index, frame in enumerate(frames):

@@ -12,13 +12,14 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from ..arrays import Picture
 from ..errors import PictureError
+from .camera_peak import Origin, origin_of
 from .depth import DARK, GreyScale, deep_colour
 from .frame import Frame
 from .sizes import MAX_DECODING_BYTES, MAX_PIXELS, check_decoding, check_file_size
 
 pillow_heif.register_heif_opener()
 
-VERSION = 3
+VERSION = 4
 """Part of the key of cached features. Raise it when a file would be read to other pixels."""
 
 MAX_SHOT_SIDE = 1024
@@ -33,24 +34,25 @@ _TILE_SIDE = 2048
 _FORMATS = ("JPEG", "PNG", "WEBP", "HEIF", "AVIF", "TIFF", "BMP", "GIF", "PPM")
 
 
-def read_picture(path: Path, name: str | None = None) -> Picture:
+def read_picture(path: Path, name: str | None = None, source: object = None) -> Picture:
     """The file as a viewer shows it: upright, 8-bit sRGB, on white where transparent, shrunk to `MAX_SHOT_SIDE`.
 
-    `name` stands for the path in messages.
+    `name` stands for the path in messages. If the file is a scratch copy, `source` is what it was unpacked from.
     """
     name = name or str(path)
+    origin = origin_of(source or (path if name == str(path) else None))
     try:
         check_file_size(size := path.stat().st_size, name)
         with Image.open(path, formats=_FORMATS) as image:
             check_decoding(image, size, name)
             deep = ";16" in str(image.tile[:1]) and image.width * image.height * 24 < MAX_DECODING_BYTES
             try:
-                picture = _decoded(image)
+                picture = _decoded(image, origin)
             except OSError:
                 if image.format != "JPEG" or size > _MAX_MENDED_BYTES or (picture := _unended_jpeg(path)) is None:
                     raise
             deep &= image.mode == "RGB" and picture.max() < DARK
-        return as_picture(whole) if deep and (whole := deep_colour(path)) is not None else picture
+        return as_picture(whole) if deep and (whole := deep_colour(path, origin)) is not None else picture
     except PictureError:
         raise
     except UnidentifiedImageError:
@@ -147,12 +149,12 @@ def decode_shot(data: bytes, side: int | None = None) -> Picture:
         raise PictureError("its picture is damaged") from error
 
 
-def _decoded(image: Image.Image) -> Picture:
+def _decoded(image: Image.Image, origin: Origin | None = None) -> Picture:
     image.draft(None, (MAX_SHOT_SIDE, MAX_SHOT_SIDE))
     _scale_transparency(image)
     image.load()
     if image.width * image.height > _MAX_COPIED_PIXELS or GreyScale.suits(image):
-        image = _reduced(image)
+        image = _reduced(image, origin)
     ImageOps.exif_transpose(image, in_place=True)
     return _as_shown(image)
 
@@ -166,9 +168,9 @@ def _unended_jpeg(path: Path) -> Picture | None:
     return pictures[0] if np.array_equal(*pictures) else None
 
 
-def _reduced(image: Image.Image) -> Image.Image:
+def _reduced(image: Image.Image, origin: Origin | None) -> Image.Image:
     """In 8 bits, at a few times `MAX_SHOT_SIDE`. It goes by tiles, since each conversion makes a copy."""
-    convert = GreyScale(image) if GreyScale.suits(image) else _rgb
+    convert = GreyScale(image, origin) if GreyScale.suits(image) else _rgb
     factor = max(max(image.size) // (2 * MAX_SHOT_SIDE), 1)
     side = factor * max(_TILE_SIDE // factor, 1)
     small = Image.new("CMYK" if image.mode == "CMYK" else "RGB", [-(-length // factor) for length in image.size])

@@ -24,14 +24,14 @@ def corrected(known: Boxes, given: Boxes, size: Sequence[int], keep: bool) -> Bo
     Marks of "not this" are always kept so, since no file can state them. `size` is the picture's width and height.
     """
     distances = np.abs(corners_of(known)[:, None] - corners_of(given)) * np.tile(size, 2)
-    same = (distances <= ROUNDING).all(axis=-1)
-    covered = (same | (overlaps(corners_of(known), corners_of(given)) > SAME_OBJECT)).any(axis=1)
+    same = distances.max(axis=-1) <= ROUNDING
+    covered = same | (overlaps(corners_of(known), corners_of(given)) > SAME_OBJECT)
     new, kept = dict(enumerate(given)), []
     for at, box in enumerate(known):
         twin = next((int(i) for i in np.flatnonzero(same[at]) if i in new and new[int(i)].label == box.label), None)
         if twin is not None:
             del new[twin]
-        if twin is not None or ((keep or box.label is None) and not covered[at]):
+        if twin is not None or ((keep or box.label is None) and not covered[at].any()):
             kept.append(box)
     return *kept, *new.values()
 

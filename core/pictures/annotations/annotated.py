@@ -100,7 +100,7 @@ class AnnotatedPicture:
         if isinstance(self.path, Member):
             check_file_size(self.path.size, str(self.path))
         with contextlib.nullcontext(self.path) if isinstance(self.path, Path) else self.path.unpacked() as file:
-            return read_picture(file, str(self.path)), *upright_size(file)
+            return read_picture(file, str(self.path), self.path), *upright_size(file)
 
 
 class PictureIndex:
