@@ -8,6 +8,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -16,7 +17,9 @@ from typing import IO
 from ..errors import InputNote, PictureError
 from ..text import from_file_name, listed
 from .folders import EXAMPLE_SUFFIXES, Skip, is_clutter, may_hide_a_picture, natural_order, note_passed_over
+from .layouts.derived import without_derived
 from .layouts.detection import labelled_files
+from .layouts.index import resolved
 from .layouts.listing import Listing
 from .stills import is_picture
 
@@ -82,11 +85,14 @@ class Member:
         return self.archive.open(self.entry)
 
 
-def members_by_class(path: Path, skip: Skip, *, one_class: bool = False) -> list[tuple[str, Member]]:
+def members_by_class(
+    path: Path, skip: Skip, *, one_class: bool = False, test: bool = False
+) -> list[tuple[str, Member]]:
     """The pictures and videos in it, each with the name of its class. With `one_class` the names do not matter."""
     archive = _opened(path)
     everything, usable = _members(path, archive)
-    found = _of_teachable_machine(path, everything, usable) or _of_files(path, everything, usable, skip, one_class)
+    found = _of_teachable_machine(path, everything, usable)
+    found = found or _of_files(_listing(path, everything, usable), skip, one_class, test)
     doubtful = {name: None for name, each in found if _in_old_encoding(archive, each.entry) and not name.isascii()}
     if doubtful and not one_class:
         skip(
@@ -115,11 +121,23 @@ def _members(path: Path, archive: zipfile.ZipFile) -> tuple[list[Member], list[M
 
 
 def _listing(path: Path, everything: list[Member], usable: list[Member]) -> Listing[Member]:
-    shown = [each for each in everything if not any(part != ".." and is_clutter(part) for part in each.parts)]
+    shown = [each for each in everything if not any(map(is_clutter, each.parts))]
     shown.sort(key=lambda each: list(map(natural_order, each.parts)))
     wanted = set(usable)
     members, others = [each for each in shown if each in wanted], [each for each in shown if each not in wanted]
-    return Listing(path, {each.parts: each for each in members}, {each.parts: each for each in others})
+    return Listing(path, _by_path(members), _by_path(others))
+
+
+def _by_path(members: list[Member]) -> dict[tuple[str, ...], Member]:
+    """A zip can hold two files under one path. The later ones are numbered, as a file manager would."""
+    found, times = {}, Counter[tuple[str, ...]]()
+    for each in members:
+        times[each.parts] += 1
+        name = each.parts[-1]
+        if times[each.parts] > 1:
+            name = f"{name.removesuffix(each.suffix)} ({times[each.parts]}){each.suffix}"
+        found[*each.parts[:-1], name] = each
+    return found
 
 
 def _in_old_encoding(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bool:
@@ -131,7 +149,7 @@ def _parts(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> tuple[str, ...]:
     *folders, name = re.split(
         r"/|(?<![^\x00-\x7f])\\" if _in_old_encoding(archive, entry) else r"[/\\]", entry.orig_filename
     )
-    return *(part for part in folders if part not in ("", ".")), name
+    return *resolved(folders), name
 
 
 def _is_usable(member: Member) -> bool:
@@ -141,12 +159,10 @@ def _is_usable(member: Member) -> bool:
     return member.suffix.lower() in EXAMPLE_SUFFIXES
 
 
-def _of_files(
-    path: Path, everything: list[Member], usable: list[Member], skip: Skip, one_class: bool
-) -> list[tuple[str, Member]]:
-    listing = _listing(path, everything, usable)
+def _of_files(listing: Listing[Member], skip: Skip, one_class: bool, test: bool) -> list[tuple[str, Member]]:
+    path, listing = listing.place, without_derived(listing, skip)
     members, others = list(listing.pictures.values()), listing.others.values()
-    if not one_class and (found := labelled_files(listing, skip)) is not None:
+    if not one_class and (found := labelled_files(listing, skip, test=test)) is not None:
         return found
     if not members:
         raise PictureError(f"{path} holds no pictures or videos.")

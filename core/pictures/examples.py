@@ -19,8 +19,10 @@ from .folders import (
     entries,
     is_archive,
     is_wanted,
+    note_passed_over,
     walk,
 )
+from .layouts.derived import without_derived
 from .layouts.detection import labelled_files
 from .layouts.listing import Listing
 from .layouts.parquet import Embedded, is_parquet, labelled_rows
@@ -77,17 +79,25 @@ def examples_of_class(label: int | str, inputs: Sequence[Path], skip: Skip) -> l
             skip(PictureError(f"Cannot read {path}: No such file or directory."))
         elif is_archive(path):
             examples += examples_of_archive(path, skip, label)
-        elif files := walk(path, EXAMPLE_SUFFIXES, skip) if path.is_dir() else [path]:
-            examples += [Example(label, file) for file in files]
+        elif path.is_dir():
+            files = {file.relative_to(path).parts: file for file in _files_of(path, skip)}
+            kept = without_derived(Listing(path, files, {}), skip).pictures
+            examples += [Example(label, file) for file in kept.values()]
         else:
-            skip(PictureError(f"The folder {path} holds no pictures or videos."))
+            examples.append(Example(label, path))
     return examples
 
 
-def examples_of_archive(path: Path, skip: Skip, label: int | str | None = None) -> list[Example]:
+def _files_of(folder: Path, skip: Skip) -> list[Path]:
+    if not (files := walk(folder, EXAMPLE_SUFFIXES, skip)):
+        skip(PictureError(f"The folder {folder} holds no pictures or videos."))
+    return files
+
+
+def examples_of_archive(path: Path, skip: Skip, label: int | str | None = None, *, test: bool = False) -> list[Example]:
     """Without a label, the archive names its classes."""
     try:
-        members = members_by_class(path, skip, one_class=label is not None)
+        members = members_by_class(path, skip, one_class=label is not None, test=test)
     except PictureError as error:
         skip(error)
         return []
@@ -103,33 +113,47 @@ def names_its_classes(path: Path) -> bool:
     if not path.is_dir() or class_folders(path):
         return path.is_dir() or is_archive(path) or is_parquet(path)
     suffixes = {each.suffix.lower() for each in entries(path)}
-    return bool((suffixes & ARCHIVE_SUFFIXES and not suffixes & EXAMPLE_SUFFIXES) or _of_data_set(path, lambda _: None))
+    if suffixes & ARCHIVE_SUFFIXES and not suffixes & EXAMPLE_SUFFIXES:
+        return True
+    return _of_data_set(listing_of(path, lambda _: None), lambda _: None) is not None
 
 
 def examples_of_class_folders(folder: Path, skip: Skip) -> list[Example]:
     """Of a folder or an archive. Unless it is a data set, each subfolder is a class, or else each archive is read."""
-    if not folder.exists():
-        skip(PictureError(f"Cannot read {folder}: there is no such file or folder."))
-        return []
-    if not is_archive(folder) and (examples := _of_data_set(folder, skip)) is not None:
-        return examples
-    if not names_its_classes(folder):
-        raise UsageError(f"{folder} is not a folder of class folders. Name its class with --label.")
-    if is_archive(folder):
-        return examples_of_archive(folder, skip)
-    for path in entries(folder):
-        if path.is_file() and is_wanted(path, EXAMPLE_SUFFIXES):
-            skip(PictureError(f"{path} is in no class folder. Move it into one."))
-    if classes := class_folders(folder):
-        return [example for path in classes for example in examples_of_class(from_file_name(path.name), [path], skip)]
-    return [example for path in filter(is_archive, entries(folder)) for example in examples_of_archive(path, skip)]
+    return _labelled(folder, skip, test=False)
 
 
 def examples_to_evaluate(place: Path, skip: Skip) -> list[Example]:
-    """As for teaching, where each picture's class must be known."""
+    """As for teaching, but of a data set it gives the test part, or else the validation part, or else all."""
     if place.exists() and not names_its_classes(place):
         raise UsageError(f"{place} does not say what class each picture shows. Give a folder with a folder for each.")
-    return examples_of_class_folders(place, skip)
+    return _labelled(place, skip, test=True)
+
+
+def _labelled(folder: Path, skip: Skip, test: bool) -> list[Example]:
+    if not folder.exists():
+        skip(PictureError(f"Cannot read {folder}: there is no such file or folder."))
+        return []
+    if is_archive(folder):
+        return examples_of_archive(folder, skip, test=test)
+    unread: list[PictureError] = []
+    listing = without_derived(everything := listing_of(folder, unread.append), skip)
+    if (examples := _of_data_set(listing, skip, test)) is not None:
+        for error in unread:
+            skip(error)
+        return examples
+    if not names_its_classes(folder):
+        raise UsageError(f"{folder} is not a folder of class folders. Name its class with --label.")
+    for path, file in listing.pictures.items():
+        if len(path) == 1:
+            skip(PictureError(f"{file} is in no class folder. Move it into one."))
+    archives = list(filter(is_archive, entries(folder)))
+    if not (classes := class_folders(folder)):
+        return [example for path in archives for example in examples_of_archive(path, skip, test=test)]
+    note_passed_over([path.name for path in archives], folder, skip)
+    derived = {file for path, file in everything.pictures.items() if path not in listing.pictures}
+    files = [(from_file_name(path.name), file) for path in classes for file in _files_of(path, skip)]
+    return [Example(label, file) for label, file in files if file not in derived]
 
 
 def listing_of(place: Path, skip: Skip) -> Listing[Path | Member]:
@@ -144,20 +168,15 @@ def listing_of(place: Path, skip: Skip) -> Listing[Path | Member]:
     return Listing(place, pictures, others)
 
 
-def _of_data_set(place: Path, skip: Skip) -> list[Example] | None:
-    """None where it is no data set."""
-    unread: list[PictureError] = []
-    listing = listing_of(place, unread.append)
-    parquets = [path for path in (place, *listing.others.values()) if isinstance(path, Path) and is_parquet(path)]
+def _of_data_set(listing: Listing[Path | Member], skip: Skip, test: bool = False) -> list[Example] | None:
+    """None where it is no data set, and empty for one that cannot be read."""
+    files = (listing.place, *listing.others.values())
+    parquets = [path for path in files if isinstance(path, Path) and is_parquet(path)]
     try:
         if parquets and len(listing.pictures) <= MAX_COVER_PICTURES:
-            return [Example(*row) for row in labelled_rows(place, parquets, skip)]
-        found = labelled_files(listing, skip)
+            return [Example(*row) for row in labelled_rows(listing.place, parquets, skip, test=test)]
+        found = labelled_files(listing, skip, test=test)
     except PictureError as error:
         skip(error)
         return []
-    if found is None:
-        return None
-    for error in unread:
-        skip(error)
-    return [Example(*each) for each in found]
+    return None if found is None else [Example(*each) for each in found]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from ..errors import InputNote, PictureError
 from ..text import CLUTTER, counted, listed
@@ -24,7 +24,7 @@ Skip = Callable[[PictureError], None]
 """Told of each input that cannot be read, while the rest go on, and of each `InputNote`."""
 
 
-def is_video(path: Path) -> bool:
+def is_video(path: PurePath) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES
 
 

@@ -1,1 +1,1 @@
-"""Pictures with boxes, as labelling tools write them: COCO JSON, YOLO and Pascal VOC."""
+"""Pictures with boxes, as labelling tools write them."""

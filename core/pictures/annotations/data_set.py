@@ -1,50 +1,36 @@
-"""Pairing the pictures of a folder or an archive with their annotation files."""
+"""The annotated pictures of a folder or an archive. Whatever is not among them is named, with the reason."""
 
 import contextlib
-import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from ...errors import InputNote, PictureError, UsageError
 from ...text import counted, listed
 from ..archives import Member
 from ..examples import listing_of
-from ..folders import Skip
+from ..folders import Skip, note_passed_over
+from ..layouts.derived import without_derived
+from ..layouts.index import is_layout_folder
 from ..layouts.listing import Listing, Parts
-from ..layouts.splits import placed, split_of
-from .annotated import AnnotatedPicture, PictureIndex
-from .readers import Entry, YoloClasses, read_coco, read_voc, read_yolo, read_yolo_classes
+from ..layouts.splits import Split, split_of
+from .annotated import AnnotatedPicture
+from .entry import Entry
+from .files import FORMAT_NAMES, unread_messages
+from .formats.yolo import CLASS_LIST
+from .pairing import Paired, boxes_are_the_labels, lost_messages, paired
+from .unknown import SUFFIXES
 
-_CLASS_LIST = re.compile(r".*\.(ya?ml|names)|(classes|labels|labelmap)\.txt|_darknet\.labels", re.IGNORECASE)
-_LAYOUT_FOLDER = re.compile(r"(jpeg)?(images?|imgs?)|obj_\w+_data|data", re.IGNORECASE)
 Files = Listing[Path | Member]
-
-
-@dataclass(frozen=True)
-class _Found:
-    picture: Parts
-    source: Parts
-    entry: Entry
-
-    @property
-    def split(self) -> str | None:
-        named = [split_of(name, alone=True) for name in (*self.picture[-2::-1], *self.source[-2::-1])]
-        return next(filter(None, named), None) or (
-            split_of(self.source[-1]) if self.source[-1].endswith(".json") else None
-        )
+Said = Sequence[tuple[Parts, Entry]]
 
 
 def implies_detection(place: Path) -> bool:
-    """Class folders are for classifying, whatever annotation files lie in them."""
+    """Whether it is labelled with boxes. Class folders are not, even with a few boxes or boxes that repeat them."""
     with contextlib.suppress(PictureError):
         files = _files(place, lambda _: None)
-        if not (found := _paired(files, lambda _: None)) or not any(each.entry.annotations for each in found):
-            return False
-        if any(each.source[-1].lower().endswith(".json") for each in found):
-            return True
-        folders = {own.folders[0] for own in placed(files.pictures).values() if own.folders}
-        return len([name for name in folders if not (_LAYOUT_FOLDER.fullmatch(name) or split_of(name))]) < 2
+        found = paired(files)
+        return boxes_are_the_labels(files, found) or (_is_one_file(place) and bool(found.files.unread))
     return False
 
 
@@ -55,102 +41,80 @@ def annotated_pictures(place: Path, skip: Skip, *, test: bool = False) -> list[A
     except PictureError as error:
         skip(error)
         return []
-    faults: list[PictureError] = []
-    found = _paired(files, faults.append)
-    for fault in faults:
-        skip(fault)
-    if not (found or faults):
-        raise UsageError(
-            f"{place} has no pictures with boxes. Give a folder or a zip of COCO, YOLO or Pascal VOC data."
-        )
-    bare = files.pictures.keys() - {each.picture for each in found}
-    names = sorted("/".join(path) for path in bare if not any(part.startswith("Segmentation") for part in path))
-    if names and place.suffix.lower() != ".json":
-        skip(
-            InputNote(f"Left out {counted(len(names), 'picture')} of {place} with no annotations: {listed(names, 3)}.")
-        )
-    tests, others = ([each for each in found if (each.split == "test") == wanted] for wanted in (True, False))
-    if test:
-        found = tests or [each for each in found if each.split == "validation"] or found
-    elif tests and others:
-        found = others
+    found = paired(files)
+    _tell_unread(files, found, skip)
+    if not (found.files.entries or found.files.unread or found.files.doubtful or found.files.damaged):
+        raise UsageError(f"{place} has no pictures with boxes. Give a folder or a zip of {FORMAT_NAMES} data.")
+    if not _is_one_file(place) and (bare := ["/".join(path) for path in files.pictures if path not in found.pictures]):
+        skip(InputNote(f"Left out {counted(len(bare), 'picture')} of {place} with no annotations: {listed(bare, 3)}."))
+    splits = {path: _split(path, said) for path, said in found.pictures.items()}
+    tests, validation = ([path for path in splits if splits[path] == part] for part in ("test", "validation"))
+    chosen = (tests or validation or list(splits)) if test else list(splits)
+    if not test and 0 < len(tests) < len(splits):
+        chosen = [path for path in splits if splits[path] != "test"]
         skip(InputNote(f"Left out the test part of {place}, {counted(len(tests), 'picture')}, to try it on."))
-    return [
-        AnnotatedPicture(files.pictures[each.picture], each.entry.annotations, each.entry.size, skip) for each in found
-    ]
+    pictures = (_picture(files.pictures[path], found.pictures[path], skip, test) for path in chosen)
+    return [picture for picture in pictures if picture]
+
+
+def _picture(file: Path | Member, said: Said, skip: Skip, test: bool) -> AnnotatedPicture | None:
+    """Returns None where it has objects and none can be taught, since it would pass for an empty scene."""
+    picture = AnnotatedPicture(file, [each for _, entry in said for each in entry.annotations], None, skip)
+    if not test and (crowds := [each.where for each in picture.annotations if each.crowd]):
+        skip(InputNote(f"Left out {listed(crowds, 3)}: a crowd is not taught."))
+    usable = picture.annotations if test else picture.boxes
+    if usable or not (picture.annotations or any(entry.faults for _, entry in said)):
+        return picture
+    skip(InputNote(f"Left out {file}, since none of its annotations can be used."))
+    return None
+
+
+def _tell_unread(files: Files, found: Paired, skip: Skip) -> None:
+    entries = [entry for some in found.files.entries.values() for entry in some]
+    for message in unread_messages(files, found.files.unread | found.files.damaged):
+        skip(PictureError(message))
+    # A caption or a camera's notes are no fault beside a picture that has its annotations.
+    harmless = {path for path in found.files.doubtful if found.index.beside(path) in found.pictures}
+    for kind, wanted in (PictureError, False), (InputNote, True):
+        reasons = {path: reason for path, reason in found.files.doubtful.items() if (path in harmless) == wanted}
+        for message in unread_messages(files, reasons):
+            skip(kind(message))
+    if found.files.unread and not entries:
+        skip(InputNote(f"fewcam reads pictures with boxes as {FORMAT_NAMES} data."))
+    for error in (*(each for entry in entries for each in entry.faults + entry.notes), *lost_messages(found)):
+        skip(error)
+    for note in found.files.notes:
+        skip(note)
+    others = ["/".join(path) for path in files.others if Path(path[-1]).suffix.lower() not in SUFFIXES]
+    note_passed_over(others, files.place, skip)
+
+
+def _split(picture: Parts, said: Said) -> Split | None:
+    source, entry = said[0]
+    for name in (entry.part, *picture[-2::-1], *source[-2::-1]):
+        if split := split_of(name, alone=True):
+            return split
+    # A picture that the files of two parts list is taught.
+    of_files: set[Split | None] = {None if entry.sidecar else split_of(source[-1]) for source, entry in said}
+    return of_files.pop() if len(of_files) == 1 else None
+
+
+def _is_one_file(place: Path) -> bool:
+    return place.suffix.lower() in (".json", ".xml", ".csv", ".labels") and place.is_file()
 
 
 def _files(place: Path, skip: Skip) -> Files:
-    """A COCO file may be given by itself. Its pictures lie beside it, or beside its folder of annotations."""
-    if place.suffix.lower() != ".json" or not place.is_file():
-        return listing_of(place, skip)
-    path = place.absolute()
-    root = path.parent.parent if path.parent.name.lower() == "annotations" else path.parent
-    return replace(listing_of(root, skip), others={path.relative_to(root).parts: place})
-
-
-def _paired(files: Files, skip: Skip) -> list[_Found]:
-    """Where one picture is annotated in several formats, COCO comes first, and YOLO last."""
-    index, found = PictureIndex(files.pictures), dict[Parts, _Found]()
-    class_lists = _class_lists(files, skip)
-    for suffix in (".json", ".xml", ".txt"):
-        for path, file in files.others.items():
-            if not path[-1].lower().endswith(suffix) or _CLASS_LIST.fullmatch(path[-1]):
-                continue
-            twin = index.find(path[-1], path)
-            if twin in found or (suffix == ".txt" and not twin):
-                continue
-            with _reading(file, skip):
-                if suffix == ".json":
-                    pairs = [
-                        (index.find(each.name, path), each) for each in read_coco(file.read_bytes(), str(file), skip)
-                    ]
-                elif suffix == ".xml":
-                    entry = read_voc(file.read_bytes(), str(file), skip)
-                    pairs = [(twin or index.find(entry.name, path), entry)] if entry else []
-                else:
-                    classes = class_lists.get(max(class_lists, key=lambda other: _nearness(other, path), default=()))
-                    data = file.read_bytes()
-                    boxes = list(read_yolo(data, classes, str(file), skip))
-                    # A picture none of whose lines can be read is not one of an empty scene.
-                    pairs = [(twin, Entry("", (1, 1), boxes))] if boxes or not data.decode("utf-8-sig").strip() else []
-                found |= {
-                    picture: _Found(picture, path, entry)
-                    for picture, entry in pairs
-                    if picture and picture not in found
-                }
-                if missing := [entry.name for picture, entry in pairs if not picture]:
-                    skip(
-                        PictureError(
-                            f"{file} lists {counted(len(missing), 'picture')} not found: {listed(missing, 3)}."
-                        )
-                    )
-    return [found[path] for path in files.pictures if path in found]
-
-
-def _class_lists(files: Files, skip: Skip) -> dict[Parts, YoloClasses]:
-    lists = {}
-    for path, file in files.others.items():
-        if _CLASS_LIST.fullmatch(path[-1]):
-            with _reading(file, skip):
-                lists[path] = read_yolo_classes(path[-1], file.read_bytes())
-    if not lists and files.place.is_dir():  # One part of a data set may be given by itself.
-        for file in files.place.absolute().parent.glob("data*.yaml"):
-            with _reading(file, skip):
-                lists["..", file.name] = read_yolo_classes(file.name, file.read_bytes())
-    return {path: classes for path, classes in lists.items() if classes}
-
-
-def _nearness(first: Parts, second: Parts) -> tuple[int, int]:
-    shared = next((at for at, pair in enumerate(zip(first, second, strict=False)) if pair[0] != pair[1]), 0)
-    return shared, -len(first)
-
-
-@contextlib.contextmanager
-def _reading(file: Path | Member, skip: Skip) -> Iterator[None]:
-    try:
-        yield
-    except UnicodeDecodeError:
-        skip(PictureError(f"Cannot read {file}: it is not UTF-8 text. Save it as UTF-8."))
-    except (OSError, ValueError, RecursionError, PictureError) as error:
-        skip(PictureError(f"Cannot read {file}: {str(getattr(error, 'strerror', None) or error).rstrip('.')}."))
+    """An annotation file may be given by itself. Its pictures lie beside it, or beside its folder of annotations."""
+    if _is_one_file(place):
+        path = place.absolute()
+        root = path.parent.parent if path.parent.name.lower() == "annotations" else path.parent
+        return replace(listing_of(root, skip), others={path.relative_to(root).parts: place})
+    files = listing_of(place, skip)
+    files = without_derived(files, skip, masks_only=True)
+    if place.is_dir() and not any(CLASS_LIST.fullmatch(path[-1]) for path in files.others):
+        above = place.absolute().parent  # One part of a data set may be given by itself.
+        lists = [*above.glob("data*.yaml")]
+        if split_of(place.absolute().name) or is_layout_folder(place.absolute().name):
+            lists += [*above.glob("classes.txt"), *above.glob("obj.names")]
+        return replace(files, others={**files.others, **{(file.name,): file for file in lists}})
+    return files

@@ -1,63 +1,121 @@
 """Giving each picture of a data set its class: from a table, from its folder, or from the start of its name."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 
 from ...errors import InputNote, PictureError
 from ...text import counted, from_file_name, listed
+from ..annotations.files import FORMAT_NAMES, unread_messages
+from ..annotations.pairing import Paired, boxes_are_the_labels, paired
 from ..folders import Skip
-from .labels import BoxesError, Index, Row, labelled_rows
+from .index import PictureIndex
+from .labels import MORE_CELLS, Row, labelled_rows
 from .listing import File, Listing, Parts
-from .splits import Placed, placed, split_of
+from .splits import Placed, Split, placed, split_of
 from .tables import is_table, read_table
 
-_BOX_FILES = re.compile(
-    r"(.*/)?(labels/.*\.txt|.*\.coco\.json|.*\.createml\.json|_annotations\.\w+|_darknet\.labels|bounding_boxes\.labels"
-    r"|instances[^/]*\.json)",
-    re.IGNORECASE,
-)
 _ANSWERS = re.compile("submission|predict", re.IGNORECASE)
 _NO_CLASS = re.compile(r"(jpeg)?(images?|imgs?|data)", re.IGNORECASE)
 
+Faults = list[tuple[Split | None, PictureError]]
+"""Each with the part that it is about."""
 
-def labelled_files(listing: Listing[File], skip: Skip) -> list[tuple[str, File]] | None:
-    """All but the test part. None for plain class folders or loose pictures, and PictureError for unlabelled sets."""
+
+def labelled_files(listing: Listing[File], skip: Skip, *, test: bool = False) -> list[tuple[str, File]] | None:
+    """All but the test part. With `test`, the test part, or else the validation part, or else all.
+
+    Returns None for plain class folders or loose pictures, and raises PictureError where the classes cannot be told.
+    """
     if not listing.pictures:
         if any(path[-1].endswith(".parquet") for path in listing.others):
             raise PictureError(f"{listing.place} holds its pictures in Parquet files. Unpack it, and give the folder.")
         return None
-    rows, faults = _rows(listing)
+    annotated = paired(listing)
+    rows, all_faults = _rows(listing, {*annotated.files.entries, *annotated.files.unread})
+    faults = [fault for split, fault in all_faults if split != "test"]  # That part often has no labels.
     places = _with_listed_splits(placed(listing.pictures), rows)
     taught = [path for path, place in places.items() if place.split not in ("test", "other")]
-    folders = {path: from_file_name(places[path].folders[0]) for path in taught if places[path].folders}
-    listed_labels = {path: rows[path].labels[0] for path in taught if path in rows and len(rows[path].labels) == 1}
+    every_folder = {path: from_file_name(place.folders[0]) for path, place in places.items() if place.folders}
+    every_row = {path: row.labels[0] for path, row in rows.items() if len(row.labels) == 1}
+    folders, listed_labels = (
+        {path: some[path] for path in taught if path in some} for some in (every_folder, every_row)
+    )
     has_folders, divided = len(set(folders.values())) > 1, any(place.split for place in places.values())
 
     if listed_labels and not (has_folders and _folders_suffice(folders, listed_labels)):
-        labels = listed_labels
+        labels = every_row
         if has_folders:
             skip(InputNote(f"The classes of {listing.place} are those of its table, and not its folders."))
+    elif annotated.files.unread and not listed_labels:
+        raise _unread(listing, annotated)
     elif has_folders or not (divided or _in_no_class(folders)):
-        labels, faults = folders, [InputNote(str(fault)) for fault in faults if not isinstance(fault, _Boxes)]
+        labels, faults = every_folder, [InputNote(str(fault)) for fault in faults]
     else:
-        labels = _without_table_or_folders(listing, taught, folders, faults, divided)
-        if labels is None:
-            return None
+        _check_unlabelled(listing, annotated, faults)
+        labels = _without_table_or_folders(listing, taught, every_folder, divided)
     for fault in faults:
         skip(fault)
-    if labels is folders and not divided:
+    _tell_passed_over(listing, annotated, skip)
+    in_wrapper = has_folders and len(tops := {path[0] for path in folders}) == 1 and _NO_CLASS.fullmatch(min(tops))
+    if labels is None or (labels is every_folder and not (divided or in_wrapper)):
         return None
-    _tell_left_out(listing, places, [path for path in taught if path not in labels], rows, skip)
-    return [(label, listing.pictures[path]) for path, label in labels.items()]
+    if test and (held_out := _held_out(listing, places, labels, taught, skip)):
+        taught = held_out
+        for fault in [fault for split, fault in all_faults if split == "test" == places[taught[0]].split]:
+            skip(fault)
+    elif not test:
+        _tell_other_parts(listing, places, skip)
+    _tell_unlabelled(listing, [path for path in taught if path not in labels], rows, skip)
+    return [(labels[path], listing.pictures[path]) for path in taught if path in labels]
 
 
-class _Boxes(PictureError):
-    def __init__(self, listing: Listing[File]) -> None:
-        super().__init__(
+def _held_out(
+    listing: Listing[File], places: Mapping[Parts, Placed], labels: Mapping[Parts, str], taught: list[Parts], skip: Skip
+) -> list[Parts]:
+    """The test part, or else the validation part. A folder such as `test/unknown` gives no class."""
+    classes = {labels.get(path) for path in taught}
+    no_class = {
+        name
+        for name in set(labels.values()) - classes
+        if split_of(name) or _NO_CLASS.fullmatch(name) or name.lower() == "unknown"
+    }
+    for part in ("test", "validation"):
+        paths = [path for path, place in places.items() if place.split == part and labels.get(path) not in no_class]
+        if any(path in labels for path in paths):
+            return paths
+        if any(place.split == part for place in places.values()):
+            skip(InputNote(f"The {part} part of {listing.place} has no labels, so it cannot be used to evaluate."))
+    return []
+
+
+def _unread(listing: Listing[File], annotated: Paired) -> PictureError:
+    reasons = " ".join(unread_messages(listing, annotated.files.unread))
+    return PictureError(
+        f"{reasons} Nothing is taken from {listing.place}, since its labels may be in there. Export the pictures with "
+        f"boxes again, as {FORMAT_NAMES} data. If the folders are the classes, move such files out, or teach each "
+        "folder with --label."
+    )
+
+
+def _check_unlabelled(listing: Listing[File], annotated: Paired, faults: list[PictureError]) -> None:
+    """Raises the reason that a data set with no class folders has no labels, if there is one."""
+    if boxes_are_the_labels(listing, annotated):
+        raise PictureError(
             f"{listing.place} marks objects with boxes, and gives no class for each picture. "
-            "Teach it to a new project, which will then detect, or export it for classification."
+            "It suits a project whose task is detect. Teach it to a new one, or export it for classification."
         )
+    if faults:
+        raise PictureError(" ".join(map(str, faults)))
+
+
+def _tell_passed_over(listing: Listing[File], annotated: Paired, skip: Skip) -> None:
+    if names := ["/".join(path) for path in annotated.sources]:
+        what = f"the boxes in {counted(len(names), 'file')} of {listing.place} ({listed(names, 3)})"
+        cure = "To teach the boxes, give --task detect with a new project"
+        skip(InputNote(f"Passed over {what}, since each whole picture has a class. {cure}."))
+    for message in unread_messages(listing, annotated.files.unread | annotated.files.doubtful):
+        skip(InputNote(message))
 
 
 def _with_listed_splits(places: dict[Parts, Placed], rows: Mapping[Parts, Row]) -> dict[Parts, Placed]:
@@ -70,31 +128,31 @@ def _with_listed_splits(places: dict[Parts, Placed], rows: Mapping[Parts, Row]) 
     return places if all(place.split == "test" for place in (places | moved).values()) else places | moved
 
 
-def _rows(listing: Listing[File]) -> tuple[dict[Parts, Row], list[PictureError]]:
-    rows: dict[Parts, Row] = {}
-    faults: list[PictureError] = []
-    index = Index(listing.pictures)
-    for table, file in listing.others.items():
-        if not is_table(table[-1]) or _ANSWERS.search(table[-1]):
-            continue
-        name, split = f"{'/'.join(table)} in {listing.place}", split_of(table[-1])
+def _rows(listing: Listing[File], with_boxes: Collection[Parts]) -> tuple[dict[Parts, Row], Faults]:
+    tables = [path for path in listing.others if is_table(path[-1]) and not _ANSWERS.search(path[-1])]
+    index, found, faults = PictureIndex(listing.pictures if tables else ()), list[tuple[Parts, Row]](), Faults()
+    names = {table: f"{'/'.join(table)} in {listing.place}" for table in tables if table not in with_boxes}
+    for table, name in names.items():
         try:
-            found = labelled_rows(table, read_table(table[-1], file.read_bytes()), index)
-        except BoxesError:
-            faults.append(_Boxes(listing))
-            continue
+            rows_read = labelled_rows(read_table(table[-1], listing.others[table].read_bytes()), index)
+            found += [(table, replace(row, split=row.split or split_of(table[-1]))) for row in dict.fromkeys(rows_read)]
         except (OSError, ValueError, PictureError) as error:
-            if split != "test":  # That one often has no labels.
-                faults.append(PictureError(f"Cannot take labels from {name}: {str(error).rstrip('.')}."))
-            continue
-        for row in found:
-            if row.path:
-                labels = tuple(dict.fromkeys(row.labels + (rows[row.path].labels if row.path in rows else ())))
-                rows[row.path] = replace(row, labels=labels, split=row.split or split)
-        if missing := [row.name for row in found if not row.path and (row.split or split) != "test"]:
-            faults.append(
-                PictureError(f"{name} lists {counted(len(missing), 'picture')} not found: {listed(missing, 3)}.")
-            )
+            fault = PictureError(f"Cannot take labels from {name}: {str(error).rstrip('.')}.")
+            faults.append((split_of(table[-1]), fault))
+    rows: dict[Parts, Row] = {}
+    missing: dict[tuple[Parts, Split | None], list[str]] = {}
+    overlong: dict[tuple[Parts, Split | None], list[str]] = {}
+    for (table, row), path in zip(found, index.find_all([(table, row.name) for table, row in found]), strict=True):
+        if row.overlong or not path:
+            group = table, "test" if row.split == "test" else None
+            (overlong if row.overlong else missing).setdefault(group, []).append(row.name or "(no name)")
+        else:
+            rows[path] = replace(row, labels=tuple(dict.fromkeys(row.labels + rows.get(path, row).labels)))
+    for (table, split), some in missing.items():
+        text = f"{names[table]} lists {counted(len(some), 'picture')} not found: {listed(some, 3)}."
+        faults.append((split, PictureError(text + index.about_namesakes(some))))
+    for (table, split), some in overlong.items():
+        faults.append((split, PictureError(f"Left out the row of {listed(some, 3)} in {names[table]}: {MORE_CELLS}.")))
     return rows, faults
 
 
@@ -106,19 +164,15 @@ def _folders_suffice(folders: Mapping[Parts, str], labels: Mapping[Parts, str]) 
 
 
 def _without_table_or_folders(
-    listing: Listing[File], taught: list[Parts], folders: dict[Parts, str], faults: list[PictureError], divided: bool
+    listing: Listing[File], taught: list[Parts], folders: dict[Parts, str], divided: bool
 ) -> dict[Parts, str] | None:
-    if faults:
-        raise faults[0]
-    if _has_box_files(listing):
-        raise _Boxes(listing)
     # As in Kaggle's cat.0.jpg and Edge Impulse's cat.4f2a.jpg.
-    starts = {path: path[-1].partition(".")[0] for path in taught if path[-1].count(".") > 1}
-    if divided and len(starts) == len(taught) and 1 < len(set(starts.values())) < len(starts):
+    starts = {path: path[-1].partition(".")[0] for path in listing.pictures if path[-1].count(".") > 1}
+    if divided and starts.keys() >= set(taught) and 1 < len({starts[path] for path in taught}) < len(taught):
         return starts
     if len({path[:-1] for path in listing.pictures}) == 1:
         return None  # One folder is one class, whatever it is called.
-    if divided and _in_no_class(folders):
+    if divided and _in_no_class({path: folders[path] for path in taught if path in folders}):
         raise PictureError(
             f"{listing.place} is divided into parts, but no folder, table or file name gives the classes. "
             "Put its pictures in class folders, or list them in a CSV file with the columns filename and label."
@@ -126,32 +180,28 @@ def _without_table_or_folders(
     return folders
 
 
-def _has_box_files(listing: Listing[File]) -> bool:
-    """Pascal VOC has an XML file named for each picture. Cameras leave other XML files about."""
-    voc = {f"{path[-1].rpartition('.')[0]}.xml".lower() for path in listing.pictures}
-    return any(path[-1].lower() in voc or _BOX_FILES.fullmatch("/".join(path)) for path in listing.others)
-
-
 def _in_no_class(folders: Mapping[Parts, str]) -> bool:
     return all(_NO_CLASS.fullmatch(name) for name in set(folders.values()))
 
 
-def _tell_left_out(
-    listing: Listing[File],
-    places: Mapping[Parts, Placed],
-    unlabelled: list[Parts],
-    rows: Mapping[Parts, Row],
-    skip: Skip,
-) -> None:
-    def named(paths: Iterable[Parts]) -> str:
-        names = ["/".join(path) for path in paths]
-        return f"{counted(len(names), 'picture')} of {listing.place} ({listed(names, 3)})"
+def _named(listing: Listing[File], paths: Iterable[Parts]) -> str:
+    names = ["/".join(path) for path in paths]
+    return f"{counted(len(names), 'picture')} of {listing.place} ({listed(names, 3)})"
 
+
+def _tell_other_parts(listing: Listing[File], places: Mapping[Parts, Placed], skip: Skip) -> None:
     if tests := sum(place.split == "test" for place in places.values()):
         skip(InputNote(f"Left out the test part of {listing.place}, {counted(tests, 'picture')}, to try it on."))
     if others := [path for path, place in places.items() if place.split == "other"]:
-        skip(InputNote(f"Left out {named(others)}, for lying outside its training and validation parts."))
+        skip(InputNote(f"Left out {_named(listing, others)}, for lying outside its training and validation parts."))
+
+
+def _tell_unlabelled(listing: Listing[File], unlabelled: list[Parts], rows: Mapping[Parts, Row], skip: Skip) -> None:
     if several := [path for path in unlabelled if path in rows and rows[path].labels]:
-        skip(PictureError(f"Left out {named(several)}, for having several labels. A picture teaches one class."))
+        skip(
+            PictureError(
+                f"Left out {_named(listing, several)}, for having several labels. A picture teaches one class."
+            )
+        )
     if none := [path for path in unlabelled if path not in rows or not rows[path].labels]:
-        skip(PictureError(f"Left out {named(none)}, for having no label."))
+        skip(PictureError(f"Left out {_named(listing, none)}, for having no label."))

@@ -43,12 +43,26 @@ def is_parquet(path: Path) -> bool:
     return path.suffix == ".parquet" and not path.is_dir()
 
 
-def labelled_rows(place: Path, files: Sequence[Path], skip: Skip) -> list[tuple[str, Embedded]]:
-    """`place` is a folder that holds the files, or the one file, which is then taught whatever part it is."""
-    tests = [file for file in files if file != place and split_of(str(file.relative_to(place))) == "test"]
-    if tests:
+def labelled_rows(place: Path, files: Sequence[Path], skip: Skip, *, test: bool = False) -> list[tuple[str, Embedded]]:
+    """All but the test part. With `test`, the test part, or else the validation part, or else all.
+
+    `place` is a folder that holds the files, or the one file, which is then used whatever part it is.
+    """
+    splits = {file: split_of(str(file.relative_to(place))) for file in files if file != place}
+    tests, validation = ([file for file in splits if splits[file] == part] for part in ("test", "validation"))
+    for held_out in (tests, validation) if test else ():
+        faults: list[PictureError] = []
+        rows = _all_rows(place, held_out, faults.append)
+        for fault in faults:
+            skip(fault if rows else InputNote(str(fault)))  # A test part often has no labels.
+        if rows:
+            return rows
+    if tests and not test:
         skip(InputNote(f"Left out the test part of {place}, {counted(len(tests), 'Parquet file')}, to try it on."))
-    files = [file for file in files if file not in tests]
+    return _all_rows(place, [file for file in files if file not in tests], skip)
+
+
+def _all_rows(place: Path, files: Sequence[Path], skip: Skip) -> list[tuple[str, Embedded]]:
     if sum(file.stat().st_size for file in files) > MAX_BYTES:
         raise PictureError(f"{place} is too large: the limit for Parquet is {MAX_BYTES // 10**6} MB. Give fewer files.")
     return [row for file in files for row in _rows(file, skip)]

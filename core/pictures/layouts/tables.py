@@ -16,10 +16,15 @@ def is_table(name: str) -> bool:
     return name == EDGE_IMPULSE or name.lower().endswith((".csv", ".tsv", ".jsonl"))
 
 
+def as_text(data: bytes) -> str:
+    """From UTF-8, or from the UTF-16 that Windows programs call Unicode."""
+    return data.decode(json.detect_encoding(data))
+
+
 def read_table(name: str, data: bytes) -> Rows:
     """Raises ValueError, with the cause."""
     try:
-        text = data.decode("utf-8-sig")
+        text = as_text(data)
         if name == EDGE_IMPULSE:
             rows = _of_records(list(map(_edge_impulse_record, json.loads(text)["files"])))
         elif name.lower().endswith(".jsonl"):
@@ -47,8 +52,7 @@ def csv_rows(text: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def _edge_impulse_record(entry: dict[str, Any]) -> dict[str, Any]:
-    boxes = {"bbox": entry["boundingBoxes"]} if entry.get("boundingBoxes") else {}
-    return {"path": entry["path"], "split": entry.get("category"), "label": entry["label"].get("label"), **boxes}
+    return {"path": entry["path"], "split": entry.get("category"), "label": entry["label"].get("label")}
 
 
 def _of_records(records: list[dict[str, Any]]) -> Rows:

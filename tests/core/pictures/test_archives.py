@@ -128,3 +128,10 @@ def test_an_archive_past_a_limit_is_refused_before_anything_is_unpacked(tmp_path
 def test_xml_beside_loose_pictures_means_boxes_only_where_it_is_named_for_one(tmp_path):
     assert classes(zipped(tmp_path / "mug.zip", "1.jpg", "2.jpg", ("MEDIAPRO.XML", ""))) == {"mug": 2}
     assert "with boxes" in refusal(zipped(tmp_path / "voc.zip", "JPEGImages/1.jpg", ("Annotations/1.xml", "")))
+
+
+def test_a_path_that_leads_out_of_the_zip_makes_no_class_and_hides_no_picture(tmp_path):
+    said = []
+    path = zipped(tmp_path / "a.zip", "cat/1.jpg", "../cat/1.jpg", "cat/../dog/2.jpg", "../a.jpg")
+    assert classes(path, said.append) == {"cat": 2, "dog": 1}
+    assert "../a.jpg" in str(*said)

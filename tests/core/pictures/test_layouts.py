@@ -6,7 +6,7 @@ import pyarrow.parquet
 import pytest
 
 from fewcam.core.errors import InputNote
-from fewcam.core.pictures.examples import examples_of_class_folders
+from fewcam.core.pictures.examples import examples_of_class_folders, examples_to_evaluate
 from fewcam.core.pictures.region import Region
 from helpers.data import photographs
 
@@ -15,7 +15,7 @@ from helpers.data import photographs
 def read(request, tmp_path):
     """From pictures' paths, and other files with their text, to each class's file names, the notes and the errors."""
 
-    def read(pictures, texts=()):
+    def read(pictures, texts=(), reader=examples_of_class_folders):
         jpeg, place = photographs("Lime")[0].read_bytes(), tmp_path / "set"
         files = dict.fromkeys(pictures.split(), jpeg)
         files |= {name: text if isinstance(text, bytes) else text.encode() for name, text in dict(texts).items()}
@@ -28,7 +28,7 @@ def read(request, tmp_path):
                 (place / name).parent.mkdir(parents=True, exist_ok=True)
                 (place / name).write_bytes(contents)
         said, classes = [], {}
-        for example in examples_of_class_folders(place, said.append):
+        for example in reader(place, said.append):
             classes.setdefault(example.label, []).append(example.path.parts[-1].partition(".jp")[0])
         notes, errors = ([str(e) for e in said if isinstance(e, InputNote) == kind] for kind in (True, False))
         return {name: " ".join(sorted(files)) for name, files in classes.items()}, " ".join(notes), " ".join(errors)
@@ -129,6 +129,28 @@ def test_a_data_set_teaches_its_classes_and_says_that_the_test_part_is_left_out(
     assert "Left out the test part" in notes
 
 
+UNLABELLED_TEST_PARTS = ("doubled folders", "ids with no extension", "a test table with no labels")
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_evaluation_takes_the_test_part_that_teaching_left_out(read, layout):
+    classes, notes, errors = read(*LAYOUTS[layout], examples_to_evaluate)
+    if layout in UNLABELLED_TEST_PARTS:
+        assert (classes, "has no labels" in notes, errors) == ({"cat": "1 3", "dog": "2"}, True, "")
+    else:
+        assert (list(classes.values()), notes, errors) == (["1" if layout == "Hugging Face" else "4"], "", "")
+
+
+def test_with_no_labelled_test_part_evaluation_takes_the_validation_part(read):
+    pictures = "train/cat/1.jpg train/dog/2.jpg val/dog/3.jpg test/unknown/4.jpg"
+    assert read(pictures, {}, examples_to_evaluate)[0] == {"dog": "3"}
+
+
+def test_a_label_that_an_unquoted_comma_cuts_short_is_named(read):
+    classes, _, errors = read("1.jpg 2.jpg", {"a.csv": "file,label\n1.jpg,bolt, large\n2.jpg,nut\n"})
+    assert (classes, "1.jpg in a.csv" in errors, "Put quotes" in errors) == ({"nut": "2"}, True, True)
+
+
 @pytest.mark.parametrize("more", ["", " test1/1.jpg"])
 def test_names_that_start_with_their_class(read, more):
     assert read("train/cat.0.jpg train/cat.1.jpg train/dog.0.jpg" + more)[0] == {"cat": "cat.0 cat.1", "dog": "dog.0"}
@@ -222,3 +244,4 @@ def test_hugging_faces_parquet_files(tmp_path):
     assert [example.label for example in examples] == ["dog", "cat", "cat"]
     assert next(examples[0].pictures(Region())).shape == (256, 256, 3)
     assert [type(note) for note in said] == [InputNote]
+    assert [example.label for example in examples_to_evaluate(tmp_path, pytest.fail)] == ["dog"]
