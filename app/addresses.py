@@ -45,6 +45,7 @@ def has_secrets(url: str) -> bool:
 
 def scrubbed(text: str) -> str:
     """With no secret in any address. One in quotes may hold spaces."""
+    text = re.sub(r"\b(https?|rtsps?):[/\\](?=\w)", r"\1://", text)  # One that was taken for a file's path.
     addresses = r"""(?<=')\w+://.*(?=')|(?<=")\w+://.*(?=")|\w+://\S+?(?=[.,:)]*(?:\s|$))"""
     return re.sub(addresses, lambda url: without_secrets(url[0]), text)
 

@@ -72,15 +72,14 @@ def _check(server: str, fingerprint: str, doubt: str) -> None:
         return
     if fingerprint in _expected:
         return trust(server, fingerprint)
-    shown = bytes.fromhex(fingerprint).hex(":").upper()
     if known:
         raise Untrusted(
             f"The certificate of {server} has changed, so nothing was sent to it. Another computer may be posing as "
-            f"it. If you changed the certificate yourself, start fewcam with --trust {shown}.",
+            f"it. If you changed the certificate yourself, start fewcam with --trust {fingerprint}.",
             None,
         )
     raise Untrusted(
         f"The certificate of {server} cannot be verified ({doubt}), so nothing was sent to it. If the device's own "
-        f"settings show the SHA-256 fingerprint {shown}, choose Trust in the window, or give that with --trust.",
+        f"settings show the SHA-256 fingerprint {fingerprint}, choose Trust in the window, or give that with --trust.",
         Offer("Trust", lambda _: trust(server, fingerprint)),
     )

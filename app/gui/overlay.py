@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen, QTextOption
 
 from ...core.backbones.hands.hand import BONES, PALM
 from ...core.project.contents import DETECT, GOOD, INSPECT, Contents, free_number
@@ -146,4 +146,6 @@ def draw_message(painter: QPainter, area: QRectF, text: str, unit: float) -> Non
     sized_font(painter, 1.15 * unit)
     painter.setPen(WHITE)
     margin = area.width() / 8
-    painter.drawText(area.adjusted(margin, 0, -margin, 0), CENTRE | Qt.TextFlag.TextWordWrap, text)
+    layout = QTextOption(Qt.AlignmentFlag.AlignCenter)
+    layout.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)  # An address or a fingerprint is one word.
+    painter.drawText(area.adjusted(margin, 0, -margin, 0), text, layout)

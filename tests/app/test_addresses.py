@@ -36,6 +36,10 @@ def test_a_mistyped_address_is_refused_without_its_secrets(typed):
         parse_source(typed, pytest.fail)
 
 
+def test_an_address_that_was_taken_for_a_path_is_scrubbed_too():
+    assert scrubbed("There is no http:/me:hunter2@cam.test/v?p=hunter2.") == "There is no http://cam.test/v."
+
+
 def test_a_windows_share_is_remote_and_a_drive_is_not():
     assert is_remote(r"\\server\films\a.mp4")
     assert not is_remote(r"C:\films\a.mp4")

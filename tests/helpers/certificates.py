@@ -20,6 +20,6 @@ class Certificate:
         signed, pem = draft.add_extension(hosts, False).sign(key, hashes.SHA256()), serialization.Encoding.PEM
         secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
         file.write_bytes(signed.public_bytes(pem) + secret)
-        self.file, self.fingerprint = file, signed.fingerprint(hashes.SHA256()).hex(":").upper()
+        self.file, self.fingerprint = file, signed.fingerprint(hashes.SHA256()).hex()
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
         self.context.load_cert_chain(file)

@@ -22,7 +22,7 @@ os.environ[_OPTIONS] = f"{os.environ.get(_OPTIONS) or 'rtsp_flags;prefer_tcp'}|p
 
 
 def stream_frames(url: str, ask: Callable[[FewcamError], None]) -> Frames:
-    """`ask` hears of a certificate that the user may choose to trust."""
+    """`ask` hears of a certificate that is not trusted."""
     speaks_http = url.lower().startswith("http")
     try:
         if speaks_http:
@@ -35,8 +35,7 @@ def stream_frames(url: str, ask: Callable[[FewcamError], None]) -> Frames:
                 speaks_http = not isinstance(other, NotHttp)
         yield from _decoded_by_ffmpeg(url, speaks_http)
     except Untrusted as error:
-        if error.offer:
-            ask(error)
+        ask(error)
         raise
 
 

@@ -125,9 +125,9 @@ def test_a_camera_hears_nothing_until_its_certificate_is_trusted_nor_once_that_h
     camera.certificate, camera.heard = Certificate(tmp_path / "other.pem"), []
     with pytest.raises(Untrusted, match="has changed"):
         next(frames(camera.url, asked.append))
-    assert (camera.heard, asked) == ([], [])
+    assert (camera.heard, asked.pop().offer) == ([], None)
 
-    certificates.expect(camera.certificate.fingerprint)
+    certificates.expect(bytes.fromhex(camera.certificate.fingerprint).hex(":").upper())  # As OpenSSL prints it.
     assert is_red(camera.url)
     assert "hunter2" not in "".join(capfd.readouterr()) + caplog.text
 
