@@ -22,6 +22,7 @@ from websockets.sync.client import connect
 
 from fewcam.app.server.listener import listen
 from fewcam.app.server.server import Server
+from fewcam.app.server.uploads import MAX_UPLOAD_BYTES
 from fewcam.app.session import commands, events
 from fewcam.core.backbones.model import load_model
 from fewcam.core.pictures.opencv import cv2
@@ -149,7 +150,7 @@ def kills(folder):
 
 def overload(folder):
     """Under Linux's limits on a process's data and open files. Meanwhile a client asks ten times a second."""
-    (project, video), picture, delays = shop(folder, 60), large_png(12_300), []
+    (project, video), picture, delays = shop(folder, 60), large_png(12_300).ljust(MAX_UPLOAD_BYTES), []
     capped = "prlimit", f"--data={CAP_BYTES}", "--nofile=256", FEWCAM
     with serving(project, "--source", video, command=capped) as server:
         server.wait_for_answers()

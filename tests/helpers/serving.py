@@ -27,7 +27,7 @@ class Served:
         if isinstance(body, dict):
             body, headers = json.dumps(body), {"Content-Type": "application/json"} | headers
         kind = http.client.HTTPSConnection if self._tls else http.client.HTTPConnection
-        with contextlib.closing(kind(self.host, self.port, timeout=90, **self._tls)) as connection:
+        with contextlib.closing(kind(self.host, self.port, timeout=300, **self._tls)) as connection:
             connection.request(method, self._folder + path, body, headers)
             response = connection.getresponse()
             data = b"" if "multipart" in response.getheader("content-type", "") else response.read()
