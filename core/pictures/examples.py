@@ -9,6 +9,7 @@ from pathlib import Path
 from ..arrays import Picture
 from ..errors import PictureError, UsageError
 from ..text import from_file_name
+from .annotations.pairing import paired
 from .archives import Member, archive_listing, members_by_class
 from .folders import (
     ARCHIVE_SUFFIXES,
@@ -23,7 +24,7 @@ from .folders import (
     walk,
 )
 from .layouts.derived import without_derived
-from .layouts.detection import labelled_files
+from .layouts.detection import labelled_files, tell_passed_over
 from .layouts.listing import Listing
 from .layouts.parquet import Embedded, is_parquet, labelled_rows
 from .region import Region
@@ -80,9 +81,10 @@ def examples_of_class(label: int | str, inputs: Sequence[Path], skip: Skip) -> l
         elif is_archive(path):
             examples += examples_of_archive(path, skip, label)
         elif path.is_dir():
-            files = {file.relative_to(path).parts: file for file in _files_of(path, skip)}
-            kept = without_derived(Listing(path, files, {}), skip).pictures
-            examples += [Example(label, file) for file in kept.values()]
+            files, listing = _files_of(path, skip), without_derived(listing_of(path, lambda _: None), skip)
+            tell_passed_over(listing, paired(listing), skip)
+            kept = set(listing.pictures.values())
+            examples += [Example(label, file) for file in files if file in kept]
         else:
             examples.append(Example(label, path))
     return examples
@@ -115,7 +117,8 @@ def names_its_classes(path: Path) -> bool:
     suffixes = {each.suffix.lower() for each in entries(path)}
     if suffixes & ARCHIVE_SUFFIXES and not suffixes & EXAMPLE_SUFFIXES:
         return True
-    return _of_data_set(listing_of(path, lambda _: None), lambda _: None) is not None
+    listing = listing_of(path, lambda _: None)
+    return bool(_of_data_set(listing, lambda _: None) or paired(listing).files.unread)
 
 
 def examples_of_class_folders(folder: Path, skip: Skip) -> list[Example]:

@@ -62,8 +62,10 @@ def _picture(file: Path | Member, said: Said, skip: Skip, test: bool) -> Annotat
     picture = AnnotatedPicture(file, [each for _, entry in said for each in entry.annotations], None, skip)
     if not test and (crowds := [each.where for each in picture.annotations if each.crowd]):
         skip(InputNote(f"Left out {listed(crowds, 3)}: a crowd is not taught."))
+    if tags := [tag for _, entry in said for tag in entry.tags]:
+        skip(InputNote(f"Passed over “{listed(tags, 3)}” on {file}: it labels the whole picture, and has no box."))
     usable = picture.annotations if test else picture.boxes
-    if usable or not (picture.annotations or any(entry.faults for _, entry in said)):
+    if usable or not (picture.annotations or tags or any(entry.faults for _, entry in said)):
         return picture
     skip(InputNote(f"Left out {file}, since none of its annotations can be used."))
     return None
@@ -85,6 +87,9 @@ def _tell_unread(files: Files, found: Paired, skip: Skip) -> None:
         skip(error)
     for note in found.files.notes:
         skip(note)
+    if tables := ["/".join(path) for path in found.files.tables]:
+        reason = "a table gives boxes only with the columns xmin, ymin, xmax and ymax"
+        skip(InputNote(f"Passed over {listed(tables, 3)} in {files.place}: {reason}."))
     others = ["/".join(path) for path in files.others if Path(path[-1]).suffix.lower() not in SUFFIXES]
     note_passed_over(others, files.place, skip)
 
@@ -108,9 +113,9 @@ def _files(place: Path, skip: Skip) -> Files:
     if _is_one_file(place):
         path = place.absolute()
         root = path.parent.parent if path.parent.name.lower() == "annotations" else path.parent
-        return replace(listing_of(root, skip), others={path.relative_to(root).parts: place})
-    files = listing_of(place, skip)
-    files = without_derived(files, skip, masks_only=True)
+        files = without_derived(listing_of(root, skip), lambda _: None, masks_only=True)
+        return replace(files, others={path.relative_to(root).parts: place})
+    files = without_derived(listing_of(place, skip), skip, masks_only=True)
     if place.is_dir() and not any(CLASS_LIST.fullmatch(path[-1]) for path in files.others):
         above = place.absolute().parent  # One part of a data set may be given by itself.
         lists = [*above.glob("data*.yaml")]

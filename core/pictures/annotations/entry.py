@@ -56,6 +56,8 @@ class Entry:
     part: str = ""
     """The part of the data set that the file puts the picture in, such as `testing`."""
     annotations: list[Annotation] = field(default_factory=list)
+    tags: list[str] = field(default_factory=list)
+    """The labels of the whole picture."""
     faults: list[PictureError] = field(default_factory=list)
     """One for each annotation that was left out."""
     notes: list[InputNote] = field(default_factory=list)

@@ -37,6 +37,8 @@ class AnnotationFiles:
     """The same for files that may be something else, such as captions."""
     damaged: dict[Parts, str] = field(default_factory=dict)
     """The same for damaged files that give no sign of what they were."""
+    tables: list[Parts] = field(default_factory=list)
+    """The tables that name pictures and have no boxes."""
     notes: list[InputNote] = field(default_factory=list)
 
 
@@ -66,7 +68,9 @@ def read_annotation_files(listing: Listing[File], index: PictureIndex) -> Annota
         likeness = resemblance(path, data, index, damaged=bool(reason))
         if likeness == Resemblance.CERTAIN:
             found.unread[path] = reason or "it looks like an annotation file, but is of no kind that fewcam reads"
-        elif (likeness or reason) and not is_table(path[-1]):
+        elif is_table(path[-1]):
+            found.tables += [path] if likeness else []
+        elif likeness or reason:
             kind = found.doubtful if likeness else found.damaged
             kind[path] = reason or "it is no annotation file of a kind that fewcam reads"
     for folder, texts in rows.items():

@@ -82,8 +82,8 @@ def boxes_are_the_labels(listing: Listing[File], found: Paired) -> bool:
     if not all(entry.sidecar for _, _, entry in pairs):
         return True
     # Class folders may have a few VOC or YOLO files in them, or boxes that only repeat the folders' names.
-    few = len({path for path, _, _ in pairs}) <= len(places) / 2
-    if few and not any(source[-1].lower().endswith(".json") for _, source, _ in pairs):
+    within = all(source[:-1] == path[:-1] and not source[-1].lower().endswith(".json") for path, source, _ in pairs)
+    if within and len(found.pictures) <= len(places) / 2:
         return False
     labels = {(folders.get(path, ""), each.label) for path, _, entry in pairs for each in entry.annotations}
     named = {folder for folder, label in labels if _words(label) in _words(folder) or _words(folder) in _words(label)}

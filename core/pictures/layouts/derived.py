@@ -20,10 +20,15 @@ from ..stills import decode_frame
 from .listing import File, Listing, Parts, Readable
 
 _MASK = r"masks?|gt|ground[ _-]?truths?|seg(mentations?)?|trimaps?|labels?|annotations?"
-_PREVIEW = r"previews?|overlays?|vi[sz]|visuali[sz](ed|ations?)"
-_PERHAPS_PREVIEW = r"drawn|annotated|labell?ed|pred(ict(ed|ions?))?|results?|b?box(es|ed)?|heat[ _-]?maps?"
-_ANY = f"{_MASK}|{_PREVIEW}|{_PERHAPS_PREVIEW}"
-_FOLDER = re.compile(rf"(.*[ _-])?(?P<word>{_ANY})([ _-].*|\d+)?", re.IGNORECASE)
+_PREVIEW = r"previews?|overlays?|visuali[sz]ations?"
+_PERHAPS_PREVIEW = r"drawn|annotated|vi[sz]|visuali[sz]ed|pred(ict(ed|ions?))?|results?|bbox(es)?|heat[ _-]?maps?"
+_ANY = f"{_MASK}|{_PREVIEW}|{_PERHAPS_PREVIEW}|boxe[sd]|labell?ed"
+_FOLDER = re.compile(
+    rf"(.*[ _-])?(?P<mask>{_MASK})([ _-].*)?|(?P<preview>{_PREVIEW}|{_PERHAPS_PREVIEW})([ _-]?(images|\d+))?",
+    re.IGNORECASE,
+)
+"""Fewer names suggest previews than masks, since a fixed camera's pictures of two classes are much alike too."""
+
 _AFFIX = re.compile(rf"([ _.-](?P<after>{_ANY})([ _-]?\d+)?$)|(^(?P<before>{_ANY})[ _-])", re.IGNORECASE)
 _ALWAYS_MASKS = re.compile(r"ground_truth|Segmentation(Class|Object)\w*", re.IGNORECASE)
 """MVTec AD's and Pascal VOC's."""
@@ -32,9 +37,8 @@ _SAMPLED = 3
 _SIDE = 64
 
 
-def is_derived_folder(name: str) -> bool:
-    """Whether its name says that it holds masks or previews."""
-    return bool(re.fullmatch(f"masks?|drawn|{_PREVIEW}", name, re.IGNORECASE) or _ALWAYS_MASKS.fullmatch(name))
+def is_preview_folder(name: str) -> bool:
+    return bool(re.fullmatch(f"drawn|{_PREVIEW}", name, re.IGNORECASE))
 
 
 def without_derived(listing: Listing[File], skip: Skip, *, masks_only: bool = False) -> Listing[File]:
@@ -61,7 +65,7 @@ def _in_folders(pictures: Mapping[Parts, Readable], masks_only: bool) -> set[Par
             path: [each for each in by_stem.get(_AFFIX.sub("", _stem(path)), ()) if each[: len(folder)] != folder]
             for path in paths[:: len(paths) // _SAMPLED + 1]
         }
-        word = match["word"] if (match := _FOLDER.fullmatch(folder[-1])) else ""
+        word = (match["mask"] or match["preview"]) if (match := _FOLDER.fullmatch(folder[-1])) else ""
         sampled = [_is_derived(word, path, some, pictures, masks_only) for path, some in originals.items()]
         if sum(sampled) > len(sampled) / 2 or (_ALWAYS_MASKS.fullmatch(folder[-1]) and len(paths) < len(pictures)):
             derived.update(paths)

@@ -1,13 +1,13 @@
 """Giving each picture of a data set its class: from a table, from its folder, or from the start of its name."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ...errors import InputNote, PictureError
 from ...text import counted, from_file_name, listed
 from ..annotations.files import FORMAT_NAMES, unread_messages
-from ..annotations.pairing import Paired, boxes_are_the_labels, paired
+from ..annotations.pairing import Paired, boxes_are_the_labels, lost_messages, paired
 from ..folders import Skip
 from .index import PictureIndex
 from .labels import MORE_CELLS, Row, labelled_rows
@@ -32,7 +32,7 @@ def labelled_files(listing: Listing[File], skip: Skip, *, test: bool = False) ->
             raise PictureError(f"{listing.place} holds its pictures in Parquet files. Unpack it, and give the folder.")
         return None
     annotated = paired(listing)
-    rows, all_faults = _rows(listing, {*annotated.files.entries, *annotated.files.unread})
+    rows, all_faults, unplaced = _rows(listing, annotated)
     faults = [fault for split, fault in all_faults if split != "test"]  # That part often has no labels.
     places = _with_listed_splits(placed(listing.pictures), rows)
     taught = [path for path, place in places.items() if place.split not in ("test", "other")]
@@ -42,21 +42,27 @@ def labelled_files(listing: Listing[File], skip: Skip, *, test: bool = False) ->
         {path: some[path] for path in taught if path in some} for some in (every_folder, every_row)
     )
     has_folders, divided = len(set(folders.values())) > 1, any(place.split for place in places.values())
+    few = len(listed_labels) < len(folders) / 2
 
-    if listed_labels and not (has_folders and _folders_suffice(folders, listed_labels)):
+    if listed_labels and not (has_folders and (few or _repeats_folders(folders, listed_labels))):
         labels = every_row
         if has_folders:
             skip(InputNote(f"The classes of {listing.place} are those of its table, and not its folders."))
     elif annotated.files.unread and not listed_labels:
         raise _unread(listing, annotated)
+    elif faults and not listed_labels and any(not name.isdigit() for name in unplaced - set(folders.values())):
+        raise PictureError(" ".join(map(str, faults)))  # The table has other classes than the folders.
     elif has_folders or not (divided or _in_no_class(folders)):
         labels, faults = every_folder, [InputNote(str(fault)) for fault in faults]
+        if listed_labels and not _repeats_folders(folders, listed_labels):
+            what = f"the labels of {_named(listing, listed_labels)}"
+            faults.append(InputNote(f"Passed over {what}. Fewer than half have one, so the folders give the classes."))
     else:
         _check_unlabelled(listing, annotated, faults)
         labels = _without_table_or_folders(listing, taught, every_folder, divided)
     for fault in faults:
         skip(fault)
-    _tell_passed_over(listing, annotated, skip)
+    tell_passed_over(listing, annotated, skip)
     in_wrapper = has_folders and len(tops := {path[0] for path in folders}) == 1 and _NO_CLASS.fullmatch(min(tops))
     if labels is None or (labels is every_folder and not (divided or in_wrapper)):
         return None
@@ -107,9 +113,13 @@ def _check_unlabelled(listing: Listing[File], annotated: Paired, faults: list[Pi
         )
     if faults:
         raise PictureError(" ".join(map(str, faults)))
+    files = ["/".join(path) for path in annotated.files.entries]
+    if empty := [name for name in files if name.lower().endswith((".json", ".xml", ".csv"))]:
+        raise PictureError(f"{listing.place} has no labels in {listed(empty, 3)}. Label it, and export it again.")
 
 
-def _tell_passed_over(listing: Listing[File], annotated: Paired, skip: Skip) -> None:
+def tell_passed_over(listing: Listing[File], annotated: Paired, skip: Skip) -> None:
+    """Names the annotation files among pictures that are taught whole."""
     if names := ["/".join(path) for path in annotated.sources]:
         what = f"the boxes in {counted(len(names), 'file')} of {listing.place} ({listed(names, 3)})"
         cure = "To teach the boxes, give --task detect with a new project"
@@ -128,7 +138,9 @@ def _with_listed_splits(places: dict[Parts, Placed], rows: Mapping[Parts, Row]) 
     return places if all(place.split == "test" for place in (places | moved).values()) else places | moved
 
 
-def _rows(listing: Listing[File], with_boxes: Collection[Parts]) -> tuple[dict[Parts, Row], Faults]:
+def _rows(listing: Listing[File], annotated: Paired) -> tuple[dict[Parts, Row], Faults, set[str]]:
+    """Each picture's labels, the faults, and the labels that found only namesakes."""
+    with_boxes = {*annotated.files.entries, *annotated.files.unread}
     tables = [path for path in listing.others if is_table(path[-1]) and not _ANSWERS.search(path[-1])]
     index, found, faults = PictureIndex(listing.pictures if tables else ()), list[tuple[Parts, Row]](), Faults()
     names = {table: f"{'/'.join(table)} in {listing.place}" for table in tables if table not in with_boxes}
@@ -139,11 +151,16 @@ def _rows(listing: Listing[File], with_boxes: Collection[Parts]) -> tuple[dict[P
         except (OSError, ValueError, PictureError) as error:
             fault = PictureError(f"Cannot take labels from {name}: {str(error).rstrip('.')}.")
             faults.append((split_of(table[-1]), fault))
-    rows: dict[Parts, Row] = {}
+    tags = {path: [tag for _, entry in said for tag in entry.tags] for path, said in annotated.pictures.items()}
+    rows = {path: Row(path[-1], tuple(dict.fromkeys(some)), None) for path, some in tags.items() if some}
+    lost = [pair for pair in annotated.lost if pair[1].tags]
+    faults += [(None, fault) for fault in lost_messages(replace(annotated, lost=lost))]
+    unplaced = {tag for _, entry in lost for tag in entry.tags}
     missing: dict[tuple[Parts, Split | None], list[str]] = {}
     overlong: dict[tuple[Parts, Split | None], list[str]] = {}
     for (table, row), path in zip(found, index.find_all([(table, row.name) for table, row in found]), strict=True):
         if row.overlong or not path:
+            unplaced.update(row.labels if index.has(row.name) else ())
             group = table, "test" if row.split == "test" else None
             (overlong if row.overlong else missing).setdefault(group, []).append(row.name or "(no name)")
         else:
@@ -153,14 +170,13 @@ def _rows(listing: Listing[File], with_boxes: Collection[Parts]) -> tuple[dict[P
         faults.append((split, PictureError(text + index.about_namesakes(some))))
     for (table, split), some in overlong.items():
         faults.append((split, PictureError(f"Left out the row of {listed(some, 3)} in {names[table]}: {MORE_CELLS}.")))
-    return rows, faults
+    return rows, faults, unplaced
 
 
-def _folders_suffice(folders: Mapping[Parts, str], labels: Mapping[Parts, str]) -> bool:
-    """Whether the table covers only a few of the pictures, or repeats the folders, perhaps by numbers."""
+def _repeats_folders(folders: Mapping[Parts, str], labels: Mapping[Parts, str]) -> bool:
+    """Whether the table says the same as the folders, perhaps by numbers."""
     pairs = {(folders.get(path), label) for path, label in labels.items()}
-    alike = len(pairs) == len({folder for folder, _ in pairs}) == len(set(labels.values()))
-    return alike or len(labels) < len(folders) / 2
+    return len(pairs) == len({folder for folder, _ in pairs}) == len(set(labels.values()))
 
 
 def _without_table_or_folders(

@@ -6,13 +6,13 @@ names are looked up together: first the folder that they mean is chosen, and the
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
 from ..folders import EXAMPLE_SUFFIXES
 from ..names import class_name
-from .derived import is_derived_folder
+from .derived import is_preview_folder
 from .listing import Parts
 from .splits import Split, split_of
 
@@ -89,7 +89,7 @@ class PictureIndex:
                 if path:
                     claims[_keys(path[:-1])].setdefault(group, set()).add(path)
         for folder, own in claims.items():
-            for group in [group for group in own if _is_outdone(group, folder, own)]:
+            for group in _outdone(folder, own):
                 for at in groups[group]:
                     found[at] = None if found[at] in own[group] else found[at]
         return found
@@ -180,7 +180,7 @@ def _is_elsewhere(start: Parts, named: Parts, folder: Parts, annotated: Collecti
     mine, theirs = start[common:], folder[common:]
     if _shared(own_names(folder)[::-1], own_names(named)[::-1]):
         return False
-    if any(is_derived_folder(name) and name not in mine for name in theirs):
+    if any(is_preview_folder(name) and name not in mine for name in theirs):
         return True
     if len({*filter(None, map(_part, (*(mine or named[-1:]), *theirs)))}) > 1 and any(map(_part, mine or named[-1:])):
         return True
@@ -191,6 +191,20 @@ def _is_elsewhere(start: Parts, named: Parts, folder: Parts, annotated: Collecti
     mirrored = any(map(is_layout_folder, mine)) and any(map(is_layout_folder, theirs))
     alike = set(map(_part, mine)) & set(map(_part, theirs)) - {None}
     return bool(set(own_names(mine)) - set(theirs)) and not alike and (mirrored or own_names(folder) in annotated)
+
+
+def _outdone(folder: Parts, claims: dict[Group, set[Parts]]) -> Iterator[Group]:
+    """Of the groups that found pictures in the folder, those that have a rival with a better claim."""
+    by_file: defaultdict[Parts, dict[Group, set[Parts]]] = defaultdict(dict)
+    for group, pictures in claims.items():
+        by_file[group[0]][group] = pictures
+    titled = {
+        group: pictures
+        for group, pictures in claims.items()
+        if split_of(group[0][-1]) or not _title_words(group[0]).isdisjoint(folder)
+    }
+    rivals = {source: titled | own for source, own in by_file.items()}
+    return (group for group in claims if _is_outdone(group, folder, rivals[group[0]]))
 
 
 def _is_outdone(group: Group, folder: Parts, claims: dict[Group, set[Parts]]) -> bool:

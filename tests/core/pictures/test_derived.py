@@ -47,3 +47,10 @@ def test_masks_and_previews_are_named_and_not_taught(tmp_path, zipped, start, ki
 @pytest.mark.parametrize("name", ["mask/1.jpg", "with_mask/1.jpg", "drawn/1.jpg", "face/1_mask.jpg", "face/1.png"])
 def test_a_photograph_is_taught_whatever_it_is_called(tmp_path, name):
     assert len(examples_of_class_folders(write(tmp_path, photos="face/1.jpg", others=name), pytest.fail)) == 2
+
+
+@pytest.mark.parametrize("name", ["box", "hi-vis", "labelled", "label"])
+def test_a_class_from_the_same_fixed_camera_is_no_preview(tmp_path, name):
+    assert (
+        len(examples_of_class_folders(write(tmp_path, photos="empty/1.jpg", drawn=f"{name}/1.jpg"), pytest.fail)) == 2
+    )

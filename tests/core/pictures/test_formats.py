@@ -9,7 +9,7 @@ from PIL import Image
 
 from fewcam.core.errors import InputNote, PictureError
 from fewcam.core.pictures.annotations.data_set import annotated_pictures, implies_detection
-from fewcam.core.pictures.examples import examples_of_class_folders, names_its_classes
+from fewcam.core.pictures.examples import examples_of_class, examples_of_class_folders, names_its_classes
 from helpers import annotation_files as tools
 
 NUT, BOLT = ("nut", 20, 20, 80, 60), ("bolt, large", 100, 50, 160, 90)
@@ -157,7 +157,8 @@ def test_label_studios_skipped_tasks_are_not_empty_scenes_and_one_labelling_of_e
         (coco(bbox=[300, 1, 9, 9]), "lies outside the picture"),
         (coco(iscrowd="1"), "a crowd is not taught"),
         (labelme(("point", [[5, 5]])), "“point”"),
-        (cvat('<tag label="nut"/>'), "“tag”"),
+        (cvat('<tag label="nut"/>'), "labels the whole picture"),
+        (cvat('<polyline label="nut" points="1,1;9,9"/>'), "“polyline”"),
         (yolo("0 .5 .5 .1 .6 37.5"), "neither a confidence nor a track id"),
         (yolo("0 .5 .5 .1 .6", **{"data.yaml": "names: [bolt]"}), "the lists of names differ"),
         ({"a.txt": "0 .5 .5 .1 .6", "data.yaml": "names: [nut"}, "data.yaml: it is damaged"),
@@ -217,6 +218,39 @@ def test_folders_are_classes_only_if_their_boxes_agree(tmp_path, tool, folders, 
     said = []
     assert len(examples_of_class_folders(tmp_path, said.append)) == 2
     assert "Passed over the boxes in 2 files" in str(*said)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        cvat('<tag label="nut"/>'),
+        label_studio({"choices": ["nut"]}),
+        {"images/a.json": {"imagePath": "a.jpg", "shapes": [], "flags": {"nut": True, "bolt": False}}},
+    ],
+)
+def test_a_label_for_the_whole_picture_is_its_class(tmp_path, files):
+    assert not implies_detection(write(tmp_path, "images/a.jpg", files))
+    assert [each.label for each in examples_of_class_folders(tmp_path, pytest.fail)] == ["nut"]
+
+
+@pytest.mark.parametrize(
+    ("pictures", "files", "reason"),
+    [
+        ("images/1.jpg", {"x.json": tools.coco({"1.jpg": []})}, "has no labels in x.json"),
+        ("monday/1.jpg tuesday/1.jpg", {"x.csv": "file,label\n1.jpg,nut\n1.jpg,bolt"}, "give the picture's whole path"),
+    ],
+)
+def test_folders_do_not_stand_in_for_labels_that_are_missing(tmp_path, pictures, files, reason):
+    said = []
+    assert examples_of_class_folders(write(tmp_path, pictures, files), said.append) == []
+    assert reason in str(*said)
+
+
+def test_labels_of_the_other_kind_are_named(read, tmp_path):
+    assert "Passed over x.csv" in read(coco() | {"x.csv": "file,label\na.jpg,day"})[2]
+    said = []
+    assert len(examples_of_class("day", [tmp_path], said.append)) == 1
+    assert "Passed over the boxes in 1 file" in str(*said)
 
 
 UNREADABLE = {

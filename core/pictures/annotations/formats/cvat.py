@@ -17,7 +17,10 @@ def read(root: Element, source: str) -> list[Entry] | None:
         entries.append(entry := Entry(source, name, stated_size(image.get("width"), image.get("height"))))
         for at, shape in enumerate(image, 1):
             with entry.reading(f"shape {at} on {name}"):
-                entry.add(shape.get("label"), _points(shape))
+                if shape.tag == "tag":
+                    entry.tags.append(shape.attrib["label"])
+                else:
+                    entry.add(shape.get("label"), _points(shape))
     return entries + _frames(root, source)
 
 

@@ -30,6 +30,7 @@ def _from_short_form(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
     for row in rows:
         regions = [each for value in row.values() if isinstance(value, list) for each in value]
         result = [{**each, "value": each} for each in regions if isinstance(each, dict)]
+        result += [{"value": {"choices": [row["choice"]]}}] if isinstance(row.get("choice"), str) else []
         task = tasks.setdefault(row["id"], {"id": row["id"], "data": row, "annotations": []})
         task["annotations"] += [{"result": result}] if result else []
     return list(tasks.values())
@@ -52,6 +53,9 @@ def _entry(task: dict[str, Any], source: str) -> Entry | None:
     for at, results in enumerate(regions.values(), 1):
         with entry.reading(f"region {at} on {entry.name}"):
             value = {key: part for result in results for key, part in result["value"].items()}
+            if value.keys() == {"choices"}:
+                entry.tags += map(str, value["choices"])
+                continue
             size = stated_size(results[0].get("original_width"), results[0].get("original_height"))
             if not size and value.get("rotation"):
                 raise BadAnnotation("it is rotated, and the picture's size is not given")

@@ -16,6 +16,7 @@ def read(whole: Any, source: str) -> list[Entry] | None:
         return None
     size = stated_size(whole.get("imageWidth"), whole.get("imageHeight"))
     entry = Entry(source, str(whole.get("imagePath") or ""), size, sidecar=True)
+    entry.tags = [name for name, ticked in (whole.get("flags") or {}).items() if ticked]
     objects: defaultdict[object, list[tuple[int, Annotation]]] = defaultdict(list)
     for at, shape in enumerate(whole["shapes"], 1):
         with entry.reading(f"shape {at}"):
