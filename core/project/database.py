@@ -33,7 +33,7 @@ class Database:
     It keeps SQLite's rollback journal rather than a write-ahead log, so that between changes the one file is whole.
     """
 
-    def __init__(self, path: Path, *, write: bool) -> None:
+    def __init__(self, path: Path, *, write: bool, snapshot: bool = False) -> None:
         self.path = path
         if path.is_dir():
             raise ProjectError(f"{path} is a folder, not a fewcam project.")
@@ -54,7 +54,7 @@ class Database:
             self._check_format()
             if write and not os.access(path, os.W_OK):
                 raise ProjectError(_CAUSES[sqlite3.SQLITE_READONLY].format(path=path))
-            if not write and format_of(self._connection) < latest_format():
+            if not write and (snapshot or format_of(self._connection) < latest_format()):
                 copy = resources.enter_context(contextlib.closing(_connect("")))  # SQLite's name for a temporary file.
                 with self.reading() as original:
                     format_of(original)  # This gives up on a file that is held, where a backup would wait for ever.

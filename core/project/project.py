@@ -40,11 +40,14 @@ class SceneDraft:
 class Project:
     """A removed shot leaves the file at once. Undo can bring it back from the trash, until the project is closed."""
 
-    def __init__(self, path: Path, *, write: bool = False) -> None:
-        """Opening for writing creates a missing file, and shuts out other writers until `close`."""
+    def __init__(self, path: Path, *, write: bool = False, snapshot: bool = False) -> None:
+        """Opening for writing creates a missing file, and shuts out other writers until `close`.
+
+        A reader that asks for a `snapshot` reads a temporary copy, so that later edits cannot reach it.
+        """
         self.path = path
         self.writable = write
-        self.database = Database(path, write=write)
+        self.database = Database(path, write=write, snapshot=snapshot)
         self.removals: Counter[int] = Counter()
         """How often each class number has been removed. It tells a class from a later one of the same number."""
         self._history = History()

@@ -14,7 +14,7 @@ from ..events import Publish, Working
 
 
 class Exporter:
-    """Keep the project open while this is `busy`: closing it erases removed shots, which an export may still need."""
+    """Each export reads a snapshot of the project, which it takes as it starts."""
 
     def __init__(self, device: str, publish: Publish) -> None:
         self._device, self._publish = device, publish

@@ -27,7 +27,7 @@ def export_project(
     format: str | None = None,
 ) -> str:
     """Only reads the project. Returns what was done, in a sentence."""
-    with Project(path) as project:
+    with Project(path, snapshot=True) as project:
         if not any(entry.shots for entry in project.contents().classes):
             raise ProjectError(f"{path} has no shots, so there is nothing to export. Teach it first.")
         if format and (format not in FORMATS or project.task != DETECT or is_onnx(out)):

@@ -83,7 +83,7 @@ def test_archives_are_imported_once_by_menu_or_by_dropping(ui, tmp_path, monkeyp
     ui.wait(lambda: len(ui.window.panel.cards) == 2)
     ui.drop(ui.card(1), tmp_path / "p.tm")
     ui.wait(lambda: ui.card(1).shots.count() > count)
-    assert ui.classes == {"Class 2": count + 1, "<b>R&D": 1}
+    assert ui.classes == {"Class 2": count + 1, "<b>R&D": 0}  # Dropped on another class, its picture moves.
 
 
 def test_both_exports(ui, tmp_path, monkeypatch):

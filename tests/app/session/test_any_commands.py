@@ -18,7 +18,8 @@ from helpers.data import plain
 from helpers.session import Client
 
 NUMBERS, SHADES = st.integers(1, 3), st.sampled_from([0, 80, 160])
-IMPORTED = (20, 100, 180)
+IMPORTED = {1: (20, 100, 180), 2: (30, 110, 190), 3: (40, 120, 200)}
+"""Each class has its own files, since a picture that is dropped on a second class moves there."""
 
 
 class Commands(RuleBasedStateMachine):
@@ -28,15 +29,15 @@ class Commands(RuleBasedStateMachine):
         super().__init__()
         self.temporary, self.model = tempfile.TemporaryDirectory(), model
         folder = Path(self.temporary.name)
-        self.files = [folder / f"{shade}.png" for shade in IMPORTED]
-        for shade, file in zip(IMPORTED, self.files, strict=True):
+        self.files = {shade: folder / f"{shade}.png" for shades in IMPORTED.values() for shade in shades}
+        for shade, file in self.files.items():
             Image.fromarray(plain(shade)).save(file)
         self.path, self.other = folder / "a.fewcam", folder / "b.fewcam"
         self.projects = {}
         for path in (self.path, self.other):
             self.projects[path] = {"classes": {}, "crops": 1, "head": "fusion", "strictness": 0.5}
             with Project(path, write=True) as project:
-                project.change_settings(model="fast", crops=1, source=str(self.files[0]))
+                project.change_settings(model="fast", crops=1, source=str(self.files[20]))
         self.expected = []
         self.open()
 
@@ -85,9 +86,9 @@ class Commands(RuleBasedStateMachine):
     def add_files(self, number):
         """It is still running when the next commands arrive, so where it falls in the undo history is unknown."""
         self.add_class(number)
-        self.submit(commands.add_files, self.files, number)
+        self.submit(commands.add_files, [self.files[shade] for shade in IMPORTED[number]], number)
         shades = self.classes[number]["shades"]
-        shades += [shade for shade in IMPORTED if shade not in shades]
+        shades += [shade for shade in IMPORTED[number] if shade not in shades]
         self.importing = True
 
     @rule(number=NUMBERS, name=st.sampled_from(["mug", "key"]))
