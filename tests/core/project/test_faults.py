@@ -104,6 +104,7 @@ def test_a_read_only_project_can_be_read_and_says_why_it_cannot_be_written(path)
         import os, sys, pathlib
         from fewcam.core.project.project import Project, ProjectError
         os.chdir(sys.argv[1])
+        Project(pathlib.Path("p.fewcam")).close()  # Whatever this imports is out of reach after the chroot.
         if os.geteuid() == 0:
             os.chroot(".")
             os.seteuid(65534)
