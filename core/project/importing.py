@@ -210,7 +210,7 @@ class Import:
 
     def _add_scene(self, annotated: AnnotatedPicture, skip: Skip) -> Iterator[None]:
         project, file = self._project, _name_of(annotated)
-        picture, boxes = annotated.read_within(project.settings.region)
+        picture, boxes = annotated.read_within(project.settings.region, skip)
         boxes = [Box(self._target(clean_label(box.label)), box.corners) for box in boxes]
         digests = annotated.digest(), shot_digest(picture)
         shot, known = project.scene_like(*digests) or (None, None)

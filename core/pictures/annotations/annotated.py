@@ -9,7 +9,8 @@ import numpy as np
 
 from ...arrays import Picture
 from ...boxes import Box, areas, clipped, corners_of, overlaps
-from ...errors import PictureError
+from ...errors import InputNote, PictureError
+from ...text import counted
 from ..archives import Member
 from ..examples import Example
 from ..folders import Skip
@@ -58,11 +59,11 @@ class AnnotatedPicture:
                 names = f"it calls “{each.label}” what {repeated.where} calls “{repeated.label}”"
                 self.skip(PictureError(f"Left out {each.where}: {names}."))
         if self.annotations and not kept:
-            name = "the picture" if isinstance(self.path, np.ndarray) else self.path
-            raise PictureError(f"Left out {name}, since none of its annotations can be used.")
+            raise PictureError(f"Left out {self._name}, since none of its annotations can be used.")
         return picture, [box for each, box in kept if not each.crowd], [box for each, box in kept if each.crowd]
 
-    def read_within(self, region: Region) -> tuple[Picture, list[Box[str]]]:
+    def read_within(self, region: Region, skip: Skip | None = None) -> tuple[Picture, list[Box[str]]]:
+        """`skip` is told of the boxes that the region cuts off."""
         picture, boxes, _ = self.read()
         if not region.stills:
             return picture, boxes
@@ -74,7 +75,13 @@ class AnnotatedPicture:
             for label, whole in moved
             if (cut := clipped(whole)) and areas(np.array(cut)) > MIN_INSIDE * areas(whole)
         ]
+        if skip and (lost := len(boxes) - len(kept)):
+            skip(InputNote(f"Left out {counted(lost, 'box')} of {self._name}, for lying outside the region."))
         return region.cut(picture), kept
+
+    @property
+    def _name(self) -> str:
+        return "the picture" if isinstance(self.path, np.ndarray) else str(self.path)
 
     def _opened(self) -> tuple[Picture, tuple[int, int], int]:
         if isinstance(self.path, np.ndarray):

@@ -162,6 +162,8 @@ def test_a_region_for_stills_cuts_the_boxes_with_the_picture(tmp_path):
     (annotated,) = annotated_pictures(write(tmp_path, LAYOUTS["CVAT VOC"]), pytest.fail)
     picture, boxes = annotated.read_within(Region.of_percentages([0, 0, 50, 100]))
     assert (picture.shape, boxes) == ((100, 100, 3), [("no", (0.2, 0.2, 0.8, 0.6))])
+    annotated.read_within(Region.of_percentages([0, 0, 50, 100]), (said := []).append)
+    assert "1 box of" in str(*said)
 
 
 def test_class_folders_stay_a_classification_whatever_lies_in_them_and_plain_pictures_are_refused(tmp_path):
