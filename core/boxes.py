@@ -48,7 +48,7 @@ def intersections(first: Features, second: Features) -> Features:
     return across * down
 
 
-def overlaps(first: Features, second: Features) -> Features:
+def iou(first: Features, second: Features) -> Features:
     """Intersection over union, likewise."""
     shared = intersections(first, second)
     return shared / np.maximum(areas(first)[:, None] + areas(second) - shared, 1e-12)

@@ -9,7 +9,7 @@ from .evaluation.selection import load_features
 from .heads.catalogue import load_head
 from .heads.interface import FittedHead, Head
 from .project.library import OpenProject, open_project
-from .tasks.result import FoundObject, Prediction
+from .results import FoundObject, Prediction
 
 __all__ = [
     "Episodes",

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from PIL import Image
 
+from ...core.drawing import annotated
 from ...core.errors import FewcamError
-from ...core.evaluation.annotating import annotated
 from ...core.pictures.frame import Frame
 from ...core.pictures.opencv import cv2
-from ...core.tasks.result import FrameResult
+from ...core.results import Result
 from ...core.text import as_file_name
 
 CAMERA_RATE = 10
@@ -29,7 +29,7 @@ class DrawnFiles:
         except OSError as error:
             raise FewcamError(f"Cannot make the folder {folder}: {error.strerror}.") from error
 
-    def add(self, frame: Frame, result: FrameResult) -> None:
+    def add(self, frame: Frame, result: Result) -> None:
         picture, first = annotated(frame, result), self._first
         if frame.still:
             try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ...core.errors import Cancelled, PictureError, SourceError, UsageError
+from ...core.events.kinds import ObjectPassed
 from ...core.heads.base import BaseHead
 from ...core.pictures.folders import is_video
 from ...core.pictures.frame import Frame
@@ -22,7 +23,7 @@ from ..sources.grabber import SourceState
 from ..sources.source import Source, file_sources, is_path, parse_source
 from .console import Skipped, say
 
-Outcome = events.Answer | events.ObjectPassed
+Outcome = events.Answer | ObjectPassed
 
 POLL_SECONDS = 0.2
 """On Windows, Ctrl+C cannot interrupt a wait that has no time-out."""
@@ -82,7 +83,7 @@ class Playback:
     def handle(self, event: events.Event) -> None:
         """The session's subscriber."""
         match event:
-            case events.Answer() | events.ObjectPassed() if not self._closed:
+            case events.Answer() | ObjectPassed() if not self._closed:
                 self._results.put(event)
                 self._printed.acquire()
             case Notice(text) if text:
@@ -107,7 +108,7 @@ class Playback:
             done.result()
         except (PictureError, SourceError) as error:
             if isinstance(error, SourceError):
-                session.outputs.lose(source.address)
+                session.lose(source.address)
             self._skip(error)
 
     def _results_until(self, done: Future[Any]) -> Iterator[Outcome]:

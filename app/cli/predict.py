@@ -24,7 +24,7 @@ from .options import (
 if TYPE_CHECKING:
     from ...core.heads.base import BaseHead
     from ...core.pictures.region import Region
-    from ...core.tasks.result import FrameResult
+    from ...core.results import Result
 
 READY_SECONDS, PATIENCE_SECONDS = 3, 2
 """The longest that a receiver can delay the first answer, and the end."""
@@ -144,7 +144,7 @@ def _head_for_batches(head: "BaseHead", task: str, *, named: bool) -> "BaseHead"
     return head if named else TransductiveFusion()
 
 
-def _as_text(result: "FrameResult") -> str:
+def _as_text(result: "Result") -> str:
     place, answer = (
         one_line(result.source) + ("" if result.frame is None else f" frame {result.frame}"),
         result.prediction,

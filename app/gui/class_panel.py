@@ -6,7 +6,7 @@ from PyQt6.QtCore import QPoint, Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from ...core.project.contents import CLASSIFY, DETECT, INSPECT, Contents, TaughtClass, default_name, free_number
-from ...core.tasks.result import Prediction
+from ...core.results import Prediction
 from ..session import commands, events
 from .actions_dialog import ActionsDialog
 from .bridge import Bridge

@@ -6,8 +6,8 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
+from ...core.results import Prediction
 from ...core.tasks.classify.stream import ClassifyResult
-from ...core.tasks.result import Prediction
 from ..session import events
 from .overlay import in_words
 from .parts import RIGHT, draw_box, draw_text, sized_font
@@ -97,8 +97,10 @@ class HeadStrip(QWidget):
             case events.Answer(ClassifyResult(predictions=predictions, view_weights=weights)):
                 shares = " · ".join(f"{title} {weight:.0%}" for title, weight in weights)
                 for head, tile in self.tiles.items():
-                    said = predictions.get(head, Prediction())
-                    tile.show_answer(said, self._numbers.get(said.label, 0), shares if head == "fusion" else "")
+                    prediction = predictions.get(head, Prediction())
+                    tile.show_answer(
+                        prediction, self._numbers.get(prediction.label, 0), shares if head == "fusion" else ""
+                    )
             case events.SourceState() | events.ProjectOpened():
                 for tile in self.tiles.values():
                     tile.show_answer(Prediction(), 0, "")

@@ -8,7 +8,7 @@ from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen, QTextOption
 
 from ...core.backbones.hands.hand import BONES, PALM
 from ...core.project.contents import DETECT, GOOD, INSPECT, Contents, free_number
-from ...core.tasks.result import Prediction
+from ...core.results import Prediction
 from .parts import CENTRE, LEFT, RIGHT, draw_badge, draw_bar, draw_box, draw_text, key_of, sized_font
 
 WHITE = QColor("white")

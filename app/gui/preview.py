@@ -13,8 +13,8 @@ from ...core.pictures.frame import Frame
 from ...core.pictures.miniature import IdleThrottle
 from ...core.pictures.region import Region
 from ...core.project.contents import CLASSIFY, Contents
+from ...core.results import Prediction, Result
 from ...core.tasks.inspect.inspector import InspectResult
-from ...core.tasks.result import FrameResult, Prediction
 from ...core.text import counted
 from ..session import events
 from . import overlay, verdict
@@ -48,7 +48,7 @@ class Preview(QWidget):
         self.region = Region()
         self.prediction = Prediction()
         self.layer: Layer | None = None
-        self._result: FrameResult | None = None
+        self._result: Result | None = None
         self._frozen: Frame | None = None
         self._newest, self._throttle = newest, IdleThrottle()
         self._contents = Contents()

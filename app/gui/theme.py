@@ -6,7 +6,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtGui import QColor, QGuiApplication, QPalette
 from PyQt6.QtWidgets import QApplication, QWidget
 
-from ...core.pictures.drawing import colour_of
+from ...core.shapes import colour_of
 
 THEMES = ("system", "light", "dark")
 STAGE = QColor("#0d0f13")

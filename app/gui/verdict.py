@@ -5,7 +5,7 @@ from typing import cast
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 
-from ...core.pictures.drawing import heat_colours
+from ...core.drawing import heat_colours
 from ...core.project.contents import FAULTY, GOOD
 from ...core.tasks.inspect.inspector import InspectResult
 from .overlay import PALE, SHADE, WHITE, draw_meter

@@ -4,18 +4,20 @@ import hashlib
 import json
 from importlib.metadata import version
 
-_LABEL = "{{ 'Camera lost' if value_json['class'] < 0 else value_json.label or 'NOTHING' }}"
-_SENSORS = {
-    "classify": {"label": _LABEL.replace("NOTHING", "None of these")},
-    "detect": {
-        "label": _LABEL.replace("NOTHING", "No objects"),
-        "objects": "{{ value_json.get('objects', []) | count }}",
-    },
-    "inspect": {"label": _LABEL.replace("NOTHING", "No part"), "anomaly": "{{ value_json.get('anomaly') }}"},
-}
+from ...core.results import Form
 
 
-def discovery_messages(topic: str, task: str) -> dict[str, str]:
+def _templates(form: Form) -> dict[str, str]:
+    """A sensor for the label, for each number, and for the length of each list."""
+    label = f"{{{{ 'Camera lost' if value_json['class'] < 0 else value_json.label or {form.nothing!r} }}}}"
+    numbers = {name: f"{{{{ value_json.get({name!r}) }}}}" for name, empty in form.empty.items() if empty is None}
+    lists = {
+        name: f"{{{{ value_json.get({name!r}, []) | count }}}}" for name, empty in form.empty.items() if empty == ()
+    }
+    return {"label": label, **numbers, **lists}
+
+
+def discovery_messages(topic: str, form: Form) -> dict[str, str]:
     """Payloads by topic. The device follows from the topic, so it outlives a restart and a change of project."""
     device = f"fewcam_{hashlib.sha256(topic.encode()).hexdigest()[:12]}"
     return {
@@ -30,5 +32,5 @@ def discovery_messages(topic: str, task: str) -> dict[str, str]:
                 "device": {"identifiers": [device], "name": f"fewcam {topic}", "sw_version": version("fewcam")},
             }
         )
-        for name, template in _SENSORS[task].items()
+        for name, template in _templates(form).items()
     }

@@ -7,11 +7,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...core.errors import FewcamError
+from ...core.events.kinds import ObjectPassed, Occurrence
 from ...core.pictures.frame import Frame
-from ...core.tasks.result import FrameResult, Prediction
+from ...core.results import Result
 from ..notices import Notice, Notify
 from .links import FileLink
-from .messages import LOST, Message
+from .messages import Message
 from .sender import REQUEST_SECONDS, OutputSender, trouble_with
 from .targets import Target
 
@@ -84,7 +85,7 @@ class Outputs:
             if self._loss:
                 self._answer(self._loss, len(self._requests))
 
-    def send(self, frame: Frame, result: FrameResult, alone: Callable[[], FrameResult]) -> None:
+    def send(self, frame: Frame, result: Result, alone: Callable[[], Result]) -> None:
         """`result` draws on earlier frames too. `alone` does not, and is called only if a request is due."""
         self.expire_requests()
         with self._lock:
@@ -98,18 +99,18 @@ class Outputs:
             with self._lock:
                 self._answer(answer, self._due(frame))
 
-    def send_object(self, result: FrameResult) -> None:
-        """Like a requested answer, it is never replaced by a later one."""
+    def handle(self, event: Occurrence) -> None:
+        """Like a requested answer, that for an object is never replaced by a later one."""
         for sender in self._senders:
-            if sender.target.send == "objects":
-                sender.offer(Message(result, requested=True))
+            if isinstance(event, ObjectPassed) and sender.target.send == "objects":
+                sender.offer(Message(event.result, requested=True))
 
-    def lose(self, source: str) -> None:
+    def lose(self, result: Result) -> None:
         """Until the next frame, each request is answered with this."""
         self.expire_requests()
         with self._lock:
             if not self._loss:
-                self._loss = Message(FrameResult(source, None, Prediction(), LOST))
+                self._loss = Message(result)
                 self._offer(self._loss)
                 self._answer(self._loss, len(self._requests))
 

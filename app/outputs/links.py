@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ...core.results import Form
 from ..certificates import Verifier
 from .home_assistant import discovery_messages
 from .messages import Message
@@ -97,7 +98,7 @@ class MqttLink(Link):
         super().__init__(target, request)
         self._availability = f"{target.topic}/availability"
         self._state: object = None
-        self._tasks: set[str] = set()
+        self._forms: set[Form] = set()
         self._online = False
         self._refusals: dict[int, str] = {}
         # Only from version 5 does a broker say that it has refused a message.
@@ -148,12 +149,12 @@ class MqttLink(Link):
         return next(iter(verdicts), None)
 
     def send(self, message: Message) -> None:
-        topic, payload, task = self.target.topic, message.mqtt_payload(), message.result.prediction.task
+        topic, payload, form = self.target.topic, message.mqtt_payload(), message.result.prediction.form
         self._refusals.clear()
         receipt = self._client.publish(topic, payload, qos=1)
-        if self.target.status and (message.requested or message.state != self._state):
-            found = {} if task in self._tasks else discovery_messages(topic, task)
-            self._state, self._tasks = message.state, self._tasks | {task}
+        if self.target.status and (message.requested or message.result.state != self._state):
+            found = {} if form in self._forms else discovery_messages(topic, form)
+            self._state, self._forms = message.result.state, self._forms | {form}
             for place, text in (found | {f"{topic}/state": payload}).items():
                 self._client.publish(place, text, qos=1, retain=True)
         # Waiting for the broker's receipt keeps the backlog here, where old answers can be dropped.

@@ -8,11 +8,12 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable
 
+from ...core.results import LOST
 from ..certificates import Untrusted
 from ..log import log_fault
 from ..notices import Notice, Notify, Offer, reporting_errors
 from .links import LINKS, Link, Refused
-from .messages import LOST, Message
+from .messages import Message
 from .targets import Target
 
 RETRY_SECONDS = 1.0
@@ -70,7 +71,7 @@ class OutputSender:
         with self._news:
             if not message.requested:
                 last, self._state = self._state, message
-                same = last and last.state == message.state
+                same = last and last.result.state == message.result.state
                 waits = self.target.send == "request" or (
                     self.target.send == "objects" and message.result.class_number != LOST
                 )

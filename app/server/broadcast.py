@@ -8,11 +8,12 @@ from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
+from ...core.events.kinds import ObjectPassed
 from ...core.pictures.frame import Frame
 from ...core.pictures.opencv import cv2
 from ...core.pictures.stills import scaled_size
+from ...core.results import Result
 from ...core.tasks.inspect.inspector import InspectResult
-from ...core.tasks.result import FrameResult
 from ..session import events
 from ..session.session import Session
 from ..session.snapshot import Snapshot
@@ -22,7 +23,7 @@ MAX_BACKLOG = 256
 """A client that has so many events waiting is let go."""
 
 
-def result_json(result: FrameResult) -> dict[str, Any]:
+def result_json(result: Result) -> dict[str, Any]:
     line = {**result.as_dict(), "class": result.class_number}
     if isinstance(result, InspectResult) and result.heat is not None and result.pose:
         line["heat"] = {
@@ -142,7 +143,7 @@ class Broadcast:
                     "shrunk": frame.pixels.shape[1::-1],
                     "region": region,
                 }
-            case events.ObjectPassed(result):
+            case ObjectPassed(result):
                 return {"type": "object", **result_json(result)}
             case events.ActionFired(number, name, actions):
                 return {

@@ -8,12 +8,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from ...core.events.arrivals import Arrivals
+from ...core.events.kinds import ObjectPassed, Occurrence
 from ...core.pictures.frame import Frame
+from ...core.pipeline import ProcessedFrame
 from ...core.project.actions import SOUNDS, Actions
 from ...core.project.contents import Contents
 from ...core.project.project import Project
-from ...core.tasks.result import FrameResult
-from ..actions.arrivals import Arrivals, scores_in_view
+from ...core.results import Result
 from ..actions.effects import call_address, save_frame
 from ..actions.keyboard import Keyboard
 from ..actions.media import generated_sound
@@ -60,22 +62,34 @@ class ActionRunner:
             self._actions, self._names = chosen, {entry.number: entry.name for entry in contents.classes}
         return list(dict.fromkeys(waiting))
 
-    def observe(self, frame: Frame, result: FrameResult) -> None:
+    @property
+    def takes_objects(self) -> bool:
+        return any(actions.each_object for actions in self._actions.values())
+
+    def handle(self, event: Occurrence, frame: Frame) -> None:
+        """Runs on the inference thread. Every object of the class counts, as it does in the tally."""
+        if isinstance(event, ObjectPassed):
+            with self._lock:
+                if (actions := self._actions.get(number := event.result.class_number)) and actions.each_object:
+                    self.fire(number, actions, self.media, frame, event.result)
+
+    def observe(self, processed: ProcessedFrame) -> None:
         """Runs on the inference thread. A key is held whatever the rest time, as a game needs."""
-        scores = scores_in_view(result)
+        frame, result, scores = processed.frame, processed.result, processed.result.in_view
         with self._lock:
             self._release(self._held.keys() - scores.keys())
-            for number, actions in self._actions.items():
+            on_arrival = {number: actions for number, actions in self._actions.items() if not actions.each_object}
+            for number, actions in on_arrival.items():
                 wanted = actions.hold and actions.key and scores.get(number, -1) >= actions.min_score
                 if wanted and number not in self._held and not self._suspended:
                     self._held[number] = actions.key
                     self.keyboard.press(actions.key)
-            for number in self._arrivals.update(scores, self._actions, time.monotonic()):
+            for number in self._arrivals.update(scores, on_arrival, time.monotonic()):
                 actions = self._actions[number]
                 self.fire(number, replace(actions, key="") if actions.hold else actions, self.media, frame, result)
 
     def fire(
-        self, number: int, actions: Actions, media: Mapping[str, bytes], frame: Frame | None, result: FrameResult
+        self, number: int, actions: Actions, media: Mapping[str, bytes], frame: Frame | None, result: Result
     ) -> None:
         name = self._names.get(number, "")
         if actions.key and not self._suspended:

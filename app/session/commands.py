@@ -25,8 +25,8 @@ from ...core.project.contents import CLASSIFY, DETECT, Boxes
 from ...core.project.fitting import FitContext, FittedProject, Overrides, fit
 from ...core.project.project import Burst, SceneDraft
 from ...core.project.settings import Settings
+from ...core.results import Prediction, Result
 from ...core.tasks.interface import FittedTask
-from ...core.tasks.result import FrameResult, Prediction
 from ..actions.media import read_illustration, read_sound
 from ..notices import Notice
 from ..outputs.links import serial_ports
@@ -173,7 +173,7 @@ def set_actions(workspace: Workspace, number: int, actions: Actions, sound: Path
 def try_actions(workspace: Workspace, number: int, actions: Actions, sound: Path | None, picture: Path | None) -> None:
     actions, inference = _with_media(workspace, actions, sound, picture), workspace.inference
     media = {name: data for name in (actions.sound, actions.picture) if (data := media_of(workspace.project, name))}
-    result = inference.processed.result if inference.processed else FrameResult("", None, Prediction())
+    result = inference.processed.result if inference.processed else Result("", None, Prediction())
     inference.actions.fire(number, actions, media, inference.frame, result)
 
 

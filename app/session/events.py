@@ -13,13 +13,14 @@ from ...core.classifier.check import Check
 from ...core.classifier.explanation import Evidence, Neighbour
 from ...core.classifier.feature_map import FeatureMap
 from ...core.evaluation.outcome import Evaluation
+from ...core.events.kinds import Occurrence
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.progress import Progress
 from ...core.project.actions import Actions
 from ...core.project.contents import CLASSIFY, Contents
 from ...core.project.project import SceneDraft
-from ...core.tasks.result import FrameResult, Prediction
+from ...core.results import Prediction, Result
 from ..notices import Notice
 from ..outputs.targets import Target
 from ..sources.cameras import Camera
@@ -100,7 +101,7 @@ class Working:
 
 @dataclass(frozen=True)
 class Answer:
-    result: FrameResult
+    result: Result
     milliseconds: float
     held: Frame | None = None
     """The picture that it is for, if that is not the source's."""
@@ -108,11 +109,6 @@ class Answer:
     @property
     def prediction(self) -> Prediction:
         return self.result.prediction
-
-
-@dataclass(frozen=True)
-class ObjectPassed:
-    result: FrameResult
 
 
 @dataclass(frozen=True)
@@ -207,7 +203,7 @@ Event = (
     | Backlog
     | Working
     | Answer
-    | ObjectPassed
+    | Occurrence
     | TallyChanged
     | ActionFired
     | StrictnessChosen

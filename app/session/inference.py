@@ -4,37 +4,26 @@ import contextlib
 import math
 import threading
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
+from typing import Any
 
-from ...core.arrays import Picture
-from ...core.passages.counter import PassageCounter
+from ...core.boxes import Corners
+from ...core.events.kinds import ObjectPassed
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
-from ...core.tasks.interface import CountingStream, FittedTask, TaskStream
-from ...core.tasks.result import FrameResult
+from ...core.pipeline import Pipeline, ProcessedFrame, Watch
+from ...core.results import Form
+from ...core.tasks.interface import FittedTask
 from ..notices import Notice, report_error, user_error
 from ..outputs.hub import Outputs
 from ..sources.grabber import FrameGrabber, SourceState
 from ..sources.source import Source
 from .action_runner import ActionRunner
-from .events import Answer, NewFrame, ObjectPassed, Publish, TallyChanged
+from .events import Answer, NewFrame, Publish, TallyChanged
 
 IDLE_SECONDS = 1.0
 """Between looks for expired requests while no frame comes, and after an error."""
-
-
-@dataclass(frozen=True, eq=False)
-class ProcessedFrame:
-    frame: Frame
-    region: Region
-    result: FrameResult
-    fitted: FittedTask
-
-    @property
-    def picture(self) -> Picture:
-        return self.frame.within(self.region)
 
 
 class InferenceLoop:
@@ -46,10 +35,8 @@ class InferenceLoop:
         self.outputs, self.actions = Outputs(publish), ActionRunner(publish)
         self.counting_for: set[str] = set()
         """Who, besides the outputs, wants one answer for each object. It costs some time at each."""
-        self._passages: PassageCounter | None = None
-        self._tally = Counter[int]()
+        self._pipeline, self._watch = Pipeline(Form()), Watch()
         self._publish, self._observe = publish, observe
-        self._region = Region()
         self._fitted: FittedTask | None = None
         self._grabber: FrameGrabber | None = None
         self._frames_left = math.inf
@@ -59,7 +46,7 @@ class InferenceLoop:
         self._note: str | None = None
         self._lock, self._may_run = threading.Condition(), threading.Event()
         self._may_run.set()
-        self._changed = self._interrupted = self._resetting = self._stopped = False
+        self._changed = self._interrupted = self._finishing = self._stopped = False
         self._thread = threading.Thread(target=self._run, name="inference", daemon=True)
         self._thread.start()
 
@@ -94,22 +81,30 @@ class InferenceLoop:
         finally:
             self._may_run.set()
 
+    def begin(self, form: Form, region: Region, line: Corners | None) -> None:
+        """For another project or task. Nothing is answered until `set_fitted`."""
+        with self._lock:
+            self._pipeline, self._watch, self._fitted = Pipeline(form), Watch(region, line), None
+            self._wake(interrupt=True)
+        self._publish(TallyChanged())
+
     def reset_counts(self) -> None:
         """The tally, and the crossings of a line."""
         with self._lock:
-            self._tally, self._resetting = Counter(), True
+            self._pipeline.counts.reset()
             self._wake()
         self._publish(TallyChanged())
 
-    def set_region(self, region: Region) -> None:
+    def watch(self, **changes: Any) -> None:
+        """Another `region` or `line`."""
         with self._lock:
-            self._region = region
+            self._watch = replace(self._watch, **changes)
             self._wake()
 
-    def set_fitted(self, fitted: FittedTask | None) -> None:
+    def set_fitted(self, fitted: FittedTask) -> None:
         with self._lock:
             self._fitted = fitted
-            self._wake(interrupt=fitted is None)
+            self._wake()
 
     def stop(self) -> None:
         self.close_source()
@@ -130,77 +125,89 @@ class InferenceLoop:
 
     def put_state(self, state: SourceState) -> None:
         if state.trouble:
-            self.outputs.lose(state.address)
+            self.lose(state.address)
         self._publish(state)
 
+    def lose(self, source: str) -> None:
+        self.outputs.lose(self._pipeline.lost(source))
+
     def wait_until_processed(self) -> None:
+        def is_done() -> bool:
+            waiting = self._interrupted or self._finishing if self.frame is None else self.frame is not self._sent
+            return self._stopped or not waiting
+
         with self._lock:
-            self._lock.wait_for(lambda: self.frame is None or self.frame is self._sent)
+            self._lock.wait_for(is_done)
 
     def _wake(self, *, interrupt: bool = False) -> None:
         self._changed, self._interrupted = True, self._interrupted or interrupt
         self._lock.notify_all()
 
     def _run(self) -> None:
-        stream: TaskStream | None = None
         while not self._stopped:
             self.outputs.expire_requests()
             self._may_run.wait(IDLE_SECONDS)
             with self._lock:
                 if not self._lock.wait_for(lambda: self._changed, IDLE_SECONDS):
                     continue
-                if self._interrupted:  # Frames from before a change of source must not be averaged with later ones.
-                    stream = self.processed = self._passages = None
-                if self._resetting and isinstance(stream, CountingStream):
-                    stream.reset_counts()
-                self._changed = self._interrupted = self._resetting = False
-                frame, region, fitted, grabber = self.frame, self._region, self._fitted, self._grabber
-                held = self._held
+                self._finishing, self._changed, self._interrupted = self._interrupted, False, False
+                frame, held, fitted, grabber = self.frame, self._held, self._fitted, self._grabber
+                pipeline, watch = self._pipeline, self._watch
             try:
+                if self._finishing:
+                    self._finish(pipeline)
                 if held and fitted:
                     self._publish(Answer(fitted.predict(held, Region()), self._milliseconds, held))
                 elif frame and fitted and grabber:
-                    stream = fitted.open_stream(stream)
-                    self._process(frame, region, fitted, stream, grabber)
+                    wanted = bool(self.counting_for) or self.outputs.takes_objects or self.actions.takes_objects
+                    self._process(pipeline, frame, fitted, replace(watch, objects=wanted), grabber)
             except Exception as error:
                 self._fail(error, grabber)
 
     def _process(
-        self, frame: Frame, region: Region, fitted: FittedTask, stream: TaskStream, grabber: FrameGrabber
+        self, pipeline: Pipeline, frame: Frame, fitted: FittedTask, watch: Watch, grabber: FrameGrabber
     ) -> None:
         started, is_new = time.perf_counter(), frame is not self._sent
-        result = stream.update(frame, region)
-        if self._interrupted:
-            return
+        processed = pipeline.update(frame, fitted, watch)
+        if self._interrupted:  # The answer is out of date, but what has been counted must be told.
+            return self._tell(pipeline, processed)
+        self.processed, result = processed, processed.result
         if is_new:
             self._milliseconds = 1000 * (time.perf_counter() - started)
-            self.outputs.send(frame, result, lambda: fitted.predict(frame, region))
-            self.actions.observe(frame, result)
-        self.processed = ProcessedFrame(frame, region, result, fitted)
+            self.outputs.send(frame, result, lambda: fitted.predict(frame, watch.region))
+            self.actions.observe(processed)
         if result.note != self._note:
             self._note = result.note
             self._publish(Notice(result.note or "", transient=not result.note, about="the frames"))
         self._publish(Answer(result, self._milliseconds))
+        self._tell(pipeline, processed)
         if is_new:
-            self._count_objects(self.processed)
-            self._observe(self.processed)
+            self._observe(processed)
             self._frames_left -= 1
             if not self._frames_left:
+                self._finish(pipeline)
                 grabber.stop()
             with self._lock:
                 self._sent = frame
                 self._lock.notify_all()
 
-    def _count_objects(self, now: ProcessedFrame) -> None:
-        if not (self.counting_for or self.outputs.takes_objects):
-            self._passages = None
-            return
-        self._passages = self._passages or PassageCounter()
-        for result in self._passages.update(now.frame, now.region, now.result, now.fitted):
-            self.outputs.send_object(result)
-            self._tally[result.class_number] += 1
-            self._publish(ObjectPassed(result))
-            self._publish(TallyChanged(tuple(sorted(self._tally.items()))))
+    def _finish(self, pipeline: Pipeline) -> None:
+        try:
+            if last := pipeline.finish():
+                self._tell(pipeline, last)
+        finally:
+            with self._lock:
+                self.processed, self._finishing = None, False
+                self._lock.notify_all()
+
+    def _tell(self, pipeline: Pipeline, processed: ProcessedFrame) -> None:
+        """Every subscriber hears the same events, unless they are those of a project that has been closed."""
+        for event in processed.events if pipeline is self._pipeline else ():
+            self.outputs.handle(event)
+            self.actions.handle(event, processed.frame)
+            self._publish(event)
+            if isinstance(event, ObjectPassed):
+                self._publish(TallyChanged(tuple(sorted(pipeline.counts.passed.items()))))
 
     def _fail(self, error: Exception, grabber: FrameGrabber | None) -> None:
         if grabber and grabber.once:

@@ -7,12 +7,12 @@ from typing import Any, Concatenate, ParamSpec
 
 from ...core.errors import ProjectError
 from ...core.pictures.frame import Frame
+from ...core.pipeline import ProcessedFrame
 from ...core.project.project import Project
 from ..log import log_fault
 from ..notices import reporting_errors
 from .commands import FOR_ANY_PROJECT
 from .events import Event, ProjectOpened, Publish
-from .inference import ProcessedFrame
 from .preferences import Preferences
 from .snapshot import Snapshot
 from .worker import ProjectWorker
@@ -77,6 +77,10 @@ class Session:
             return command(self._workspace, *args, **kwargs)
 
         return self._worker.submit(run)
+
+    def lose(self, source: str) -> None:
+        """Tell the outputs that this source gives no picture."""
+        self._workspace.inference.lose(source)
 
     def pause(self, paused: bool) -> None:
         self._workspace.inference.pause(paused)

@@ -8,6 +8,7 @@ from functools import partial
 
 from ...core.backbones.model import Model
 from ...core.errors import Cancelled
+from ...core.pipeline import ProcessedFrame
 from ...core.project.contents import CLASSIFY, DETECT, Contents
 from ...core.project.project import Project
 from ...core.tasks.interface import FittedTask
@@ -17,7 +18,7 @@ from .action_runner import consents
 from .connections import Connections
 from .events import ContentsChanged, Event, OutputsChosen, ProjectOpened, Publish
 from .fitter import Fitter
-from .inference import InferenceLoop, ProcessedFrame
+from .inference import InferenceLoop
 from .jobs.exporter import Exporter
 from .jobs.importer import Importer
 from .jobs.insights import Insights, ProjectState

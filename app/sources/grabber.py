@@ -84,17 +84,26 @@ class FrameGrabber:
                 with contextlib.closing(self.source.frames()) as frames:
                     self._play(frames)
                 if self.once:
-                    self._sink.wait_until_processed()
+                    self._drain()
                     self.stop()
                 self._playing.wait()
             except Exception as error:
                 if self.once:
                     self._sink.wait_until_processed()
                 if self.once and not (self.opened.done() and isinstance(error, SourceError)):
+                    self._drain()
                     self.stop(user_error(error))
                 else:
                     self._deliver(None, str(user_error(error)))
                 self._stopped.wait(RETRY_SECONDS)
+
+    def _drain(self) -> None:
+        """The sink may have more to say once it knows that the last frame was the last."""
+        self._sink.wait_until_processed()
+        with self._delivering:
+            if not self._stopped.is_set():
+                self._sink.put_frame(None)
+        self._sink.wait_until_processed()
 
     def _play(self, frames: Iterator[Frame]) -> None:
         due = time.monotonic()

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..arrays import Features, Picture
 from ..heads.geometry import unit
-from ..pictures.pose import Pose
+from ..pictures.rotated_box import RotatedBox
 
 PATCH_SIDE = 14
 MIN_CELLS = 4
@@ -18,7 +18,7 @@ class PatchExtractor(Protocol):
     @property
     def key(self) -> str: ...
 
-    def grid(self, picture: Picture, patches: float, pose: Pose | None = None) -> Features: ...
+    def grid(self, picture: Picture, patches: float, pose: RotatedBox | None = None) -> Features: ...
 
 
 def grid_shape(width: float, height: float, patches: float) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from PIL import Image
 
 from ..arrays import Features, Picture
 from ..pictures.opencv import cv2
-from ..pictures.pose import Pose
+from ..pictures.rotated_box import RotatedBox
 from .backbone import Backbone
 from .grids import PATCH_SIDE, grid_shape
 from .runtimes.engines import Run
@@ -20,7 +20,7 @@ class PatchNetwork:
     """For stored features."""
     run: Run
 
-    def grid(self, picture: Picture, patches: float, pose: Pose | None = None) -> Features:
+    def grid(self, picture: Picture, patches: float, pose: RotatedBox | None = None) -> Features:
         """Returns (rows, columns, dim) at unit length: about so many patches, as nearly square as they can be."""
         width, height = (pose.width, pose.height) if pose else picture.shape[1::-1]
         rows, columns = grid_shape(width, height, patches)
@@ -29,7 +29,7 @@ class PatchNetwork:
         return self.run(np.ascontiguousarray(small.transpose(2, 0, 1)[None], np.float32))
 
 
-def _cut(picture: Picture, pose: Pose) -> Picture:
+def _cut(picture: Picture, pose: RotatedBox) -> Picture:
     """At the picture's own resolution. Beyond its edge, the edge's pixels are repeated."""
     size = max(round(pose.width), 1), max(round(pose.height), 1)
     axes = pose.matrix[:, :2] / size

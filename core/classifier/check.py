@@ -80,8 +80,15 @@ def checking(
         yield Progress("Checking the shots", done, len(used))
         classifier = Classifier(head, support.with_shots(np.flatnonzero(folds != fold)), strictness)
         for row in np.flatnonzero(folds == fold):
-            said, truth = classifier.predict(tuple(view[row : row + 1] for view in support.views)), support.labels[row]
-            verdicts.append(Verdict(support.ids[row], support.names[truth], str(said.best), said.score, said.label))
+            prediction, truth = (
+                classifier.predict(tuple(view[row : row + 1] for view in support.views)),
+                support.labels[row],
+            )
+            verdicts.append(
+                Verdict(
+                    support.ids[row], support.names[truth], str(prediction.best), prediction.score, prediction.label
+                )
+            )
     one_burst = [f"“{support.names[at]}”" for at in np.unique(support.labels[~several])]
     return Check(support.names, tuple(verdicts), _warning(one_burst, borders))
 

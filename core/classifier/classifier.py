@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Views, Weights
 from ..heads.base import BaseHead
-from ..tasks.result import Prediction
+from ..results import Prediction
 from .familiarity import DEFAULT_STRICTNESS
 from .shots import Shots
 
@@ -54,9 +54,9 @@ class Classifier:
         shares = dict(zip(names, (scores / scores.sum()).tolist(), strict=True))
         return self.labelled(Prediction(None, names[int(scores.argmax())], shares, familiarity))
 
-    def labelled(self, said: Prediction) -> Prediction:
-        accepted = (said.familiarity or 0) >= self.strictness and said.best not in self.support.backgrounds
-        return replace(said, label=said.best if accepted else None)
+    def labelled(self, prediction: Prediction) -> Prediction:
+        accepted = (prediction.familiarity or 0) >= self.strictness and prediction.best not in self.support.backgrounds
+        return replace(prediction, label=prediction.best if accepted else None)
 
 
 def newest(recent: Views) -> Views:

@@ -7,16 +7,17 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Picture
-from ..boxes import Box, areas, as_corners, corners_of, intersections, overlaps
+from ..boxes import Box, areas, as_corners, corners_of, intersections, iou
+from ..drawing import with_outlines
 from ..errors import DataError, PictureError
 from ..pictures.annotations.annotated import MIN_INSIDE, AnnotatedPicture
-from ..pictures.drawing import with_boxes
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..pictures.stills import encode_preview
 from ..progress import Progress
 from ..project.contents import Contents, clean_name
+from ..shapes import Outline
 from ..tasks.detect.detector import Detector
 from ..tasks.interface import FittedTask
 from ..text import counted, listed
@@ -113,11 +114,11 @@ def _evaluating(samples: Iterable[tuple[Progress, _Sample]], taught: list[str]) 
         wrong, right = [each for each in shown if each.truth is None], {each.truth for each in shown}
         missed = [box for at, box in enumerate(sample.truths) if at not in right]
         if wrong or missed:
-            marks = [Box(("", "#009e73"), each.box.corners) for each in shown if each.truth is not None]
-            marks += [Box((f"missed {box.label}", "#f0e442"), box.corners) for box in missed]
-            marks += [Box((f"wrong {each.box.label}", "#ff7f50"), each.box.corners) for each in wrong]
+            marks = [Outline(each.box.corners, "", "#009e73") for each in shown if each.truth is not None]
+            marks += [Outline(box.corners, f"missed {box.label}", "#f0e442") for box in missed]
+            marks += [Outline(each.box.corners, f"wrong {each.box.label}", "#ff7f50") for each in wrong]
             drawn = (
-                encode_preview(with_boxes(sample.frame.pixels, marks), REPORT_SIDE)
+                encode_preview(with_outlines(sample.frame.pixels, marks), REPORT_SIDE)
                 if len(mistakes) < MAX_THUMBNAILS
                 else b""
             )
@@ -167,7 +168,7 @@ def _judged(sample: _Sample) -> Iterator[_Judged]:
     for found in replace(detector, strictness=0).predict(sample.frame, sample.region).prediction.objects or ():
         box = Box(found.label, sample.frame.shares_of(found.box))
         own, crowds = corners_of([box]), corners_of([each for each in sample.crowds if each.label == box.label])
-        fits = overlaps(own, corners_of(sample.truths))[0] * free * [each.label == box.label for each in sample.truths]
+        fits = iou(own, corners_of(sample.truths))[0] * free * [each.label == box.label for each in sample.truths]
         if (truth := int(fits.argmax()) if fits.max(initial=0) >= MIN_OVERLAP else None) is not None:
             free[truth] = False
         if truth is not None or not (intersections(own, crowds) >= MIN_OVERLAP * areas(own)).any():

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Picture
+from ..drawing import annotated
 from ..errors import DataError, PictureError
 from ..pictures.examples import Example
 from ..pictures.folders import Skip
@@ -15,10 +16,9 @@ from ..pictures.region import Region
 from ..pictures.stills import encode_preview
 from ..progress import Progress
 from ..project.contents import FAULTY, GOOD, VERDICTS, Contents
+from ..results import NO_CLASS, Result
 from ..tasks.interface import FittedTask
-from ..tasks.result import NO_CLASS, FrameResult
 from ..text import counted
-from .annotating import annotated
 from .outcome import MAX_THUMBNAILS, REPORT_SIDE, Evaluating, Evaluation, Mistake, in_turn, percent, without_burst
 from .reports.tables import Table
 
@@ -26,7 +26,7 @@ from .reports.tables import Table
 @dataclass(frozen=True)
 class _Case:
     truth: int
-    result: FrameResult
+    result: Result
     thumbnail: bytes
 
     @property

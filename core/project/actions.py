@@ -32,6 +32,8 @@ class Actions:
     min_score: float = 0.7
     rest: float = 1.0
     """Seconds before it may fire again."""
+    each_object: bool = False
+    """Whether it fires once for each object that passes, whatever `min_score`, `rest` and `hold` say."""
 
     def __post_init__(self) -> None:
         for name in ("min_score", "rest"):

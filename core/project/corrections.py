@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from ..boxes import Box, corners_of, overlaps
+from ..boxes import Box, corners_of, iou
 from ..text import counted
 from .contents import Boxes
 
@@ -25,7 +25,7 @@ def corrected(known: Boxes, given: Boxes, size: Sequence[int], keep: bool) -> Bo
     """
     distances = np.abs(corners_of(known)[:, None] - corners_of(given)) * np.tile(size, 2)
     same = distances.max(axis=-1) <= ROUNDING
-    covered = same | (overlaps(corners_of(known), corners_of(given)) > SAME_OBJECT)
+    covered = same | (iou(corners_of(known), corners_of(given)) > SAME_OBJECT)
     new, kept = dict(enumerate(given)), []
     for at, box in enumerate(known):
         twin = next((int(i) for i in np.flatnonzero(same[at]) if i in new and new[int(i)].label == box.label), None)
@@ -42,7 +42,7 @@ def box_changes(before: Boxes, after: Boxes, names: Mapping[int, str]) -> Change
 
     def fates(gone: list[Box[int | None]], new: list[Box[int | None]]) -> Iterator[str]:
         for old in gone:
-            fits = overlaps(corners_of([old]), corners_of(new))[0]
+            fits = iou(corners_of([old]), corners_of(new))[0]
             if fits.max(initial=0) < 0.5:
                 yield f"of {name(old)} removed"
             elif (box := new.pop(int(fits.argmax()))).label == old.label:

@@ -19,7 +19,7 @@ from ..pictures.folders import Skip
 from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..pictures.stills import as_frame, as_picture, read_frame
-from ..tasks.result import Prediction
+from ..results import Prediction
 from .contents import DETECT, TASK_NAMES, clean_name
 from .exports.export import export_project
 from .fitting import FitContext, FittedProject, Overrides, fit, task_to_teach, teach

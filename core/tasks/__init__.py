@@ -1,1 +1,1 @@
-"""The questions that a project can answer, one to a folder: `Embedding` in, `FrameResult` out."""
+"""The questions that a project can answer, one to a folder: `Embedding` in, `Result` out."""

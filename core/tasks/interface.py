@@ -1,6 +1,6 @@
 """What every task offers. The session and the outputs know a task by this alone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
@@ -8,12 +8,15 @@ from numpy.typing import NDArray
 
 from ..arrays import Features, Picture
 from ..backbones.embedding import Ablation, Embedding, Extractor
-from ..boxes import Corners
+from ..classifier.check import Check
+from ..classifier.classifier import Classifier
+from ..classifier.feature_map import FeatureMap
 from ..heads.base import BaseHead
 from ..pictures.frame import Frame
 from ..pictures.region import Region
+from ..progress import Progress
 from ..project.contents import Contents
-from .result import FrameResult
+from ..results import Result
 
 Arrays = tuple[NDArray, ...]
 Step = Mapping[str, Callable[[Picture], Arrays]]
@@ -43,7 +46,6 @@ class FitOptions:
     strictness: float
     ablation: Ablation | None = None
     """Given only while the map of the shots is shown."""
-    line: Corners | None = None
 
 
 class Task(Protocol):
@@ -64,7 +66,7 @@ class PatchTask(Task, Protocol):
 class FittedTask(Protocol):
     """Immutable, so that threads can share it."""
 
-    def predict(self, frame: Frame, region: Region) -> FrameResult:
+    def predict(self, frame: Frame, region: Region) -> Result:
         """From this frame alone."""
         ...
 
@@ -76,22 +78,35 @@ class FittedTask(Protocol):
 
 
 @runtime_checkable
-class PictureJudge(FittedTask, Protocol):
-    """A task whose answer is for the picture as a whole."""
+class HasHeads(FittedTask, Protocol):
+    """Its answers can be explained, and its shots checked and mapped."""
 
-    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> FrameResult:
-        """One answer from several pictures of one object, the best first, as that frame's."""
+    @property
+    def extractor(self) -> Extractor: ...
+
+    @property
+    def classifiers(self) -> Mapping[str, Classifier]: ...
+
+    @property
+    def classifier(self) -> Classifier: ...
+
+    @property
+    def feature_map(self) -> FeatureMap | None: ...
+
+    def checking(self, head: BaseHead, contents: Contents) -> Generator[Progress, None, Check]: ...
+
+
+@runtime_checkable
+class LeavesOutLookAlikes(FittedTask, Protocol):
+    @property
+    def left_out(self) -> Mapping[int, NDArray]:
+        """By shot, (rows, columns): the cells that are taught neither as an object nor as background."""
         ...
 
 
 class TaskStream(Protocol):
     """Owns all memory of one source's earlier frames."""
 
-    def update(self, frame: Frame, region: Region) -> FrameResult:
+    def update(self, frame: Frame, region: Region) -> Result:
         """The same frame may be given again, as when the source is paused and the fit or the region has changed."""
         ...
-
-
-@runtime_checkable
-class CountingStream(TaskStream, Protocol):
-    def reset_counts(self) -> None: ...

@@ -13,7 +13,7 @@ from fewcam.core.passages.counter import PassageCounter
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.video import video_frames
-from fewcam.core.tasks.result import FrameResult, Prediction
+from fewcam.core.results import Prediction, Result
 from helpers.belt import HEIGHT, WIDTH, Belt
 from helpers.data import data, reference_photographs, ten_products
 
@@ -34,7 +34,7 @@ def belts(folder):
         ]
         said = [[] for _ in files]
         for frame in belt.frames(files, speed):
-            for each in counter.update(frame, region, FrameResult("", frame.index, Prediction()), task):
+            for each in counter.update(frame, region, Result("", frame.index, Prediction()), task):
                 # A message is for the object that is nearest to a point a little past the middle.
                 places = belt.starts + speed * frame.time
                 said[np.abs(places - WIDTH / 2 - 70).argmin()].append(each.prediction.label)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from PyQt6.QtCore import QObject, pyqtSignal
 
-from ....core.boxes import Box, Corners, areas, clipped, corners_of, intersections, overlaps
+from ....core.boxes import Box, Corners, areas, clipped, corners_of, intersections, iou
 from ....core.pictures.frame import Frame
 from ....core.project.contents import Boxes
 from ....core.project.project import SceneDraft
-from ....core.tasks.result import FoundObject
+from ....core.results import FoundObject
 from ...session import commands, events
 from ..bridge import Bridge
 
@@ -41,7 +41,7 @@ class BoxEditor(QObject):
     def proposals(self) -> list[Place]:
         """What fewcam finds where the user has drawn nothing."""
         drawn, found = corners_of([*self.boxes, *filter(None, [self.selected])]), corners_of(self._found)
-        covered = (overlaps(found, drawn) > 0.4) | (intersections(found, drawn) > 0.8 * areas(found)[:, None])
+        covered = (iou(found, drawn) > 0.4) | (intersections(found, drawn) > 0.8 * areas(found)[:, None])
         return [place for place, taken in zip(self._found, covered, strict=True) if not taken.any()]
 
     @property

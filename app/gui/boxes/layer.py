@@ -12,7 +12,7 @@ from PyQt6.QtWidgets import QMenu
 from ....core.boxes import Box, Corners, areas, as_corners, clipped
 from ....core.project.contents import DETECT, Contents
 from ....core.project.project import SceneDraft
-from ....core.tasks.result import FoundObject
+from ....core.results import FoundObject
 from ...session import commands, events
 from ..bridge import Bridge
 from ..overlay import WHITE

@@ -7,7 +7,7 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransform
 
 from ....core.boxes import Corners
-from ....core.tasks.result import Prediction
+from ....core.results import Prediction
 from ..overlay import SHADE, WHITE
 from ..parts import CENTRE, draw_box, draw_text, sized_font
 from ..theme import ink_on

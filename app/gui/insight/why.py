@@ -31,13 +31,13 @@ class WhyPage(QWidget):
     def handle(self, event: events.Event) -> None:
         self.nearest.handle(event)
         if isinstance(event, events.Explained):
-            said = event.prediction
-            if said.best is None:
+            prediction = event.prediction
+            if prediction.best is None:
                 self.verdict.setText("There is no answer to explain yet.")
-            elif said.label:
-                self.verdict.setText(f"The bright parts speak for “{said.best}”.")
+            elif prediction.label:
+                self.verdict.setText(f"The bright parts speak for “{prediction.best}”.")
             else:
-                self.verdict.setText(f"None of these. The bright parts are the most like “{said.best}”.")
+                self.verdict.setText(f"None of these. The bright parts are the most like “{prediction.best}”.")
             self.nearest.show_shots((near.shot, f"{near.name}\nlikeness {near.cosine:.2f}") for near in event.nearest)
             self.heat.show_evidence(event.evidence)
 

@@ -11,14 +11,12 @@ from ....core.errors import PictureError, ProjectError
 from ....core.evaluation.project_evaluation import evaluating_on
 from ....core.heads.base import BaseHead
 from ....core.pictures.region import Region
+from ....core.pipeline import ProcessedFrame
 from ....core.progress import Progress
 from ....core.project.contents import Contents
-from ....core.tasks.classify.stream import ClassifyResult
-from ....core.tasks.classify.task import FittedClassifyTask
-from ....core.tasks.detect.detector import Detector
-from ....core.tasks.interface import FittedTask
+from ....core.results import Result, Workings
+from ....core.tasks.interface import FittedTask, HasHeads, LeavesOutLookAlikes
 from ..events import Checked, Evaluated, Explained, LookAlikesFound, MapDrawn, Publish, Working
-from ..inference import ProcessedFrame
 
 MAX_NOTES = 3
 
@@ -44,10 +42,10 @@ class Insights:
         self._map: FeatureMap | None = None
 
     def follow(self, fitted: FittedTask) -> None:
-        if isinstance(fitted, FittedClassifyTask) and fitted.feature_map is not self._map:
+        if isinstance(fitted, HasHeads) and fitted.feature_map is not self._map:
             self._map = fitted.feature_map
             self._publish(MapDrawn(self._map))
-        if isinstance(fitted, Detector):
+        if isinstance(fitted, LeavesOutLookAlikes):
             self._publish(LookAlikesFound(fitted.left_out))
 
     def explain(self, processed: ProcessedFrame | None) -> None:
@@ -78,11 +76,11 @@ class Insights:
 
     def _explaining(self, processed: ProcessedFrame | None) -> Iterator[Progress]:
         match processed:
-            case ProcessedFrame(frame, region, ClassifyResult() as result, FittedClassifyTask() as fitted) if (
-                best := result.prediction.best
-            ):
+            case ProcessedFrame(
+                frame, region, Result(workings=Workings() as workings) as result, HasHeads() as fitted
+            ) if best := result.prediction.best:
                 support, extractor = fitted.classifier.support, fitted.extractor
-                nearest = nearest_shots(support, result.features)
+                nearest = nearest_shots(support, workings.features)
                 self._publish(Explained(result.prediction, nearest))
                 search = finding_evidence(
                     lambda part: extractor.embed(part, range(1)).views, frame.within(region), support, best
@@ -93,7 +91,7 @@ class Insights:
 
     def _checking(self) -> Iterator[Progress]:
         state, check = self._state(), Check((), ())
-        if isinstance(state.fitted, FittedClassifyTask):
+        if isinstance(state.fitted, HasHeads):
             check = yield from state.fitted.checking(state.head, state.contents)
         self._publish(Checked(check))
 

@@ -5,9 +5,8 @@ from collections.abc import Callable
 
 from ....core.arrays import Views
 from ....core.classifier.pseudo_labels import POOL_SIZE, pseudo_label
-from ....core.tasks.classify.stream import ClassifyResult
-from ....core.tasks.classify.task import FittedClassifyTask
-from ..inference import ProcessedFrame
+from ....core.pipeline import ProcessedFrame
+from ....core.tasks.interface import HasHeads
 from ..worker import Post
 
 SECONDS_APART = 0.4
@@ -31,16 +30,21 @@ class PseudoLabeler:
         result, fitted = processed.result, processed.fitted
         if not self.enabled or (self._pool and self._pool[0][0].fitted is not fitted):
             self._pool = []
-        elif isinstance(result, ClassifyResult) and isinstance(fitted, FittedClassifyTask):
-            if not result.settled or not result.prediction.label or self._deciding or time.monotonic() < self._next_at:
+        elif (workings := result.workings) and isinstance(fitted, HasHeads):
+            if (
+                not workings.settled
+                or not result.prediction.label
+                or self._deciding
+                or time.monotonic() < self._next_at
+            ):
                 return
             self._next_at = time.monotonic() + SECONDS_APART
-            self._pool.append((processed, result.features))
+            self._pool.append((processed, workings.features))
             if len(self._pool) == POOL_SIZE:
                 pool, self._pool, self._deciding = self._pool, [], True
                 self._post(lambda: self._decide(fitted, pool))
 
-    def _decide(self, fitted: FittedClassifyTask, pool: _Pool) -> None:
+    def _decide(self, fitted: HasHeads, pool: _Pool) -> None:
         """Runs on the project worker."""
         self._deciding = False
         chosen = pseudo_label(fitted.classifiers["fusion"], [features for _, features in pool])

@@ -8,6 +8,7 @@ WRIST, THUMB_BASE, THUMB_TIP, MIDDLE_KNUCKLE = 0, 2, 4, 9
 PALM = 0, 5, 9, 13, 17
 FINGERTIPS = 4, 8, 12, 16, 20
 BONES = tuple((WRIST if joint % 4 == 1 else joint - 1, joint) for joint in range(1, 21))
+KNUCKLES = (5, 9), (9, 13), (13, 17)
 
 VIEW_TITLES = "Hand shape", "Hand crop", "Whole picture"
 """Of the `hands` model. The first two are zeros where no hand is found."""

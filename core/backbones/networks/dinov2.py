@@ -11,19 +11,19 @@ class Block(nn.Module):
     def __init__(self, weights: BlockWeights, *, last: bool) -> None:
         super().__init__()
         self.last = last
-        self.attend, self.mix = _linear(weights.attend), _linear(weights.mix)
-        self.widen, self.narrow = _linear(weights.widen), _linear(weights.narrow)
+        self.qkv, self.proj = _linear(weights.qkv), _linear(weights.proj)
+        self.fc1, self.fc2 = _linear(weights.fc1), _linear(weights.fc2)
 
     def forward(self, tokens: Tensor) -> Tensor:
         """tokens: (crops, tokens, width). Only the class token is wanted of the last block, so only it goes on."""
         count, width = tokens.shape[1:]
-        parts = self.attend(layer_norm(tokens, [width], eps=EPSILON))
+        parts = self.qkv(layer_norm(tokens, [width], eps=EPSILON))
         query, key, value = parts.reshape(-1, count, 3 * width // HEAD_WIDTH, HEAD_WIDTH).transpose(1, 2).chunk(3, 1)
         if self.last:
             tokens, query, count = tokens[:, :1], query[:, :, :1], 1
         attended = scaled_dot_product_attention(query, key, value)
-        tokens = tokens + self.mix(attended.transpose(1, 2).reshape(-1, count, width))
-        return tokens + self.narrow(gelu(self.widen(layer_norm(tokens, [width], eps=EPSILON))))
+        tokens = tokens + self.proj(attended.transpose(1, 2).reshape(-1, count, width))
+        return tokens + self.fc2(gelu(self.fc1(layer_norm(tokens, [width], eps=EPSILON))))
 
 
 class Dinov2(nn.Module):

@@ -27,11 +27,11 @@ class Affine(NamedTuple):
 
 @dataclass(frozen=True)
 class BlockWeights:
-    attend: Affine
+    qkv: Affine
     """To the queries, keys and values, side by side."""
-    mix: Affine
-    widen: Affine
-    narrow: Affine
+    proj: Affine
+    fc1: Affine
+    fc2: Affine
 
 
 @dataclass(frozen=True)

@@ -96,19 +96,19 @@ def _patch_grid(picture: Value, weights: Dinov2Weights) -> Value:
 
 def _transformer_block(tokens: Value, weights: BlockWeights, *, last: bool) -> Value:
     """Only the class token is wanted of the last block, so only it goes on."""
-    width = len(weights.mix.bias)
+    width = len(weights.proj.bias)
 
     def after_norm(given: Value, affine: Affine) -> Value:
         return _linear(given.op("LayerNormalization", np.ones(width), epsilon=EPSILON), affine)
 
-    heads = after_norm(tokens, weights.attend).op("Reshape", [0, 0, 3 * width // HEAD_WIDTH, HEAD_WIDTH])
+    heads = after_norm(tokens, weights.qkv).op("Reshape", [0, 0, 3 * width // HEAD_WIDTH, HEAD_WIDTH])
     query, key, value = heads.op("Transpose", perm=[0, 2, 1, 3]).split(3, axis=1)
     if last:
         tokens, query = tokens.op("Slice", [0], [1], [1]), query.op("Slice", [0], [1], [2])
     attention = (query @ key.op("Transpose", perm=[0, 1, 3, 2]) * HEAD_WIDTH**-0.5).op("Softmax")
     attended = (attention @ value).op("Transpose", perm=[0, 2, 1, 3]).op("Reshape", [0, 0, width])
-    tokens += _linear(attended, weights.mix)
-    return tokens + _linear(after_norm(tokens, weights.widen).op("Gelu"), weights.narrow)
+    tokens += _linear(attended, weights.proj)
+    return tokens + _linear(after_norm(tokens, weights.fc1).op("Gelu"), weights.fc2)
 
 
 def _linear(given: Value, affine: Affine) -> Value:

@@ -8,7 +8,7 @@ from onnx import TensorProto
 from ...onnx_graph import Value
 from ...tasks.detect import detector as judging
 from ...tasks.detect import locator as locating
-from ...tasks.detect.copies import MARGIN, PATCHES
+from ...tasks.detect.augmentations import MARGIN, PATCHES
 from ...tasks.detect.detector import Detector
 from .onnx_crops import for_patches, fractions, integers, shrunk
 
@@ -20,8 +20,8 @@ OUTPUTS = {
 }
 
 
-def detect(image: Value, detector: Detector, patches: Network, namers: Sequence[tuple[int, Network]]) -> list[Value]:
-    """The `OUTPUTS`, surest first. Each of the `namers` comes with the size of its input."""
+def detect(image: Value, detector: Detector, patches: Network, networks: Sequence[tuple[int, Network]]) -> list[Value]:
+    """The `OUTPUTS`, surest first. Each of the `networks` comes with the size of its input."""
     assert detector.locator
     planes, sides = shrunk(image)
     corners, objectness, votes = _candidates(patches(for_patches(planes, sides, PATCHES)), detector.locator)
@@ -31,15 +31,15 @@ def detect(image: Value, detector: Detector, patches: Network, namers: Sequence[
     corners, objectness, votes, worthy = (each.op("Slice", [0], count) for each in (corners, objectness, votes, worthy))
 
     logits = votes * judging.VOTE_SHARPNESS
-    if detector.namer:
+    if detector.crop_classifier:
         start, end = corners.split(2, axis=1)
         margin, size = (end - start) * ((MARGIN - 1) / 2), sides[[1, 0, 1, 0]]
         places = ((start - margin).op("Concat", end + margin, axis=1).op("Clip", 0.0, 1.0) * size).op("Round")
         batch = integers(objectness * 0.0)
         views = [
-            run(planes.op("RoiAlign", places, batch, output_height=side, output_width=side)) for side, run in namers
+            run(planes.op("RoiAlign", places, batch, output_height=side, output_width=side)) for side, run in networks
         ]
-        named = detector.namer.in_onnx(views).op("Max", judging.MIN_PROBABILITY)
+        named = detector.crop_classifier.in_onnx(views).op("Max", judging.MIN_PROBABILITY)
         logits = logits * (1 - judging.CROP_SHARE) + named.op("Slice", [0], [-1], [1]).op("Log") * judging.CROP_SHARE
         objectness *= 1.0 - named.op("Gather", -1, axis=1) * 0.5
     shares = logits.op("Softmax")

@@ -1,7 +1,7 @@
 """Keeping a label from flickering."""
 
 from ...classifier.classifier import Classifier
-from ..result import Prediction
+from ...results import Prediction
 
 CLEAR_LEAD = 0.3
 """In score, of a new class over the one shown."""

@@ -1,8 +1,7 @@
 """Classifying the frames of one source: embed, average the crops, adapt to the place, score, and smooth the label."""
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ...arrays import Views
@@ -13,7 +12,7 @@ from ...classifier.crop_averaging import CropAverager
 from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector, border_of
 from ...pictures.region import Region
-from ..result import NO_CLASS, FrameResult, Prediction
+from ...results import Prediction, Result, Workings
 from .new_place import PlaceAdapter
 from .scene_cuts import SceneCutDetector
 from .smoothing import PATIENCE, LabelSmoother
@@ -23,21 +22,6 @@ if TYPE_CHECKING:
 
 UNSMOOTHED_ANSWERS = 3
 """So many answers after a scene cut are not smoothed."""
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class ClassifyResult(FrameResult):
-    predictions: Mapping[str, Prediction]
-    """By head. `prediction` is that of `head`."""
-    head: str
-    view_weights: tuple[tuple[str, float], ...]
-    """Each backbone's title, with its weight in the fusion head."""
-    features: Views
-    """(1, dim) for each view: the average of the crops."""
-    place: tuple[float, float] | None
-    """On the map of the shots, while that is shown."""
-    settled: bool
-    """Whether the scene has lasted long enough for every crop to be in that average."""
 
 
 class StreamClassifier:
@@ -57,9 +41,9 @@ class StreamClassifier:
         self._recent: Views = ()
         self._scene_age = 0
         self._changes, self._unchanged_frames = ChangeDetector(), 0
-        self._last: tuple[FittedClassifyTask, ClassifyResult] | None = None
+        self._last: tuple[FittedClassifyTask, Result] | None = None
 
-    def update(self, frame: Frame, region: Region) -> ClassifyResult:
+    def update(self, frame: Frame, region: Region) -> Result:
         if frame is not self._frame or region != self._region:
             # The same frame again is a paused one under a moved region: no later frame will bring its other crops.
             self._observe(frame, region, still=frame.still or frame is self._frame)
@@ -73,23 +57,18 @@ class StreamClassifier:
         """On a still scene the average is soon complete, and then the label's smoothing comes to its end too."""
         return self._unchanged_frames > self._frames_to_fill + PATIENCE
 
-    def _result(self, frame: Frame) -> ClassifyResult:
+    def _result(self, frame: Frame) -> Result:
         fitted, predictions = self.fitted, self._predict()
         features, fusion = tuple(view.copy() for view in newest(self._recent)), fitted.classifiers.get("fusion")
         titles = (fitted.extractor.titles[at] for at in fitted.extractor.backbones)
-        return ClassifyResult(
-            frame.source,
-            frame.index,
-            predictions[fitted.head],
-            fitted.classifier.support.numbers.get(predictions[fitted.head].label, NO_CLASS),
-            self._place.note,
-            predictions=predictions,
-            head=fitted.head,
-            view_weights=tuple(zip(titles, fusion.view_weights if fusion else (), strict=False)),
-            features=features,
-            place=fitted.feature_map.place(features) if fitted.feature_map else None,
+        workings = Workings(
+            predictions,
+            tuple(zip(titles, fusion.view_weights if fusion else (), strict=False)),
+            features,
+            fitted.feature_map.place(features) if fitted.feature_map else None,
             settled=self._scene_age >= max(self._frames_to_fill, UNSMOOTHED_ANSWERS),
         )
+        return replace(fitted.result(frame, predictions[fitted.head]), note=self._place.note, workings=workings)
 
     def _observe(self, frame: Frame, region: Region, *, still: bool) -> None:
         picture = frame.within(region)

@@ -6,6 +6,7 @@ from functools import reduce
 
 from ...arrays import Features, Picture
 from ...backbones.embedding import Embedding, Extractor
+from ...backbones.hands.hand import BONES, KNUCKLES
 from ...classifier.check import Check, checking
 from ...classifier.classifier import Classifier, newest
 from ...classifier.feature_map import FeatureMap
@@ -14,9 +15,10 @@ from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ...progress import Progress
 from ...project.contents import Contents
+from ...results import NO_CLASS, Prediction, Result
+from ...shapes import Shapes, Skeleton, colour_of
 from ..interface import FitOptions, SupportSet, TaskStream
-from ..result import NO_CLASS, FrameResult
-from .stream import ClassifyResult, StreamClassifier
+from .stream import StreamClassifier
 from .support_builder import SupportBuilder
 
 
@@ -33,18 +35,24 @@ class FittedClassifyTask:
     def classifier(self) -> Classifier:
         return self.classifiers[self.head]
 
-    def predict(self, frame: Frame, region: Region) -> ClassifyResult:
+    def predict(self, frame: Frame, region: Region) -> Result:
         every_crop = replace(self.extractor, one_crop_a_frame=False)
         return StreamClassifier(replace(self, extractor=every_crop)).update(frame, region)
 
-    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> FrameResult:
+    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> Result:
         """Each crop is cut from another of the pictures, so that it costs no more than a still."""
         crops = [
             self.extractor.embed(pictures[at % len(pictures)], range(at, at + 1)) for at in range(self.extractor.crops)
         ]
         views = tuple(view.mean(axis=0, keepdims=True) for view in reduce(Embedding.extended, crops).views)
-        said = self.classifier.predict(views)
-        return FrameResult(frame.source, frame.index, said, self.classifier.support.numbers.get(said.label, NO_CLASS))
+        return self.result(frame, self.classifier.predict(views))
+
+    def result(self, frame: Frame, prediction: Prediction) -> Result:
+        number = self.classifier.support.numbers.get(prediction.label, NO_CLASS)
+        hands = (
+            Skeleton(hand.landmarks[:, :2], BONES + KNUCKLES, colour_of(number)) for hand in prediction.hands or ()
+        )
+        return Result(frame.source, frame.index, prediction, number, shapes=Shapes(skeletons=tuple(hands)))
 
     def open_stream(self, previous: TaskStream | None = None) -> StreamClassifier:
         if isinstance(previous, StreamClassifier) and previous.fitted.extractor == self.extractor:

@@ -9,8 +9,8 @@ import numpy as np
 from ...heads.base import BaseHead
 from ...pictures.frame import Frame
 from ...pictures.region import Region
+from ...results import Prediction, Result
 from ..interface import TaskStream
-from ..result import NO_CLASS, FrameResult, Prediction
 from .task import FittedClassifyTask
 
 MAX_BATCH = 300
@@ -25,12 +25,10 @@ class JudgedTogether:
     predictions: Mapping[str, Prediction]
     """By the still's source."""
 
-    def predict(self, frame: Frame, region: Region) -> FrameResult:
-        if (said := self.predictions.get(frame.source)) is None:
+    def predict(self, frame: Frame, region: Region) -> Result:
+        if (prediction := self.predictions.get(frame.source)) is None:
             return self.task.predict(frame, region)
-        return FrameResult(
-            frame.source, frame.index, said, self.task.classifier.support.numbers.get(said.label, NO_CLASS)
-        )
+        return self.task.result(frame, prediction)
 
     update = predict
 
@@ -39,7 +37,9 @@ class JudgedTogether:
 
     def with_strictness(self, strictness: float) -> "JudgedTogether":
         classifier = (task := self.task.with_strictness(strictness)).classifier
-        return JudgedTogether(task, {source: classifier.labelled(said) for source, said in self.predictions.items()})
+        return JudgedTogether(
+            task, {source: classifier.labelled(prediction) for source, prediction in self.predictions.items()}
+        )
 
 
 def judge_together(task: FittedClassifyTask, head: BaseHead, stills: Iterable[Frame], region: Region) -> JudgedTogether:
@@ -48,8 +48,12 @@ def judge_together(task: FittedClassifyTask, head: BaseHead, stills: Iterable[Fr
     for frame in stills:
         alone = task.predict(frame, region)
         predictions[frame.source] = alone.prediction
-        if alone.prediction.familiarity is not None and alone.prediction.familiarity >= classifier.strictness:
-            familiar[frame.source] = alone.features
+        if (
+            alone.workings
+            and alone.prediction.familiarity is not None
+            and alone.prediction.familiarity >= classifier.strictness
+        ):
+            familiar[frame.source] = alone.workings.features
     if familiar:
         fitted, batches = classifier.support.fitted(head), -(-len(familiar) // MAX_BATCH)
         for sources in (list(familiar)[start::batches] for start in range(batches)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from ...arrays import Features
 from ...backbones.grids import cell_centres, neighbourhoods
-from ...boxes import areas, overlaps
+from ...boxes import areas, iou
 
 DIM, NEIGHBOUR_DIM = 384, 128
 ROW_DIM = DIM + 4 * NEIGHBOUR_DIM + 1
@@ -44,14 +44,14 @@ class Locator:
 
     def find(self, grid: Features) -> Candidates:
         rows, columns = grid.shape[:2]
-        said = rows_of(grid) @ self.weights
-        voters = np.argsort(-said[:, 0])[: min(MAX_VOTERS, int((said[:, 0] > MIN_HEAT).sum()))]
-        heat, offsets, log_sides, votes = np.split(said[voters], [1, 3, 5], axis=1)
+        prediction = rows_of(grid) @ self.weights
+        voters = np.argsort(-prediction[:, 0])[: min(MAX_VOTERS, int((prediction[:, 0] > MIN_HEAT).sum()))]
+        heat, offsets, log_sides, votes = np.split(prediction[voters], [1, 3, 5], axis=1)
         sides = np.exp(log_sides.clip(*LOG_SIDES)) / [columns, rows]
         centres = cell_centres(rows, columns)[voters] + offsets * sides
         proposed = np.hstack([centres - sides / 2, centres + sides / 2]).clip(0, 1).astype(np.float32)
 
-        agreeing = np.maximum(overlaps(proposed, proposed) > AGREEING, np.eye(len(heat))) * heat.T
+        agreeing = np.maximum(iou(proposed, proposed) > AGREEING, np.eye(len(heat))) * heat.T
         shares = agreeing * heat.T / (agreeing * heat.T).sum(axis=1, keepdims=True)
         corners = shares @ proposed
         # A stray hot patch is no object. The rest of its box must agree.
@@ -63,7 +63,7 @@ class Locator:
 
 def _suppressed(corners: Features, scores: Features) -> list[int]:
     """Non-maximum suppression. Returns what is left, the best first."""
-    kept, free, covered = [], areas(corners) > 0, overlaps(corners, corners) > SUPPRESSED
+    kept, free, covered = [], areas(corners) > 0, iou(corners, corners) > SUPPRESSED
     for at in np.argsort(-scores).tolist():
         if free[at]:
             kept.append(at)

@@ -1,4 +1,4 @@
-"""Detecting in the frames of one source: find the boxes, follow them, name a few afresh, and count crossings."""
+"""Detecting in the frames of one source: find the boxes, follow them, and name a few afresh."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Features, Picture, Weights
+from ...events.tracker import Track, Tracker
 from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector
 from ...pictures.region import Region
-from ..result import FrameResult
-from .copies import crop_features
-from .crossings import LineCounter
+from ...results import Result
+from .augmentations import crop_features
 from .locator import Candidates
-from .tracker import Track, Tracker
 
 if TYPE_CHECKING:
     from .detector import Detector
@@ -40,8 +39,7 @@ class Detection:
 class DetectStream:
     def __init__(self, detector: "Detector") -> None:
         self.detector = self._judged_by = detector
-        self._tracker = Tracker()
-        self._counter: LineCounter | None = None
+        self.tracker = Tracker()
         self._frame: Frame | None = None
         self._changes = ChangeDetector()
         self._grid: Features | None = None
@@ -50,8 +48,8 @@ class DetectStream:
         self._found: Candidates | None = None
         self._found_at = 0.0
 
-    def update(self, frame: Frame, region: Region) -> FrameResult:
-        detector, tracker = self.detector, self._tracker
+    def update(self, frame: Frame, region: Region) -> Result:
+        detector, tracker = self.detector, self.tracker
         if frame.still:
             return detector.predict(frame, region)
         if afresh := self._frame is frame or detector is not self._judged_by:
@@ -84,7 +82,7 @@ class DetectStream:
             Detection(t.expected(frame.time), t.score, t.shares, t.shown, t.number if t.shown else None)
             for t in present
         ]
-        return detector.result(frame, detections, crossings=self._crossings(tracks, aspect))
+        return detector.result(frame, detections)
 
     def _grid_of(self, picture: Picture, frame: Frame) -> Features | None:
         changed = self._changes.has_changed(picture)
@@ -93,9 +91,6 @@ class DetectStream:
         elif changed or self._grid is None or frame.time > (self._changed_at or np.inf) + SETTLING_SECONDS:
             self._grid, self._changed_at = self.detector.grid(picture), None
         return self._grid
-
-    def reset_counts(self) -> None:
-        self._counter = None
 
     def _judge(self, track: Track, score: float, shares: Weights, *, afresh: bool) -> None:
         """After a correction, the past must not outvote it."""
@@ -106,15 +101,4 @@ class DetectStream:
             track.shares = MEMORY * track.shares + (1 - MEMORY) * shares
         track.shown = track.score >= self.detector.strictness * (KEEPING if track.shown else 1)
         if track.shown and not track.number:
-            track.number = next(self._tracker.numbers)
-
-    def _crossings(self, tracks: list[Track], aspect: float) -> dict[str, dict[str, int]] | None:
-        line, classes = self.detector.line, self.detector.classes
-        if line is None:
-            self._counter = None
-            return None
-        if self._counter is None or self._counter.line != line:
-            self._counter = LineCounter(line, aspect)
-        for track in (track for track in tracks if track.shown):
-            self._counter.observe(track, list(classes.values())[track.shares.argmax()])
-        return self._counter.totals(classes.items())
+            track.number = next(self.tracker.numbers)

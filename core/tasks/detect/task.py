@@ -9,12 +9,12 @@ import numpy as np
 from ...arrays import Features
 from ...backbones.embedding import Extractor
 from ...backbones.grids import cell_centres, unpacked
-from ...boxes import corners_of, overlaps
+from ...boxes import corners_of, iou
 from ...heads.fusion import FittedFusion, Fusion
 from ...heads.support import Support
 from ...project.contents import Boxes, Contents, Scene
 from ..interface import FitOptions, Step, SupportSet
-from .copies import background_places, copies_of, crop_key, grid_key, steps_for, turned_corners
+from .augmentations import augmentations_of, background_places, crop_key, grid_key, steps_for, turned_corners
 from .detector import Detector
 from .locator import DIM, Locator
 from .look_alikes import look_alikes, templates_of
@@ -52,22 +52,22 @@ class DetectTask:
         taught = {box.label for scene in scenes for box in scene.boxes}
         classes = {entry.name: entry.number for entry in support.contents.classes if entry.number in taught}
         if not classes:
-            return Detector(support.extractor, options.strictness, options.line)
+            return Detector(support.extractor, options.strictness)
         numbers = list(classes.values())
         left_out = {
             shot: each.marked.left_out.reshape(each.shape) for (shot, copy), each in self._included.items() if not copy
         }
         locator = self._regression.solve(numbers)
-        namer, threshold = _namer(support, numbers, left_out), _threshold(support, scenes, locator)
-        return Detector(
-            support.extractor, options.strictness, options.line, classes, locator, namer, threshold, left_out
-        )
+        crop_classifier, threshold = _crop_classifier(support, numbers, left_out), _threshold(support, scenes, locator)
+        return Detector(support.extractor, options.strictness, classes, locator, crop_classifier, threshold, left_out)
 
     def _follow(self, support: SupportSet) -> None:
         """Bring the regression up to date."""
         scenes, templates = support.contents.scenes, _templates(support)
         stamp = templates.tobytes()
-        wanted = {(scene.shot.id, copy): scene.boxes for rank, scene in enumerate(scenes) for copy in copies_of(rank)}
+        wanted = {
+            (scene.shot.id, copy): scene.boxes for rank, scene in enumerate(scenes) for copy in augmentations_of(rank)
+        }
         for shot, copy in sorted(wanted.keys() | self._included.keys()):
             old, boxes = self._included.get((shot, copy)), wanted.get((shot, copy))
             if old and old.boxes == boxes and old.templates == stamp:
@@ -119,15 +119,17 @@ def _marked(grid: Features, boxes: Boxes, copy: int, templates: Features) -> Mar
     return Marked(corners, labels, look_alikes(grid, corners, np.concatenate([templates, own])))
 
 
-def _namer(support: SupportSet, numbers: list[int], left_out: Mapping[int, np.ndarray]) -> FittedFusion | None:
+def _crop_classifier(
+    support: SupportSet, numbers: list[int], left_out: Mapping[int, np.ndarray]
+) -> FittedFusion | None:
     rows, columns = [], []
     for rank, scene in enumerate(support.contents.scenes):
         if (mask := left_out.get(scene.shot.id)) is None:
             continue
-        wanted = [(box.label, box.corners, copy) for box in scene.boxes for copy in copies_of(rank)]
+        wanted = [(box.label, box.corners, copy) for box in scene.boxes for copy in augmentations_of(rank)]
         objects, alike = corners_of([box for box in scene.boxes if box.label]), cell_centres(*mask.shape)[mask.ravel()]
         for place in background_places(scene):
-            on_object = (overlaps(np.array([place]), objects) > 0.25).any()
+            on_object = (iou(np.array([place]), objects) > 0.25).any()
             if not on_object and not ((alike > place[:2]) & (alike < place[2:])).all(axis=1).any():
                 wanted.append((None, place, 1))
         for label, corners, copy in wanted:
@@ -146,6 +148,6 @@ def _threshold(support: SupportSet, scenes: Sequence[Scene], locator: Locator) -
     for scene in with_objects[:: -(-len(with_objects) // CALIBRATION_SCENES)]:
         if (grid := _grid(support, scene.shot.id)) is not None:
             candidates, objects = locator.find(grid), corners_of([box for box in scene.boxes if box.label])
-            matching = overlaps(objects, candidates.corners) > 0.5
+            matching = iou(objects, candidates.corners) > 0.5
             found += (matching * candidates.objectness).max(axis=1, initial=0).tolist()
     return max(THRESHOLD_SHARE * float(np.median(found or 0)), MIN_THRESHOLD)

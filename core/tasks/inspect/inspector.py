@@ -12,11 +12,12 @@ from ...backbones.embedding import Extractor
 from ...backbones.grids import cell_centres, neighbourhoods
 from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector
-from ...pictures.pose import Pose
 from ...pictures.region import Region
-from ...project.contents import FAULTY, GOOD, INSPECT, VERDICTS
+from ...pictures.rotated_box import RotatedBox
+from ...project.contents import FAULTY, GOOD, VERDICTS
+from ...results import NO_CLASS, Form, FoundObject, Prediction, Result
+from ...shapes import HeatMap, Outline, Shapes
 from ..interface import TaskStream
-from ..result import NO_CLASS, FoundObject, FrameResult, Prediction
 from .bank import FINE_PATCHES, Cut, MemoryBank, score_of
 from .part import COARSE_PATCHES, PartFinder, area_of, pose_of, weights_in, without_intruders
 from .threshold import with_strictness
@@ -31,12 +32,15 @@ MIN_REFRESH_SECONDS, MAX_REFRESH_SECONDS = 0.5, 10.0
 """A picture that seems unchanged is examined again, ever less often, since a fault may be finer than that test."""
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class InspectResult(FrameResult):
-    heat: Features | None = None
-    """(rows, columns), where 1 is the threshold. None with no part."""
-    pose: Pose | None = None
-    """Where that grid lies in the frame's pixels."""
+FAULT_COLOUR = "#ff5a4d"
+
+
+def _verdict_in_words(prediction: Prediction) -> str:
+    label = prediction.label
+    return f"{label.title()}, anomaly {prediction.anomaly:.2f}" if label else prediction.form.nothing
+
+
+FORM = Form({"anomaly": None, "objects": ()}, nothing="No part", summary=_verdict_in_words, graded=False)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,17 +58,17 @@ class Inspector:
     def threshold(self) -> float:
         return with_strictness(self.own_threshold, self.strictness)
 
-    def predict(self, frame: Frame, region: Region) -> InspectResult:
+    def predict(self, frame: Frame, region: Region) -> Result:
         return InspectStream(self).update(frame, region)
 
-    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> InspectResult:
+    def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> Result:
         """That of the picture whose anomaly is the median."""
         (left, top), results = frame.origin_of(region), []
         for picture in pictures[:SMOOTHED_ANSWERS]:
             pixels = frame.pixels.copy()
             pixels[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
             results.append(self.predict(replace(frame, pixels=pixels), region))
-        found = sorted((each for each in results if each.pose), key=lambda each: each.prediction.anomaly or 0)
+        found = sorted((each for each in results if each.shapes.heat), key=lambda each: each.prediction.anomaly or 0)
         return found[len(found) // 2] if found else results[0]
 
     def open_stream(self, previous: TaskStream | None = None) -> "InspectStream":
@@ -73,7 +77,7 @@ class Inspector:
     def with_strictness(self, strictness: float) -> "Inspector":
         return replace(self, strictness=strictness)
 
-    def examine(self, picture: Picture) -> tuple[Features, Pose] | None:
+    def examine(self, picture: Picture) -> tuple[Features, RotatedBox] | None:
         """The heat, where 1 is the threshold, and where it lies. None with no part."""
         if not (self.finder and self.bank and (patches := self.extractor.patches)):
             return None
@@ -92,12 +96,12 @@ class InspectStream:
     def __init__(self, inspector: Inspector) -> None:
         self.inspector = inspector
         self._recent: deque[float] = deque(maxlen=SMOOTHED_ANSWERS)
-        self._pose: Pose | None = None
+        self._pose: RotatedBox | None = None
         self._changes, self._examined_at = ChangeDetector(), 0.0
         self._refresh_seconds = MIN_REFRESH_SECONDS
-        self._examined: tuple[Features, Pose] | None = None
+        self._examined: tuple[Features, RotatedBox] | None = None
 
-    def update(self, frame: Frame, region: Region) -> InspectResult:
+    def update(self, frame: Frame, region: Region) -> Result:
         note, last, picture = self.inspector.note, self._pose, frame.within(region)
         changed = frame.still or self._changes.has_changed(picture)
         if changed or abs(frame.time - self._examined_at) > self._refresh_seconds:
@@ -107,7 +111,7 @@ class InspectStream:
             self._examined, self._examined_at = self.inspector.examine(picture), frame.time
         heat, self._pose = self._examined or (None, None)
         if heat is None or (pose := self._pose) is None:
-            return InspectResult(frame.source, frame.index, Prediction(objects=(), task=INSPECT), NO_CLASS, note)
+            return Result(frame.source, frame.index, FORM.prediction(), NO_CLASS, note)
         if frame.still or not last or np.hypot(pose.x - last.x, pose.y - last.y) > 0.1 * pose.height:
             self._recent.clear()
         self._recent.append(score_of(heat))
@@ -116,15 +120,16 @@ class InspectStream:
         scores = {VERDICTS[GOOD]: 1 - _faultiness(anomaly), VERDICTS[FAULTY]: _faultiness(anomaly)}
         places = _faulty_places(heat, pose, frame) if verdict == FAULTY else ()
         name = VERDICTS[verdict]
-        said = Prediction(name, name, scores, 1 / (1 + anomaly**2), objects=places, anomaly=anomaly, task=INSPECT)
-        return InspectResult(frame.source, frame.index, said, verdict, note, heat=heat, pose=pose)
+        prediction = FORM.prediction(name, name, scores, 1 / (1 + anomaly**2), objects=places, anomaly=anomaly)
+        outlines = tuple(Outline(frame.shares_of(place.box), "", FAULT_COLOUR) for place in places)
+        return Result(frame.source, frame.index, prediction, verdict, note, Shapes(outlines, heat=HeatMap(heat, pose)))
 
 
 def _faultiness(anomaly: float) -> float:
     return 1 - 1 / (1 + anomaly**SHARPNESS)
 
 
-def _faulty_places(heat: Features, pose: Pose, frame: Frame) -> tuple[FoundObject, ...]:
+def _faulty_places(heat: Features, pose: RotatedBox, frame: Frame) -> tuple[FoundObject, ...]:
     """A box around each patch of touching hot cells, the hottest first."""
     left, places = heat >= min(1, heat.max()), []
     centres, half = cell_centres(*heat.shape).reshape(*heat.shape, 2), 0.5 / np.array(heat.shape[::-1])

@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Features
 from ...backbones.grids import cell_centres, neighbourhoods
 from ...heads.geometry import unit
-from ...pictures.pose import Pose
+from ...pictures.rotated_box import RotatedBox
 
 COARSE_PATCHES = 130
 
@@ -100,18 +100,18 @@ def area_of(mask: Features) -> float:
     return float(ramp(mask, SURELY_PART).mean())
 
 
-def pose_of(mask: Features, size: Sequence[int], min_elongation: float) -> Pose:
+def pose_of(mask: Features, size: Sequence[int], min_elongation: float) -> RotatedBox:
     """From the mask's moments. `size` is the picture's."""
     centre, spread = _body(mask, *size)
     (short, long), (across, down) = np.linalg.eigvalsh(spread), np.diag(spread)
     x, y = centre.tolist()
     if _elongation(spread) < min_elongation:
-        return Pose(x, y, SIDE * math.sqrt(across), SIDE * math.sqrt(down))
+        return RotatedBox(x, y, SIDE * math.sqrt(across), SIDE * math.sqrt(down))
     angle = math.atan2(2 * spread[0, 1], across - down) / 2
-    return Pose(x, y, SIDE * math.sqrt(long), SIDE * math.sqrt(short), angle)
+    return RotatedBox(x, y, SIDE * math.sqrt(long), SIDE * math.sqrt(short), angle)
 
 
-def weights_in(mask: Features, pose: Pose, size: Sequence[int], shape: Sequence[int]) -> Features:
+def weights_in(mask: Features, pose: RotatedBox, size: Sequence[int], shape: Sequence[int]) -> Features:
     """How much each cell of the fine grid belongs to the part, or touches it. `size` is the picture's."""
     grown = (mask + np.max(neighbourhoods(mask), axis=0)) / 2
     shares = cell_centres(*shape[:2])

@@ -14,7 +14,7 @@ from fewcam.app.gui.preview import Preview
 from fewcam.app.session import commands, events
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.project.project import Project
-from fewcam.core.tasks.result import FrameResult, Prediction
+from fewcam.core.results import Prediction, Result
 from helpers.data import plain
 from helpers.window import LEFT_BUTTON
 
@@ -60,7 +60,7 @@ def test_a_scene_at_rest_is_not_painted_at_every_frame_but_a_change_is(qtbot, mo
     painted(90, 96)
     assert (painted(90, 32), painted(120, 32)) == (4, 32)
     painted(120, 96)
-    preview.handle(events.Answer(FrameResult("camera", 0, Prediction("mug", "mug")), 1.0))
+    preview.handle(events.Answer(Result("camera", 0, Prediction("mug", "mug")), 1.0))
     assert painted(120, 32) == 32
 
 

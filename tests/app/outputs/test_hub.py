@@ -17,7 +17,7 @@ from fewcam.app.outputs.sender import trouble_with
 from fewcam.app.outputs.targets import parse_target
 from fewcam.core import Prediction
 from fewcam.core.pictures.frame import Frame
-from fewcam.core.tasks.result import FrameResult
+from fewcam.core.results import Result
 from helpers.command import json_lines, wait_for
 from helpers.data import plain
 from helpers.receivers import board, broker, listening, osc_receiver
@@ -28,7 +28,7 @@ NUMBERS = {None: 0, "mug": 2, "key": 5, AWKWARD: 7, "香" * 255: 8}
 
 def result(frame, label):
     prediction = Prediction(label, label or "mug", {label or "mug": 0.75, "other": 0.25}, 0.5)
-    return FrameResult(frame.source, frame.index, prediction, NUMBERS[label])
+    return Result(frame.source, frame.index, prediction, NUMBERS[label])
 
 
 class Sender(Outputs):

@@ -12,10 +12,10 @@ import numpy as np
 import pytest
 import soundfile
 
-from fewcam.app.actions.arrivals import Arrivals
 from fewcam.app.actions.keyboard import obstacle
 from fewcam.app.session import commands, events
 from fewcam.core.errors import FewcamError
+from fewcam.core.events.arrivals import Arrivals
 from fewcam.core.project.actions import Actions
 from fewcam.core.project.project import Project
 from helpers.command import wait_for

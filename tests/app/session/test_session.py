@@ -12,8 +12,8 @@ from fewcam.core import FewcamError, Prediction, load_head, open_project
 from fewcam.core.errors import Cancelled, PictureError, ProjectError, SourceError
 from fewcam.core.project.fitting import FitContext, Overrides
 from fewcam.core.project.project import Project
+from fewcam.core.results import Result
 from fewcam.core.tasks.catalogue import TASKS
-from fewcam.core.tasks.result import FrameResult
 from helpers.cameras import plug_in
 from helpers.command import json_lines, wait_for
 from helpers.data import class_folders, photographs, write_video
@@ -86,7 +86,7 @@ class CountShots:
         return CountShots(len(support.embeddings))
 
     def predict(self, frame, region):
-        return FrameResult(frame.source, frame.index, Prediction(f"{self.shots} shots"))
+        return Result(frame.source, frame.index, Prediction(f"{self.shots} shots"))
 
     update = predict
 

@@ -9,9 +9,9 @@ from fewcam.core.classifier.shots import Shots
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.pictures.video import video_frames
+from fewcam.core.results import Prediction
 from fewcam.core.tasks.classify.scene_cuts import SceneCutDetector
 from fewcam.core.tasks.classify.smoothing import PATIENCE, LabelSmoother
-from fewcam.core.tasks.result import Prediction
 from helpers.data import data, photographs, write_video
 from helpers.features import stream_answers
 

@@ -13,7 +13,7 @@ from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Project, SceneDraft
-from fewcam.core.tasks.detect.copies import COPIES, _turned, turned_corners
+from fewcam.core.tasks.detect.augmentations import AUGMENTATIONS, _turned, turned_corners
 from helpers.scenes import SIZE, lay, overlap, scene, table
 
 
@@ -77,7 +77,7 @@ def test_a_damaged_cache_is_made_again(fruit_project, tmp_path):
     assert open_project(path).predict(scene(["lime", "tomato"], 51)[0]).counts == {"lime": 1, "tomato": 1}
 
 
-@pytest.mark.parametrize("copy", range(len(COPIES)))
+@pytest.mark.parametrize("copy", range(len(AUGMENTATIONS)))
 def test_boxes_turn_with_their_picture(copy):
     picture = np.zeros((10, 20, 3), np.uint8)
     picture[1:4, 2:12] = 1

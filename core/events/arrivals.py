@@ -4,15 +4,6 @@ import math
 from collections.abc import Iterable, Mapping
 
 from ...core.project.actions import Actions
-from ...core.tasks.result import FrameResult
-
-
-def scores_in_view(result: FrameResult) -> dict[int, float]:
-    """By class number."""
-    said = result.prediction
-    if said.counts is not None:
-        return {found.number: found.score for found in (said.objects or ())[::-1]}
-    return {result.class_number: said.scores.get(said.label, 0.0)} if said.label else {}
 
 
 class Arrivals:

@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Features
 
 
-class Pose(NamedTuple):
+class RotatedBox(NamedTuple):
     """In the picture's pixels."""
 
     x: float

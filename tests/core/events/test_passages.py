@@ -8,7 +8,7 @@ from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.project.fitting import FitContext, Overrides, fit
 from fewcam.core.project.project import Project
-from fewcam.core.tasks.result import FrameResult, Prediction
+from fewcam.core.results import Prediction, Result
 from helpers.belt import HEIGHT, WIDTH, Belt
 from helpers.command import fewcam, json_lines
 from helpers.data import photographs
@@ -31,7 +31,7 @@ def labels(path, frames, streaming=False):
         fitted, counter = fit(project, Overrides(), FitContext(pytest.fail)), PassageCounter()
     stream, said = fitted.task.open_stream(), []
     for frame in frames:
-        result = stream.update(frame, fitted.region) if streaming else FrameResult("", frame.index, Prediction())
+        result = stream.update(frame, fitted.region) if streaming else Result("", frame.index, Prediction())
         said += [each.prediction.label for each in counter.update(frame, fitted.region, result, fitted.task)]
     return said
 

@@ -15,10 +15,10 @@ from ..interface import Arrays, Step
 PATCHES, MOVING_PATCHES = 580, 400
 """A CPU takes the smaller grid while the scene moves, to keep up."""
 
-COPIES = ((0, False, 1.0), (0, True, 0.7), (1, False, 0.85), (2, True, 1.25), (3, True, 0.55), (2, False, 1.0))
+AUGMENTATIONS = ((0, False, 1.0), (0, True, 0.7), (1, False, 0.85), (2, True, 1.25), (3, True, 0.55), (2, False, 1.0))
 """Quarter turns, whether it is mirrored first, and its scale."""
 
-FULL_SCENES, LATER_COPIES = 32, 2
+FULL_SCENES, LATER_AUGMENTATIONS = 32, 2
 """Pictures after the first so many get fewer copies. By then the pictures themselves vary enough."""
 
 MARGIN, JITTER = 1.1, 0.07
@@ -26,8 +26,8 @@ BACKGROUND_CROPS = 4
 """Of each picture."""
 
 
-def copies_of(rank: int) -> range:
-    return range(len(COPIES) if rank < FULL_SCENES else LATER_COPIES)
+def augmentations_of(rank: int) -> range:
+    return range(len(AUGMENTATIONS) if rank < FULL_SCENES else LATER_AUGMENTATIONS)
 
 
 def grid_key(extractor: Extractor, copy: int) -> str:
@@ -41,7 +41,7 @@ def crop_key(extractor: Extractor, corners: Corners, copy: int) -> str:
 
 def steps_for(scene: Scene, rank: int, extractor: Extractor) -> list[Step]:
     steps = []
-    for copy in copies_of(rank):
+    for copy in augmentations_of(rank):
         places = [box.corners for box in scene.boxes] + (background_places(scene) if copy == 1 else [])
         crops = {crop_key(extractor, place, copy): partial(_crop_of_copy, extractor, place, copy) for place in places}
         steps.append({grid_key(extractor, copy): partial(_grid_of_copy, extractor, copy), **crops})
@@ -59,7 +59,7 @@ def background_places(scene: Scene) -> list[Corners]:
 
 def turned_corners(corners: Features, copy: int) -> Features:
     """Where boxes of the picture lie in that copy. corners: (boxes, 4)."""
-    turns, mirrored, _ = COPIES[copy]
+    turns, mirrored, _ = AUGMENTATIONS[copy]
     if mirrored:
         corners = corners[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [1, 0, 1, 0]
     for _ in range(turns):
@@ -81,13 +81,13 @@ def crop_features(extractor: Extractor, picture: Picture, corners: Features | Se
 
 
 def _turned(picture: Picture, copy: int) -> Picture:
-    turns, mirrored, _ = COPIES[copy]
+    turns, mirrored, _ = AUGMENTATIONS[copy]
     return np.rot90(picture[:, ::-1] if mirrored else picture, turns)
 
 
 def _grid_of_copy(extractor: Extractor, copy: int, picture: Picture) -> Arrays:
     assert extractor.patches
-    return (packed(extractor.patches.grid(_turned(picture, copy), PATCHES * COPIES[copy][2] ** 2)),)
+    return (packed(extractor.patches.grid(_turned(picture, copy), PATCHES * AUGMENTATIONS[copy][2] ** 2)),)
 
 
 def _crop_of_copy(extractor: Extractor, corners: Corners, copy: int, picture: Picture) -> Arrays:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ...arrays import Features, Views
-from ...boxes import overlaps
+from ..arrays import Features, Views
+from ..boxes import iou
 
 LOST_SECONDS = 1.0
 """An object that is hidden for less than this keeps its number."""
@@ -44,7 +44,7 @@ class Track:
     def move(self, corners: Features, time: float) -> None:
         expected, before = self.expected(time), self.centre
         # The better a box agrees with its past, the more of the difference is noise.
-        steadiness = 0.7 * float(overlaps(corners[None], expected[None])[0, 0]) ** 2
+        steadiness = 0.7 * float(iou(corners[None], expected[None])[0, 0]) ** 2
         self.corners = steadiness * expected + (1 - steadiness) * corners
         if (seconds := time - self.seen_at) > 0:
             gain = 1.0 if self.detections == 1 else min(seconds / 0.3, 0.6)

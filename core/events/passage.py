@@ -48,6 +48,11 @@ class Passage(Generic[T]):
     def has_entered(self) -> bool:
         return bool(self._samples) and (self._was_whole or self._samples[0][0] < MAX_DISTANCE)
 
+    @property
+    def is_whole(self) -> bool:
+        """Whether it is clear of the border, and has been seen more than once."""
+        return len(self._samples) > 1 and not touches_border(self.corners)
+
     def observe(self, corners: Features, time: float, sample: T) -> bool:
         """Returns whether it is time to answer: it has come to rest, or is on its way out."""
         if self._anchor is None or np.abs(corners - self._anchor).max() > STILL:
