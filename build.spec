@@ -24,7 +24,7 @@ CUDA = "--cuda" in sys.argv
 NAME = "fewcam-cuda" if CUDA else "fewcam"
 ROOT, STAGE = Path(CONF["specpath"]), Path(CONF["workpath"]) / "stage"
 
-PYTORCH = ["torch", "torchvision", "timm", "hf_xet", "onnxscript", "onnx_ir", "sympy", "fewcam.trainer"]
+PYTORCH = ["torch", "torchvision", "timm", "hf_xet", "matplotlib", "onnxscript", "onnx_ir", "sympy", "fewcam.trainer"]
 NEVER = [
     "easyfsl",
     "hypothesis",

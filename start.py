@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 STAMP = VENV / "requirements.txt"
-NEEDS_PYTORCH = re.compile(r"(torch|torchvision|timm|transformers|onnxscript)\b")
+NEEDS_PYTORCH = re.compile(r"(torch|torchvision|timm|onnxscript|matplotlib)\b")
 
 
 def requirements(*, full: bool) -> "list[str]":

@@ -61,7 +61,7 @@ class TimedRuntime:
         model = replace(model, runtime=self._runtime)
         self._engines, extractor = model.engines, model.extractor(support.extractor.crops)
         self._stream = heads.fit(
-            ClassifyTask(), replace(support, extractor=extractor), FitOptions({}, "", DEFAULT_STRICTNESS)
+            DEFAULT_TASK.learner(), replace(support, extractor=extractor), FitOptions({}, "", DEFAULT_STRICTNESS)
         ).open_stream()
         self._seconds: list[tuple[float, float]] = []
         self._cutting: list[float] = []
@@ -177,8 +177,10 @@ def _support_of(model: Model, crops: int, scenes: Sequence[Sequence[Frame]]) -> 
 def _baselines(model: Model, scenes: Sequence[Sequence[Frame]], report: Report) -> Baselines:
     if model.hands:
         return Baselines({}, note="The model hands has no baselines, and the demo scene shows no hand.")
-    if not (find_spec("torch") and find_spec("transformers")):
+    if not find_spec("torch"):
         return Baselines({}, note=f"The baselines and the floor need PyTorch. {GET_PYTORCH}")
+    if not find_spec("transformers"):
+        return Baselines({}, note="For the baselines and the floor: pip install transformers")
     fetched = prepare(model.backbones, onnx=False, report=report)
     report(Progress("Loading the baselines"))
     from ..core.backbones.runtimes import baselines

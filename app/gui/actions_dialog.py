@@ -60,7 +60,7 @@ class _MediaChoice(QComboBox):
 
 
 class ActionsDialog(QDialog):
-    def __init__(self, owner: QWidget, bridge: Bridge, taught: TaughtClass) -> None:
+    def __init__(self, owner: QWidget, bridge: Bridge, taught: TaughtClass, form: Form) -> None:
         super().__init__(owner)
         self._bridge, self._number, old = bridge, taught.number, taught.actions or Actions()
         self.sound, self.picture = (
@@ -73,6 +73,8 @@ class ActionsDialog(QDialog):
             QCheckBox("POST the answer"),
         )
         self.save_frame = QCheckBox("Save the frame beside the project")
+        self.each_object = QCheckBox("Once for each object that passes, as in the tally")
+        self._graded = form.graded
         self.key, self.address = QComboBox(), QLineEdit(without_secrets(old.address))
         with contextlib.suppress(FewcamError):  # Someone else's project has only the start.
             self.address.setText(whole_address(old.address))
@@ -93,6 +95,7 @@ class ActionsDialog(QDialog):
             (self.hold, old.hold),
             (self.post, old.post),
             (self.save_frame, old.save_frame),
+            (self.each_object, old.each_object),
         ):
             box.setChecked(chosen)
         self._switching = QTimer(self)
@@ -102,6 +105,14 @@ class ActionsDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._lay_out(taught.name)
         self._explain_keys()
+        self.each_object.toggled.connect(self._enable)
+        self._enable()
+
+    def _enable(self) -> None:
+        on_arrival = not self.each_object.isChecked()
+        self.hold.setEnabled(on_arrival)
+        self.rest.setEnabled(on_arrival)
+        self.min_score.setEnabled(on_arrival and self._graded)
 
     def _chosen(self) -> Actions | None:
         try:
@@ -116,6 +127,7 @@ class ActionsDialog(QDialog):
                 self.save_frame.isChecked(),
                 self.min_score.value() / 100,
                 self.rest.value(),
+                self.each_object.isChecked(),
             )
         except FewcamError as error:
             self.hint.setText(str(error))
@@ -164,6 +176,7 @@ class ActionsDialog(QDialog):
             ("Press a key", [self.key, self.hold]),
             ("Call a web address", [self.address, self.post]),
             ("", [self.save_frame]),
+            ("When", [self.each_object]),
             ("Least confidence", [self.min_score]),
             ("Rest time", [self.rest]),
         ):

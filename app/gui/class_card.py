@@ -41,7 +41,7 @@ class ClassCard(QFrame):
     files_dropped = pyqtSignal(object)
     shots_dropped = pyqtSignal(object)
 
-    def __init__(self, taught: TaughtClass, task: str) -> None:
+    def __init__(self, taught: TaughtClass, task: Task) -> None:
         super().__init__()
         self.taught, self._task = taught, task
         self.in_view = Label(role="strong")
@@ -61,16 +61,16 @@ class ClassCard(QFrame):
         key = key_of(taught.number)
         self._empty = Label(f"Press {key or 'Enter'}, or drop pictures here.", "muted", wrap=True)
         self.capture.setToolTip(f"Tap for one shot, hold for several ({key or 'Enter'})")
-        if task == DETECT:
+        if task.rules.boxes:
             self._empty.setText(f"Draw a box, and press {key or 'the button'}.")
             self.capture.setToolTip("Give the selected box this class")
             self.shots.setToolTip("A double click opens the picture, to edit its boxes")
-        elif task == INSPECT and taught.number == FAULTY:
-            self._empty.setText("These are optional. They improve the threshold.")
+        elif text := controls_of(task).empty_classes.get(taught.number):
+            self._empty.setText(text)
         self.setObjectName("card")
         self.setAcceptDrops(True)
         self._lay_out()
-        (self.score if task == DETECT else self.in_view).hide()
+        (self.score if task.rules.boxes else self.in_view).hide()
         self.set_selected(False)
         self.editor.ended.connect(self._end_editing)
         self.shots.pressed.connect(self.chosen)
@@ -79,7 +79,7 @@ class ClassCard(QFrame):
     def show_class(self, taught: TaughtClass) -> None:
         self.taught = taught
         self.name.setText(taught.name)
-        amount = counted(taught.boxes, "box") if self._task == DETECT else counted(len(taught.shots), "shot")
+        amount = counted(taught.boxes, "box") if self._task.rules.boxes else counted(len(taught.shots), "shot")
         self.count.setText(("background · " if taught.background else "") + amount)
         self.actions_button.setText(menu_text(f"Actions: {taught.actions.summary}") if taught.actions else "")
         self.actions_button.setVisible(taught.actions is not None)
@@ -111,7 +111,7 @@ class ClassCard(QFrame):
     def set_selected(self, selected: bool) -> None:
         """Only the winner is highlighted. The selection is a quiet mark, and the key that acts on it."""
         set_flag(self, "selected", selected)
-        self.capture.setText("Name Box" if self._task == DETECT else "Capture ↵" if selected else "Capture")
+        self.capture.setText("Name Box" if self._task.rules.boxes else "Capture ↵" if selected else "Capture")
 
     def show_adopted_rounds(self, rounds: int) -> None:
         adopted = len(self.taught.adopted)
@@ -119,7 +119,7 @@ class ClassCard(QFrame):
         self.adopted_count.setText(f"Learned by watching: {adopted}{waiting}")
 
     def edit_name(self) -> None:
-        if self._task == INSPECT:
+        if self._task.rules.fixed_classes:
             return
         self.editor.setText(self.taught.name)
         self.editor.selectAll()

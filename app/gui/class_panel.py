@@ -16,19 +16,6 @@ from .shutter import Shutter
 from .strictness import Strictness
 from .theme import em
 
-_WELCOME = (
-    "Hold something up to the camera and press 1. Hold up something else and press 2. "
-    "From then on, fewcam names what it sees.\n\n"
-    "Hold a key down and turn the thing about, and it is known from more sides.\n\n"
-    "You can also drop folders of pictures here."
-)
-_WELCOME_TO_BOXES = (
-    "Press Space to freeze the picture. Drag a box around an object, and press 1. "
-    "fewcam then proposes the others, and Enter accepts them.\n\n"
-    "Press 2 for another kind of object. About five boxes of each are enough.\n\n"
-    "You can also drop COCO, YOLO or Pascal VOC data here."
-)
-
 
 class ClassPanel(QWidget):
     selection_changed = pyqtSignal()
@@ -38,7 +25,7 @@ class ClassPanel(QWidget):
 
     def __init__(self, bridge: Bridge, shutter: Shutter) -> None:
         super().__init__()
-        self.task = CLASSIFY
+        self.task = DEFAULT_TASK
         self.cards: dict[int, ClassCard] = {}
         self.selected: ClassCard | None = None
         self.add_button = button("Add Class", self.add_class)
@@ -48,7 +35,7 @@ class ClassPanel(QWidget):
         self._bridge, self._shutter = bridge, shutter
         self._expected: set[int] = set()
         """Classes that are shown ahead of the project's word, so that the very next key can act on them."""
-        self._welcome = Label(_WELCOME, "muted", wrap=True)
+        self._welcome = Label("", "muted", wrap=True)
         self._list, self._scroll = QVBoxLayout(), QScrollArea()
         self._lay_out()
 
@@ -65,8 +52,8 @@ class ClassPanel(QWidget):
         match event:
             case events.ProjectOpened(task=task):
                 self.task = task
-                self._welcome.setText(_WELCOME_TO_BOXES if task == DETECT else _WELCOME)
-                self.add_button.setVisible(task != INSPECT)
+                self._welcome.setText(controls_of(task).welcome)
+                self.add_button.setVisible(not task.rules.fixed_classes)
                 self._expected.clear()
                 self._show_contents(Contents())
             case events.ContentsChanged(contents):
@@ -88,7 +75,7 @@ class ClassPanel(QWidget):
     def expect(self, number: int) -> None:
         """Select the class that a command has just been sent about."""
         if number not in self.cards:
-            if self.task == INSPECT:
+            if self.task.rules.fixed_classes:
                 return
             self._expected.add(number)
             self._add(TaughtClass(number, default_name(number, [c.taught.name for c in self.cards.values()]), ()))
@@ -108,7 +95,7 @@ class ClassPanel(QWidget):
 
     def edit_actions(self) -> None:
         if self.selected:
-            ActionsDialog(self, self._bridge, self.selected.taught).open()
+            ActionsDialog(self, self._bridge, self.selected.taught, self.task.form).open()
 
     def select_neighbour(self, step: int) -> None:
         if self.selected:
@@ -130,7 +117,7 @@ class ClassPanel(QWidget):
     def _show_prediction(self, prediction: Prediction) -> None:
         """Scores compare the taught classes only, so beside “None of these” they would mislead."""
         for card in self.cards.values():
-            if self.task == DETECT:
+            if self.task.rules.boxes:
                 card.show_count((prediction.counts or {}).get(card.taught.name, 0))
                 continue
             card.show_score(prediction.scores.get(card.taught.name) if prediction.label else None, prediction.label)
@@ -165,7 +152,7 @@ class ClassPanel(QWidget):
         card.renamed.connect(lambda name: submit(commands.rename_class, number, name))
         card.files_dropped.connect(lambda paths: submit(commands.add_files, paths, number))
         card.shots_dropped.connect(lambda shots: submit(commands.move_shots, shots, number))
-        if self.task == DETECT:
+        if self.task.rules.boxes:
             card.shots.opened.connect(lambda shot: submit(commands.open_scene, shot))
         card.capture.pressed.connect(lambda: self._shutter.press(number))
         card.capture.released.connect(lambda: self._shutter.release(number))

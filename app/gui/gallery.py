@@ -125,10 +125,10 @@ class Gallery(QDialog):
         bar = self.view.verticalScrollBar()
         scrolled = bar.value() if bar else 0
         shown = [entry for entry in classes if self.filter.currentData() in (None, entry.number)]
-        if self._contents.task == DETECT and self.filter.currentData() is None:  # Each once, and those of no class too.
+        if self._contents.scenes and self.filter.currentData() is None:  # Each once, and those of no class too.
             shown = [TaughtClass(0, counted(len(scene.boxes), "box"), (scene.shot,)) for scene in self._contents.scenes]
         self._shots.show(shown)
-        self._move.setVisible(self._contents.task != DETECT)
+        self._move.setVisible(not self._contents.scenes)
         if bar:
             QTimer.singleShot(0, partial(bar.setValue, scrolled))  # The view has no length until it is laid out.
         self._follow_selection()
@@ -141,7 +141,7 @@ class Gallery(QDialog):
             widget.setEnabled(bool(selected))
 
     def _open_scene(self, index: QModelIndex) -> None:
-        if self._contents.task == DETECT:
+        if self._contents.scenes:
             self._bridge.submit(commands.open_scene, self._shots.rows[index.row()][1].id)
             self.reject()
 

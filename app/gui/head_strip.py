@@ -94,7 +94,7 @@ class HeadStrip(QWidget):
                 self.tiles[name].setChecked(True)
             case events.ContentsChanged(contents):
                 self._numbers = {entry.name: entry.number for entry in contents.classes}
-            case events.Answer(ClassifyResult(predictions=predictions, view_weights=weights)):
+            case events.Answer(Result(workings=Workings(predictions=predictions, view_weights=weights))):
                 shares = " · ".join(f"{title} {weight:.0%}" for title, weight in weights)
                 for head, tile in self.tiles.items():
                     prediction = predictions.get(head, Prediction())

@@ -12,13 +12,6 @@ from ... import assets
 from .parts import Label, button
 from .theme import em
 
-KINDS = {
-    "classify": ("Name Things", "Show something and press a key. fewcam says which of them it sees."),
-    "hands": ("Read Hand Signs", "The same for gestures, whoever makes them and wherever they are."),
-    "detect": ("Find and Count", "Draw a few boxes. fewcam finds, counts and follows such objects."),
-    "inspect": ("Spot Faults", "Show only good parts. fewcam marks what is different on the next."),
-}
-
 
 class NewProjectDialog(QDialog):
     def __init__(self, owner: QWidget, chosen: Callable[[str], None]) -> None:

@@ -18,19 +18,6 @@ SHADE = QColor(13, 15, 19, 232)
 _ACCEPTED, _REJECTED, _TRACK = QColor("#56b4e9"), QColor("#e69f00"), QColor("#4a5261")
 
 
-def hint_for(contents: Contents) -> str | None:
-    """What a newcomer should do next."""
-    taught = [entry.number for entry in contents.classes if entry.shots]
-    if contents.task == DETECT:
-        return None if taught else "Press Space to freeze the picture, and drag a box around an object"
-    if contents.task == INSPECT:
-        return None if GOOD in taught else "Show a good part, and hold 1"
-    if len(taught) > 1:
-        return None
-    key = key_of(free_number(taught))
-    return f"Now show something else, and press {key}" if taught else f"Hold something up, and press {key}"
-
-
 def draw_region(painter: QPainter, picture: QRectF, box: QRectF, colour: QColor, unit: float) -> None:
     """Dim what is not looked at, and bracket the corners of what is."""
     for outside in (
@@ -53,7 +40,9 @@ def draw_region(painter: QPainter, picture: QRectF, box: QRectF, colour: QColor,
 
 
 def advice_for(prediction: Prediction, contents: Contents) -> str:
-    """The reason for “None of these”, and what to do about it."""
+    """The reason for “None of these”, and what to do about it. Empty for any other answer."""
+    if prediction.label or not prediction.best:
+        return ""
     best = next((entry for entry in contents.classes if entry.name == prediction.best), None)
     if best is None or best.background:
         return f"This looks like {prediction.best}, which is background"
@@ -106,22 +95,11 @@ def draw_meter(painter: QPainter, box: QRectF, text: str, share: float, mark: fl
     draw_box(painter, QRectF(bar.x() + mark * bar.width() - unit / 14, box.y(), unit / 7, unit), WHITE, 1)
 
 
-def draw_skeleton(painter: QPainter, points: Sequence[QPointF], colour: QColor, unit: float) -> None:
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    for ink, width in ((SHADE, 0.3), (colour, 0.16)):
-        painter.setPen(QPen(ink, width * unit, cap=Qt.PenCapStyle.RoundCap))
-        for start, end in (*BONES, *itertools.pairwise(PALM[1:])):
-            painter.drawLine(points[start], points[end])
-    painter.setPen(QPen(WHITE, 0.36 * unit, cap=Qt.PenCapStyle.RoundCap))
-    for point in points:
-        painter.drawPoint(point)
-
-
 def in_words(prediction: Prediction) -> str:
     """For a screen reader, or a tile."""
-    if prediction.task != "classify":
-        return prediction.label or prediction.summary if prediction.task == INSPECT else prediction.summary
-    return prediction.label or (UNKNOWN if prediction.best else "No answer yet")
+    if prediction.counts is not None:
+        return prediction.summary
+    return prediction.label or (prediction.form.nothing if prediction.best or prediction.values else "No answer yet")
 
 
 def draw_caption(painter: QPainter, area: QRectF, text: str, unit: float) -> None:

@@ -17,7 +17,7 @@ from ...core.results import Prediction, Result
 from ...core.tasks.inspect.inspector import InspectResult
 from ...core.text import counted
 from ..session import events
-from . import overlay, verdict
+from . import overlay
 from .region_drag import RegionDrag, region_box
 from .theme import STAGE, class_colour, em
 
@@ -27,14 +27,12 @@ _STEP = 0.02
 
 
 class Layer(Protocol):
-    """Draws in place of the label."""
+    """Draws over the answer, or alone on a frozen picture."""
 
     @property
     def caption(self) -> str | None: ...
 
-    def paint(self, painter: QPainter, area: QRectF, unit: float, size: float) -> None:
-        """`size` is the unit for the answer itself, which a presentation enlarges."""
-        ...
+    def paint(self, painter: QPainter, area: QRectF, unit: float) -> None: ...
 
 
 class Preview(QWidget):
@@ -50,6 +48,7 @@ class Preview(QWidget):
         self.layer: Layer | None = None
         self._result: Result | None = None
         self._frozen: Frame | None = None
+        self._controls, self._shapes = Controls(), ShapePainter()
         self._newest, self._throttle = newest, IdleThrottle()
         self._contents = Contents()
         self._message = ""
@@ -78,7 +77,8 @@ class Preview(QWidget):
                     return
             case events.SourceState(title=title, trouble=trouble):
                 self._message = f"{trouble}\n\nTrying again…" if trouble else f"Opening {title}…"
-            case events.ProjectOpened(region=region):
+            case events.ProjectOpened(region=region, task=task):
+                self._controls = controls_of(task)
                 self.region, self.prediction = region, Prediction()
             case events.ContentsChanged(contents):
                 self._contents = contents
@@ -110,16 +110,12 @@ class Preview(QWidget):
             return self._receipt
         if self.layer and self.layer.caption:
             return self.layer.caption
-        return "Paused. Space goes on" if self._paused else overlay.hint_for(self._contents)
+        return "Paused. Space goes on" if self._paused else self._controls.hint(self._contents)
 
     @property
     def advice(self) -> str:
         """The line under “None of these”."""
-        return (
-            ""
-            if self.prediction.label or not self.prediction.best
-            else overlay.advice_for(self.prediction, self._contents)
-        )
+        return overlay.advice_for(self.prediction, self._contents)
 
     def set_mirrored(self, mirrored: bool) -> None:
         self._mirrored = mirrored
@@ -177,25 +173,21 @@ class Preview(QWidget):
                 overlay.draw_message(painter, area, self._message, unit)
                 return
             picture = self._draw_frame(painter, self.frame)
-            number = next((entry.number for entry in self._contents.classes if entry.name == self.prediction.label), 0)
+            result = self._result if self._result and self._result.prediction is self.prediction else None
             box = self._to_screen().mapRect(region_box(self.region, self._frame_size())) if self.has_region else picture
             if self._flash.isActive():
                 painter.fillRect(box, self._flash_colour)
             if self.has_region:
-                tinted = number and self.prediction.task == CLASSIFY
-                overlay.draw_region(painter, picture, box, class_colour(number) if tinted else overlay.WHITE, unit)
-            for hand in self.prediction.hands or ():
-                points = [self._to_screen().map(QPointF(x, y)) for x, y, _ in hand.landmarks.tolist()]
-                overlay.draw_skeleton(painter, points, class_colour(number) if number else overlay.WHITE, unit)
-            size = unit * (1.9 if self._presenting else 1)
+                # Its colour is the label's, unless the result has shapes to say more with.
+                number = result.class_number if result and not self.prediction.values else NO_CLASS
+                overlay.draw_region(painter, picture, box, class_colour(number), unit)
+            if result and not self._frozen:
+                self._shapes.paint(painter, result.shapes, self._to_screen(), self.shares_to_screen(), unit)
+                size = unit * (1.9 if self._presenting else 1)
+                stage = Stage(painter, area, size, self._contents, self._strictness, self._mirrored)
+                self._controls.draw_answer(stage, result)
             if self.layer:
-                self.layer.paint(painter, area, unit, size)
-            elif isinstance(result := self._result, InspectResult):
-                if result.prediction is self.prediction and not self._contents.shortcoming:
-                    verdict.draw_heat(painter, result, self._to_screen(), unit)
-                    verdict.draw_verdict(painter, area, result, size)
-            elif number or (self.prediction.best and not self.prediction.label):
-                overlay.draw_answer(painter, area, self.prediction, number, self.advice, self._strictness, size)
+                self.layer.paint(painter, area, unit)
             if self.caption:
                 overlay.draw_caption(painter, area, self.caption, unit)
             if self._countdown:

@@ -72,7 +72,7 @@ class StatusBar(QStatusBar):
             case events.Backlog(shots):
                 self._backlog = f"refining {counted(shots, 'shot')}" if shots else ""
             case events.ProjectOpened(task=task):
-                self._backlog, self._has_crops = "", task == CLASSIFY
+                self._backlog, self._has_crops = "", "crops" in task.options
                 self.model.clear()
             case events.ModelInUse(device=device, backbones=backbones, crops=crops):
                 self._model = (

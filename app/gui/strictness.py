@@ -11,18 +11,13 @@ from .parts import Label
 from .theme import em
 
 STEPS = 20
-_MEANINGS = {
-    CLASSIFY: "How readily the answer is “None of these”. At the far left it never is.",
-    DETECT: "The least score that an object needs. Lower it if objects are missed.",
-    INSPECT: "How small a difference counts as a fault. Lower it if there are false alarms.",
-}
 
 
 class Strictness(QWidget):
     def __init__(self, choose: Callable[[float], object]) -> None:
         super().__init__()
         self.slider, self.figure = QSlider(Qt.Orientation.Horizontal), Label(role="muted")
-        self._choose, self._unconfirmed, self._task = choose, 0, CLASSIFY
+        self._choose, self._unconfirmed, self._can_be_off = choose, 0, True
         self.slider.setRange(0, STEPS - 1)  # The whole way would refuse everything.
         self.slider.setPageStep(2)
         self.slider.setTracking(False)
@@ -42,8 +37,8 @@ class Strictness(QWidget):
 
     def handle(self, event: events.Event) -> None:
         if isinstance(event, events.ProjectOpened):
-            self._unconfirmed, self._task = 0, event.task
-            self.setToolTip(_MEANINGS[event.task])
+            self._unconfirmed, self._can_be_off = 0, event.task.has_heads
+            self.setToolTip(controls_of(event.task).strictness)
         elif isinstance(event, events.StrictnessChosen):
             self._unconfirmed = max(self._unconfirmed - 1, 0)
             if not self._unconfirmed:  # The echo of an earlier move must not drag the slider back.
@@ -58,4 +53,4 @@ class Strictness(QWidget):
         self._choose(step / STEPS)
 
     def _write(self, strictness: float) -> None:
-        self.figure.setText(f"{strictness:.2f}" if strictness or self._task != CLASSIFY else "Off")
+        self.figure.setText(f"{strictness:.2f}" if strictness or not self._can_be_off else "Off")

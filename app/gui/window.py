@@ -63,7 +63,8 @@ class Window(QMainWindow):
             self, bridge, self.preview, self.insight, self.gallery, self.tally.ask, self._present, self._escape
         )
         self.boxes, self._source_menu = BoxLayer(self.preview, bridge), SourceMenu(self, bridge, self.preview)
-        self._tools: dict[QWidget, Collection[str]] = {}
+        self._tools: dict[QWidget, bool] = {self.heads: True}
+        """Whether each is for the tasks with heads, or for the others."""
         self._menus = [
             self._file_menu,
             EditMenu(self, bridge, self._mention),
@@ -150,11 +151,11 @@ class Window(QMainWindow):
             # Qt takes [*] for the mark of unsaved changes, unless it is doubled.
             self.setWindowTitle(f"{event.path.stem.replace('[*]', '[*][*]')} – fewcam")
 
-    def _show_task(self, task: str) -> None:
+    def _show_task(self, task: Task) -> None:
         for menu in self._menus:
             menu.show_task(task)
-        for widget, tasks in (self._tools | {self.heads: [CLASSIFY]}).items():
-            widget.setVisible(task in tasks)
+        for widget, with_heads in self._tools.items():
+            widget.setVisible(task.has_heads == with_heads)
 
     def _name_box(self, number: int | None) -> bool:
         """What a class's key, or Enter, does in a project that detects. Returns whether this is one."""
@@ -259,16 +260,17 @@ class Window(QMainWindow):
         grid.addWidget(self.panel, 1, 2, 3, 1)
         grid.setRowStretch(1, 1)
         grid.setColumnStretch(1, 1)
-        for title, run, meaning, tasks in (
-            ("Why", lambda: self.insight.open(self.insight.why), "Explain this frame (E)", [CLASSIFY]),
-            ("Check", lambda: self.insight.open(self.insight.check), "Look for mislabelled shots (C)", [CLASSIFY]),
-            ("Test", self.insight.check.evaluate, "Measure the project on new pictures", [DETECT, INSPECT]),
-            ("Gallery", self.gallery.browse, "See, move and remove shots (G)", TASK_NAMES),
-            ("Outputs", self._file_menu.choose_outputs, "Send the answers to a file, a board or a program", TASK_NAMES),
+        for title, run, meaning, with_heads in (
+            ("Why", lambda: self.insight.open(self.insight.why), "Explain this frame (E)", True),
+            ("Check", lambda: self.insight.open(self.insight.check), "Look for mislabelled shots (C)", True),
+            ("Test", self.insight.check.evaluate, "Measure the project on new pictures", False),
+            ("Gallery", self.gallery.browse, "See, move and remove shots (G)", None),
+            ("Outputs", self._file_menu.choose_outputs, "Send the answers to a file, a board or a program", None),
         ):
             self.panel.tools.addWidget(tool := button(title, run))
             tool.setToolTip(meaning)
-            self._tools[tool] = tasks
+            if with_heads is not None:
+                self._tools[tool] = with_heads
         for menu in self._menus:
             self._bar.addMenu(menu)
         self.setMenuBar(self._bar)

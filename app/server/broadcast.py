@@ -24,13 +24,7 @@ MAX_BACKLOG = 256
 
 
 def result_json(result: Result) -> dict[str, Any]:
-    line = {**result.as_dict(), "class": result.class_number}
-    if isinstance(result, InspectResult) and result.heat is not None and result.pose:
-        line["heat"] = {
-            "grid": result.heat.astype(float).round(2).tolist(),
-            "matrix": result.pose.matrix.round(1).tolist(),
-        }
-    return line
+    return {**result.as_dict(), "class": result.class_number, **result.shapes.as_dict()}
 
 
 def classes_json(snapshot: Snapshot) -> list[dict[str, Any]]:
@@ -46,10 +40,13 @@ def tally_json(snapshot: Snapshot) -> list[dict[str, Any]]:
 
 
 def state_json(snapshot: Snapshot) -> dict[str, Any]:
-    source = snapshot.source
+    source, task = snapshot.source, snapshot.project.task
     return {
         "project": snapshot.project.path.stem,
-        "task": snapshot.project.task,
+        "task": task.name,
+        "hint": task.hint,
+        "taught_with_boxes": task.rules.boxes,
+        "fixed_classes": bool(task.rules.fixed_classes),
         "model_ready": snapshot.model is not None,
         "camera_ready": bool(source and source.live),
         "trouble": source and source.trouble,
@@ -139,6 +136,7 @@ class Broadcast:
                 return {
                     "type": "result",
                     **result_json(result),
+                    "summary": result.prediction.summary,
                     "size": frame.size,
                     "shrunk": frame.pixels.shape[1::-1],
                     "region": region,

@@ -1,11 +1,6 @@
 "use strict";
 
 const COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#999999"];
-const HINTS = {
-  classify: "Show something to the camera, and hold its class's button.",
-  detect: "Drag a box around an object that lies still, and press its class's button.",
-  inspect: "Show a good part, and hold the first button. Do so for three or more.",
-};
 const HOLD_AFTER_MS = 400, REPEAT_MS = 200, PICTURE_MS = 3000;
 
 const $ = id => document.getElementById(id);
@@ -42,10 +37,10 @@ async function ask(method, path, {query, json, body} = {}) {
 
 function showState() {
   document.title = `${state.project} – fewcam`;
-  $("hint").textContent = HINTS[state.task];
-  $("add").hidden = state.task === "inspect";
+  $("hint").textContent = state.hint;
+  $("add").hidden = state.fixed_classes;
   $("undo").disabled = !state.undo;
-  $("overlay").classList.toggle("drawing", state.task === "detect");
+  $("overlay").classList.toggle("drawing", state.taught_with_boxes);
   $("tally-row").hidden = !state.tally.length;
   $("tally").textContent = "Passed: " + state.tally.map(each => `${each.count} × ${each.label ?? "other"}`).join(", ");
   if (!state.camera_ready || !state.model_ready) {
@@ -55,10 +50,10 @@ function showState() {
   const list = $("classes"), rows = new Map([...list.children].map(row => [Number(row.dataset.number), row]));
   state.classes.forEach((entry, at) => {
     const row = rows.get(entry.number) ?? list.insertBefore(newRow(entry.number), list.children[at]);
-    const name = row.querySelector(".name"), detects = state.task === "detect";
+    const name = row.querySelector(".name"), detects = state.taught_with_boxes;
     rows.delete(entry.number);
     if (document.activeElement !== name) name.value = entry.name;
-    name.disabled = row.querySelector(".remove").hidden = state.task === "inspect";
+    name.disabled = row.querySelector(".remove").hidden = state.fixed_classes;
     row.querySelector(".teach").textContent = detects ? "Teach the box" : "Hold to teach";
     row.querySelector(".amount").textContent =
       detects ? counted(entry.boxes, "box", "boxes") : counted(entry.shots, "shot", "shots");
@@ -78,7 +73,7 @@ function newRow(number) {
     showState();
   };
   teach.onpointerdown = async () => {
-    if (state.task === "detect") return teachBox(path);
+    if (state.taught_with_boxes) return teachBox(path);
     const gesture = held = String(Math.random());
     for (let wait = HOLD_AFTER_MS; held === gesture; wait = REPEAT_MS) {
       const pause = new Promise(resolve => setTimeout(resolve, wait));
@@ -94,7 +89,7 @@ function newRow(number) {
   files.onchange = async () => {
     const chosen = [...files.files];
     files.value = "";
-    if (state.task === "detect") return chosen[0] && showPhoto(chosen[0]);
+    if (state.taught_with_boxes) return chosen[0] && showPhoto(chosen[0]);
     for (const body of chosen) if (!await ask("POST", `${path}/shots`, {body})) break;
   };
   return row;
@@ -128,7 +123,7 @@ async function teachBox(path) {
 
 $("overlay").onpointerdown = down => {
   const canvas = $("overlay"), point = event => [event.offsetX, event.offsetY].map(each => each * devicePixelRatio);
-  if (state.task !== "detect") return;
+  if (!state.taught_with_boxes) return;
   const start = point(down);
   canvas.setPointerCapture(down.pointerId);
   canvas.onpointermove = event => { drawn = [...start, ...point(event)]; paint(); };
@@ -136,16 +131,6 @@ $("overlay").onpointerdown = down => {
 };
 
 // The answer
-
-function inWords() {
-  if (result.counts) {
-    const present = Object.entries(result.counts).filter(([, count]) => count);
-    return present.map(([name, count]) => `${count} × ${name}`).join(", ") || "No objects";
-  }
-  if ("anomaly" in result) return {good: "✓ Good", faulty: "✗ Faulty"}[result.label] ?? "No part";
-  if (result.label !== null) return `${result.label} ${Math.round(100 * result.scores[result.label])}%`;
-  return result.best === null ? "Nothing is taught yet" : "None of these";
-}
 
 function paint() {
   const canvas = $("overlay"), pen = canvas.getContext("2d"), unit = 14 * devicePixelRatio;
@@ -159,20 +144,33 @@ function paint() {
     pen.drawImage(photo.image, left, top, scale * photo.image.width, scale * photo.image.height);
   } else if (result) {
     const shrunk = canvas.width / result.shrunk[0];
-    pen.strokeStyle = state.task === "classify" ? colourOf(result.class) : "#fff8";
+    pen.strokeStyle = result.outlines || result.heat ? "#fff8" : colourOf(result.class);
     pen.strokeRect(...result.region.map(each => each * shrunk));
-    if (result.heat) paintHeat(pen, result.heat, shrunk);
-    for (const found of result.objects ?? []) {
-      const [left, top, width, height] = found.box.map(each => each * canvas.width / result.size[0]);
-      pen.strokeStyle = pen.fillStyle = colourOf(state.classes.find(each => each.name === found.label)?.number);
-      pen.strokeRect(left, top, width, height);
-      pen.fillRect(left, top, pen.measureText(found.label).width + unit / 2, 1.3 * unit);
-      pen.fillStyle = "black";
-      pen.fillText(found.label, left + unit / 4, top + unit);
-    }
+    paintShapes(pen, result, shrunk, unit);
   }
   pen.strokeStyle = "white";
   if (drawn) pen.strokeRect(drawn[0], drawn[1], drawn[2] - drawn[0], drawn[3] - drawn[1]);
+}
+
+function paintShapes(pen, {heat, line, skeletons = [], outlines = []}, shrunk, unit) {
+  const placed = shares => shares.map((share, at) => share * (at % 2 ? pen.canvas.height : pen.canvas.width));
+  const stroke = (colour, [x1, y1, x2, y2]) => {
+    pen.strokeStyle = colour;
+    pen.stroke(new Path2D(`M${x1} ${y1}L${x2} ${y2}`));
+  };
+  if (heat) paintHeat(pen, heat, shrunk);
+  if (line) stroke("white", placed(line));
+  for (const {points, bones, colour} of skeletons) {
+    for (const bone of bones) stroke(colour, bone.flatMap(joint => points[joint]).map(each => each * shrunk));
+  }
+  for (const {corners, caption, colour} of outlines) {
+    const [left, top, right, bottom] = placed(corners);
+    pen.strokeStyle = pen.fillStyle = colour;
+    pen.strokeRect(left, top, right - left, bottom - top);
+    if (caption) pen.fillRect(left, top, pen.measureText(caption).width + unit / 2, 1.3 * unit);
+    pen.fillStyle = "black";
+    pen.fillText(caption, left + unit / 4, top + unit);
+  }
 }
 
 function paintHeat(pen, {grid, matrix: [across, down]}, scale) {
@@ -211,7 +209,7 @@ function connect() {
       showState();
     } else if (message.type === "result" && !photo) {
       result = message;
-      $("answer").textContent = inWords();
+      $("answer").textContent = state.classes.some(each => each.shots) ? result.summary : "Nothing is taught yet";
       for (const row of $("classes").children) row.classList.toggle("winning", +row.dataset.number === result.class);
       paint();
     } else if (message.type === "action") {

@@ -1,4 +1,4 @@
-"""What lies over the preview in a project that detects: live boxes, or the editor's, and the mouse and keys on them."""
+"""What lies over the preview where a project is taught with boxes: the editor's boxes, and the mouse and keys on them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,8 +22,6 @@ from ..theme import class_colour, em
 from . import painting
 from .editor import UNNAMED, BoxEditor, Place
 
-EASING = 0.45
-"""Of the way to its newest place, a live box moves so far at each repaint."""
 STEP = 0.005
 RULE = "Hatched places look like your objects, so they are left out. The rest is taught as background."
 _ARROWS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
@@ -47,7 +45,6 @@ class BoxLayer(QObject):
         self.editor, self.active = BoxEditor(bridge), False
         self.line: Corners | None = None
         self._preview, self._bridge, self._contents = preview, bridge, Contents()
-        self._eased: dict[int, np.ndarray] = {}
         self._drag: _Drag | None = None
         self._drawing_line = False
         self.editor.changed.connect(self._show)
@@ -58,7 +55,7 @@ class BoxLayer(QObject):
         match event:
             case events.ProjectOpened(task=task):
                 self.editor.close()
-                self.active, self.line, self._drawing_line = task == DETECT, None, False
+                self.active, self.line, self._drawing_line = task.rules.boxes, None, False
                 self._preview.layer = self if self.active else None
             case events.ContentsChanged(contents):
                 self._contents = contents
@@ -82,7 +79,8 @@ class BoxLayer(QObject):
         elif self.active and frame and not self.editor.frame:
             start, end = frame.placed(np.array([[0.0, 0], [1, 1]]), region)
             live = (
-                (found.number, (np.reshape(corners, (2, 2)) - start) / (end - start)) for found, corners in self._live()
+                (found.number, (np.reshape(frame.shares_of(found.box), (2, 2)) - start) / (end - start))
+                for found in self._preview.prediction.objects or ()
             )
             found = [Box(number, corners) for number, shares in live if (corners := clipped(shares))]
             self.editor.open(SceneDraft(frame.within(region)), [*found])
@@ -110,18 +108,11 @@ class BoxLayer(QObject):
         self.editor.select(None)
         return busy
 
-    def paint(self, painter: QPainter, area: QRectF, unit: float, size: float) -> None:
+    def paint(self, painter: QPainter, area: QRectF, unit: float) -> None:
         editor, to_screen = self.editor, self._preview.shares_to_screen()
         if not editor.frame:
-            if self.line:
+            if self._drawing_line and self._drag and self.line:
                 painting.draw_line(painter, self.line, to_screen, unit)
-            for found, corners in self._live(ease=True)[::-1]:
-                painting.draw_object(
-                    painter, painting.on_screen(corners, to_screen), found.caption, class_colour(found.number), unit
-                )
-            if self._preview.prediction.counts:
-                lines = painting.count_lines(self._preview.prediction, mirrored=to_screen.m11() < 0)
-                painting.draw_footer(painter, area, lines, 1.5, size)
             return
         if editor.left_out is not None:
             painting.draw_hatching(painter, editor.left_out, to_screen)
@@ -155,15 +146,6 @@ class BoxLayer(QObject):
 
     def _show(self) -> None:
         self._preview.set_frozen(self.editor.frame)
-
-    def _live(self, *, ease: bool = False) -> list[tuple[FoundObject, np.ndarray]]:
-        """Answers come a few times a second, so a box glides to its new place in between."""
-        frame, objects = self._preview.frame, self._preview.prediction.objects or ()
-        live = [(found, np.array(frame.shares_of(found.box))) for found in objects if frame]
-        if ease:
-            live = [(found, new + (1 - EASING) * (self._eased.get(found.track or 0, new) - new)) for found, new in live]
-            self._eased = {found.track: corners for found, corners in live if found.track}
-        return live
 
     def _action_of(self, event: QKeyEvent) -> Callable[[], None] | None:
         editor, shift = self.editor, event.modifiers() & Qt.KeyboardModifier.ShiftModifier

@@ -1,4 +1,4 @@
-"""How boxes, counts and the counting line look."""
+"""How boxes and the counting line look."""
 
 from collections.abc import Sequence
 
@@ -12,7 +12,7 @@ from ..overlay import SHADE, WHITE
 from ..parts import CENTRE, draw_box, draw_text, sized_font
 from ..theme import ink_on
 
-ARROWS = {"left": "←", "right": "→", "up": "↑", "down": "↓"}
+
 
 
 def on_screen(corners: Corners | np.ndarray, to_screen: QTransform) -> QRectF:
@@ -56,16 +56,6 @@ def draw_line(painter: QPainter, line: Corners, to_screen: QTransform, unit: flo
     for ink, width in ((SHADE, 0.4), (WHITE, 0.18)):
         painter.setPen(QPen(ink, width * unit, cap=Qt.PenCapStyle.RoundCap))
         painter.drawLine(to_screen.map(QLineF(QPointF(*line[:2]), QPointF(*line[2:]))))
-
-
-def count_lines(prediction: Prediction, *, mirrored: bool) -> list[str]:
-    """The arrows are those of the screen."""
-    arrows = ARROWS | ({"left": "→", "right": "←"} if mirrored else {})
-    crossed = [
-        "  ".join([name, *(f"{arrows[way]} {count}" for way, count in ways.items())])
-        for name, ways in (prediction.crossings or {}).items()
-    ]
-    return [prediction.summary, *(["Crossed the line: " + "   ·   ".join(crossed)] if crossed else [])]
 
 
 def draw_footer(painter: QPainter, area: QRectF, lines: Sequence[str], first_size: float, unit: float) -> None:

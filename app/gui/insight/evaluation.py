@@ -15,7 +15,7 @@ class EvaluationDialog(QDialog):
         self.summary = Label(" ".join(evaluation.summary), wrap=True)
         self.matrix, self.mistakes = (
             _matrix(evaluation),
-            _mistakes(evaluation, em(self, 4 if evaluation.figures["task"] == "classify" else 14)),
+            _mistakes(evaluation, em(self, 14 if evaluation.drawn else 4)),
         )
         self.setWindowTitle("Test on New Pictures")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)

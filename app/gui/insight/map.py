@@ -87,7 +87,7 @@ class Plot(QWidget):
                 self.trail.clear()
             case events.ContentsChanged(contents):
                 self._numbers = {entry.name: entry.number for entry in contents.classes}
-            case events.Answer(ClassifyResult(place=(x, y))):
+            case events.Answer(Result(workings=Workings(place=(x, y)))):
                 scale = _RIM / max(math.hypot(x, y), _RIM)
                 self.trail.append((scale * x, scale * y))
             case _:

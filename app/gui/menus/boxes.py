@@ -28,4 +28,4 @@ class BoxesMenu(Menu):
         line.command("&Across the Middle", lambda: choose_line((0, 0.5, 1, 0.5)))
         line.command("&Remove", lambda: choose_line(None))
         self.command("Reset &Counts", partial(bridge.submit, commands.reset_counts))
-        self.only_for([DETECT], *self.actions(), *filter(None, [self.menuAction()]))
+        self.only_for(lambda task: task.rules.boxes, *self.actions(), *filter(None, [self.menuAction()]))

@@ -34,7 +34,7 @@ class EditMenu(Menu):
         self.addSeparator()
         self._clear = self.command("&Clear All Shots", self._clear_shots)
         self._forget = self.command("Remove &Adopted Shots", self._remove_adopted)
-        self.only_for([CLASSIFY], self._forget)
+        self.only_for(lambda task: task.has_heads, self._forget)
         self.addSeparator()
         self._cancel = self.command(
             "Cancel &Long Work", lambda: [bridge.submit(commands.cancel, job) for job in self._jobs], "Ctrl+."
@@ -75,7 +75,7 @@ class ClassMenu(Menu):
             into.command(f"Class {number}\t{key_of(number)}", lambda number=number: shutter.tap(number))
         self._countdown = Choice(self.submenu("Count&down"), COUNTDOWNS, self._choose_countdown)
         self.addSeparator()
-        self.only_for([CLASSIFY, INSPECT], *self.actions())
+        self.only_for(lambda task: not task.rules.boxes, *self.actions())
         new = self.command("&New Class", panel.add_class, "N")
         self._of_a_class = [
             self.command("&Rename", self._rename, "F2"),
@@ -84,9 +84,9 @@ class ClassMenu(Menu):
         ]
         self._background = self.command("Is &Background", self._toggle_background, "B")
         self._background.setCheckable(True)
-        self.only_for([CLASSIFY, DETECT], new, self._of_a_class[0])
-        self.only_for([CLASSIFY, INSPECT], *self._of_a_class[1:])
-        self.only_for([CLASSIFY], self._background)
+        self.only_for(lambda task: not task.rules.fixed_classes, new, self._of_a_class[0])
+        self.only_for(lambda task: not task.rules.boxes, *self._of_a_class[1:])
+        self.only_for(lambda task: task.rules.backgrounds, self._background)
         self._remove = self.command("R&emove", self._remove_selection, "Delete", "Ctrl+Backspace")
         self.addSeparator()
         self._of_a_class += [
@@ -98,7 +98,7 @@ class ClassMenu(Menu):
             self.command("&Select Shots", panel.select_shot, "S"),
         ]
         self._move = self.submenu("&Move Shots To")
-        self.only_for([CLASSIFY, INSPECT], self._move.menuAction())
+        self.only_for(lambda task: not task.rules.boxes, self._move.menuAction())
         self._move.aboutToShow.connect(self._list_destinations)
         panel.selection_changed.connect(self._follow_selection)
         self._follow_selection()
@@ -142,7 +142,7 @@ class ClassMenu(Menu):
             self._bridge.submit(commands.remove_shots, shots)
             self._mention(f"Removed {counted(len(shots), 'shot')}. {_REGRET.format('them' if shots[1:] else 'it')}")
         # A second Delete in a list of shots must not take the class.
-        elif card and self._panel.task != INSPECT and not isinstance(self.owner.focusWidget(), QListWidget):
+        elif card and not self._panel.task.rules.fixed_classes and not isinstance(self.owner.focusWidget(), QListWidget):
             self._bridge.submit(commands.remove_class, card.taught.number)
             self._mention(f"Removed “{card.taught.name}”. {_REGRET.format('it')}")
 

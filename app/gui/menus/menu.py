@@ -18,15 +18,15 @@ class Menu(QMenu):
         super().__init__(title, owner)
         self.owner = owner
         """The window."""
-        self._tasks: dict[QAction, Collection[str]] = {}
+        self._tasks: dict[QAction, Callable[[Task], object]] = {}
 
-    def only_for(self, tasks: Collection[str], *actions: QAction | None) -> None:
-        """In a project of another task they are hidden, and their keys do nothing."""
-        self._tasks |= {action: tasks for action in actions if action}
+    def only_for(self, applies: Callable[[Task], object], *actions: QAction | None) -> None:
+        """Where they do not apply, they are hidden, and their keys do nothing."""
+        self._tasks |= {action: applies for action in actions if action}
 
-    def show_task(self, task: str) -> None:
-        for action, tasks in self._tasks.items():
-            action.setVisible(task in tasks)
+    def show_task(self, task: Task) -> None:
+        for action, applies in self._tasks.items():
+            action.setVisible(bool(applies(task)))
 
     def handle(self, event: events.Event) -> None:
         """Follow the session."""

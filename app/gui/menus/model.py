@@ -39,13 +39,13 @@ class ModelMenu(Menu):
         self._head = Choice(self, HEAD_TITLES, partial(bridge.submit, commands.choose_head))
         self.command("Head from &File…", self._ask_head)
         self.command("Next &Head", partial(bridge.submit, commands.next_head), "H")
-        self.only_for([CLASSIFY], *self.actions())
-        self.only_for([CLASSIFY, DETECT], *(each for each in models if each is not self._model.actions["hands"]))
+        self.only_for(lambda task: task.has_heads, *self.actions())
+        self.only_for(lambda task: "model" in task.options, *(each for each in models if each is not self._model.actions["hands"]))
         self.addSeparator()
         self.command("More &Strict", lambda: strictness.nudge(1), "]", repeats=True)
         self.command("L&ess Strict", lambda: strictness.nudge(-1), "[", repeats=True)
         self._watching = self.switch("&Learn by Watching", partial(bridge.submit, commands.set_pseudo_labeling), "L")
-        self.only_for([CLASSIFY], self._watching)
+        self.only_for(lambda task: task.has_heads, self._watching)
 
     def handle(self, event: events.Event) -> None:
         match event:

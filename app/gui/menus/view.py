@@ -33,7 +33,7 @@ class ViewMenu(Menu):
         self.command("&Explain This Frame", lambda: insight.open(insight.why), "E")
         self.command("M&ap of the Shots", lambda: insight.open(insight.map), "A")
         self.command("&Check the Shots", lambda: insight.open(insight.check), "C")
-        self.only_for([CLASSIFY], *self.actions())
+        self.only_for(lambda task: task.has_heads, *self.actions())
         self.command("Test on &New Pictures…", insight.check.evaluate)
         self.command("&Gallery of All Shots", gallery.browse, "G")
         self.switch("Ta&lly of Objects", tally, "T")

@@ -22,7 +22,7 @@ def evaluation_text(evaluation: Evaluation) -> str:
 
 
 def evaluation_page(evaluation: Evaluation, project: str) -> str:
-    kind = "picture" if evaluation.figures["task"] == "classify" else "scene"
+    kind = "scene" if evaluation.drawn else "picture"
     mistakes = "".join(
         f'<figure class="{kind}">{html_image(case.thumbnail, case.truth)}<figcaption><b>{escape(case.truth)}</b>: '
         f"{escape(case.answer)}<br>{escape(case.source)}</figcaption></figure>"

@@ -1,4 +1,4 @@
-"""The overlay of a project that inspects."""
+"""The window's part of inspecting."""
 
 from typing import cast
 
@@ -16,31 +16,15 @@ _SIGNS = {GOOD: [[(0, 0.55), (0.35, 0.9), (1, 0.1)]], FAULTY: [[(0.1, 0.1), (0.9
 """A tick and a cross, as lines in a unit square."""
 
 
-def draw_heat(painter: QPainter, result: InspectResult, to_screen: QTransform, unit: float) -> None:
-    if result.heat is None or result.pose is None:
+def _hint(contents: Contents) -> str | None:
+    return None if any(entry.shots for entry in contents.classes if entry.number == GOOD) else "Show a good part, and hold 1"
+
+
+def _draw_verdict(stage: Stage, result: Result) -> None:
+    """The word and the sign each tell it without the colour."""
+    if _hint(stage.contents):
         return
-    (rows, columns), colours = result.heat.shape, heat_colours(result.heat)
-    placing = (
-        QTransform.fromScale(1 / columns, 1 / rows) * QTransform(*result.pose.matrix.T.ravel().tolist()) * to_screen
-    )
-    painter.setRenderHints(QPainter.RenderHint.SmoothPixmapTransform | QPainter.RenderHint.Antialiasing)
-    painter.setTransform(placing)
-    painter.drawImage(
-        0, 0, QImage(cast(bytes, colours.data), columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
-    )
-    painter.resetTransform()
-    looked_at, hot = QPainterPath(), QPainterPath()
-    looked_at.addRect(0, 0, columns, rows)
-    painter.strokePath(placing.map(looked_at), QPen(PALE, 1, Qt.PenStyle.DotLine))
-    if result.class_number == FAULTY:
-        for row, column in zip(*(result.heat >= min(1, result.heat.max())).nonzero(), strict=True):
-            hot.addRect(float(column), float(row), 1, 1)
-        for ink, width in ((SHADE, 0.3), (WHITE, 0.12)):
-            painter.strokePath(placing.map(hot.simplified()), QPen(ink, width * unit))
-
-
-def draw_verdict(painter: QPainter, area: QRectF, result: InspectResult, unit: float) -> None:
-    """At the foot of the area. The word and the sign each tell it without the colour."""
+    painter, area, unit = stage.painter, stage.area, stage.unit
     verdict, anomaly = result.class_number, result.prediction.anomaly
     title, colour = _LOOKS.get(verdict, ("No part", SHADE))
     height = (4.2 + 1.5 * (anomaly is not None) + 1.3 * (verdict == FAULTY)) * unit
@@ -65,3 +49,11 @@ def draw_verdict(painter: QPainter, area: QRectF, result: InspectResult, unit: f
         draw_text(
             painter, row.translated(0, 1.4 * unit), "Press 1 if this one is good" * (verdict == FAULTY), WHITE, CENTRE
         )
+
+
+INSPECT_CONTROLS = Controls(
+    strictness="How small a difference counts as a fault. Lower it if there are false alarms.",
+    hint=_hint,
+    draw_answer=_draw_verdict,
+    empty_classes={FAULTY: "These are optional. They improve the threshold."},
+)
