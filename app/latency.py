@@ -24,7 +24,7 @@ from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
 from ..core.progress import Progress, Report
 from ..core.project.contents import Contents, Shot, TaughtClass
-from ..core.tasks.classify.task import ClassifyTask
+from ..core.tasks.catalogue import DEFAULT_TASK
 from ..core.tasks.interface import FitOptions, SupportSet
 from .session.heads import HeadSelection
 from .sources import demo

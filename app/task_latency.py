@@ -11,17 +11,17 @@ from threadpoolctl import threadpool_limits
 
 from ..core.backbones.catalogue import HANDS
 from ..core.errors import DownloadError
-from ..core.pictures.annotations.annotated import AnnotatedPicture, Annotation
+from ..core.pictures.annotations.annotated import AnnotatedPicture
+from ..core.pictures.annotations.entry import Annotation
 from ..core.pictures.examples import Example
 from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
 from ..core.progress import Progress
-from ..core.project.contents import CLASSIFY, DETECT, GOOD, INSPECT
-from ..core.project.fitting import FitContext, Overrides, fit, teach
-from ..core.project.project import Project
+from ..core.tasks.catalogue import DEFAULT_TASK, TASKS, task_named
+from ..core.tasks.task import Task
+from ..core.workflow.fitting import FitContext, Overrides, fit, teach
+from ..core.workflow.project import Project
 from .sources import demo
-
-OVERRIDES = {HANDS: Overrides(HANDS, task=CLASSIFY), DETECT: Overrides(task=DETECT), INSPECT: Overrides(task=INSPECT)}
 
 MAX_FRAMES, WARM_FRAMES, SHOTS = 30, 2, 3
 
@@ -32,17 +32,21 @@ def measure_tasks(frames: int, context: FitContext) -> tuple[list[dict[str, Any]
     # The object sways from each of these to the next, so that no work is skipped.
     moving = list(demo.demo_frames(range(1, 1 + 3 * (WARM_FRAMES + min(frames, MAX_FRAMES)), 3)))
     rows, notes = [], []
-    for name, overrides in OVERRIDES.items():
+    others = {task.name: Overrides(task=task.name) for task in TASKS.values() if task is not DEFAULT_TASK}
+    for name, overrides in ({HANDS: Overrides(HANDS)} | others).items():
         try:
-            rows.append({"name": name} | _timed(overrides, _examples(name, shots, context), moving, context))
+            rows.append(
+                {"name": name}
+                | _timed(overrides, _examples(task_named(overrides.task), shots, context), moving, context)
+            )
         except DownloadError as error:
             notes.append(f"There is no row for {name}. {error}")
     return rows, notes
 
 
-def _examples(name: str, shots: Sequence[Frame], context: FitContext) -> list[Example | AnnotatedPicture]:
-    if name != DETECT:
-        return [Example(GOOD, frame.pixels) for frame in shots]
+def _examples(task: Task, shots: Sequence[Frame], context: FitContext) -> list[Example | AnnotatedPicture]:
+    if not task.rules.boxes:
+        return [Example(1, frame.pixels) for frame in shots]
     box = Annotation("mug", demo.object_box(shots[0]), "the demo scene")
     return [AnnotatedPicture(shots[0].pixels, [box], None, context.skip)]
 

@@ -1,11 +1,13 @@
 """Rectangles around objects."""
 
+import contextlib
 from collections.abc import Sequence
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from .arrays import Features
+from .errors import UsageError
 
 Label = TypeVar("Label", covariant=True)
 Corners = tuple[float, float, float, float]
@@ -33,6 +35,14 @@ def clipped(corners: Sequence[float] | Features) -> Corners | None:
     """To the picture, whichever two opposite corners are given. None if nothing is left of it."""
     inside = np.sort(np.reshape(corners, (2, 2)), axis=0).clip(0, 1).round(6)
     return as_corners(inside.ravel()) if (inside[1] > inside[0]).all() else None
+
+
+def line_of_percentages(numbers: Sequence[float | str]) -> Corners:
+    with contextlib.suppress(TypeError, ValueError):
+        ends = as_corners([float(number) / 100 for number in numbers])
+        if all(0 <= share <= 1 for share in ends) and ends[:2] != ends[2:]:
+            return ends
+    raise UsageError("A line is the x and y of two different ends, in percent. Down the middle is 50,0,50,100.")
 
 
 def areas(corners: Features) -> Features:

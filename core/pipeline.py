@@ -87,7 +87,7 @@ class Pipeline:
         result = Result(source, None, self._form.prediction(), LOST, numbers=last.result.numbers if last else {})
         return self._with_crossings(result)
 
-    def _unfinished(self) -> tuple[ObjectPassed, ...]:
+    def _unfinished(self) -> tuple[Occurrence, ...]:
         if not (self._passages and (last := self._last)):
             return ()
         self.counts.add(passed := tuple(map(ObjectPassed, self._passages.finish(last.frame, last.result, last.fitted))))

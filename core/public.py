@@ -1,15 +1,15 @@
 """The public names. Import them from `fewcam.core`."""
 
+from ..app.library import OpenProject, Stream, open_project
+from .benchmark.episodes import Episodes, sample_episodes
+from .benchmark.evaluator import Estimate, evaluate
+from .benchmark.feature_set import FeatureSet
+from .benchmark.plan import Plan
+from .benchmark.selection import load_features
 from .errors import FewcamError
-from .evaluation.episodes import Episodes, sample_episodes
-from .evaluation.evaluator import Estimate, Result, evaluate
-from .evaluation.feature_set import FeatureSet
-from .evaluation.plan import Plan
-from .evaluation.selection import load_features
 from .heads.catalogue import load_head
 from .heads.interface import FittedHead, Head
-from .project.library import OpenProject, open_project
-from .results import FoundObject, Prediction
+from .results import FoundObject, Prediction, Result
 
 __all__ = [
     "Episodes",
@@ -23,6 +23,7 @@ __all__ = [
     "Plan",
     "Prediction",
     "Result",
+    "Stream",
     "evaluate",
     "load_features",
     "load_head",

@@ -3,8 +3,8 @@
 import random
 from dataclasses import dataclass
 
+from ..core.benchmark.splits import SPLITS, Split, load_split
 from ..core.errors import DataError
-from ..core.evaluation.splits import SPLITS, Split, load_split
 from ..core.pictures.data_sets import Classes
 from ..core.pictures.samples import PictureSet
 

@@ -10,9 +10,9 @@ from typing import Any
 import torch
 
 from ..core.backbones.weights.local import CARD, RUN
+from ..core.benchmark.inputs import find_pictures
+from ..core.benchmark.splits import Split
 from ..core.errors import DataError, TrainingError, UsageError
-from ..core.evaluation.inputs import find_pictures
-from ..core.evaluation.splits import Split
 from ..core.pictures.folders import Skip
 from ..core.progress import Progress, Report
 from .budget import fitted_recipe

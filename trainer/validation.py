@@ -9,9 +9,9 @@ from torch import Tensor
 
 from ..core.arrays import Features
 from ..core.backbones.networks.resnet12 import ResNet12
-from ..core.evaluation.evaluator import evaluate
-from ..core.evaluation.feature_set import FeatureSet
-from ..core.evaluation.plan import Plan
+from ..core.benchmark.evaluator import evaluate
+from ..core.benchmark.feature_set import FeatureSet
+from ..core.benchmark.plan import Plan
 from .augment import Augment, cut, random_windows
 from .batches import fetched
 from .corpus import Corpus

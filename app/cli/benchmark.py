@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ...core.benchmark.plan import BELONGS_TO, PROTOCOLS
 from ...core.errors import UsageError
-from ...core.evaluation.plan import BELONGS_TO, PROTOCOLS
 from .console import Skipped, progress_display
 from .options import PATH, crops_option, device_option, head_option, model_option, precision_option, split_option
 from .result_files import check_result_path, writing
 
 if TYPE_CHECKING:
-    from ...core.evaluation.request import Request
-    from ...core.evaluation.results import Results
+    from ...core.benchmark.request import Request
+    from ...core.benchmark.results import Results
 
 _SUFFIXES = {"csv": (".csv",), "per_episode": (".csv",), "report": (".html", ".htm"), "save_features": (".npz",)}
 
@@ -60,8 +60,8 @@ def benchmark(**flags: Any) -> int:
     Each DATA is a folder of class folders, a data set as it is distributed, a project or a feature file.
     The word cifar100 downloads that set.
     """
-    from ...core.evaluation.benchmark import run_benchmark
-    from ...core.evaluation.reports import page, spreadsheets
+    from ...core.benchmark.benchmark import run_benchmark
+    from ...core.benchmark.reports import page, spreadsheets
 
     _check(flags)
     request, skip = _request(flags), Skipped()
@@ -100,9 +100,9 @@ def _flag(name: str) -> str:
 
 
 def _request(flags: dict[str, Any]) -> "Request":
-    from ...core.evaluation.request import Request, make_plans
-    from ...core.evaluation.selection import Selection
-    from ...core.evaluation.splits import load_split
+    from ...core.benchmark.request import Request, make_plans
+    from ...core.benchmark.selection import Selection
+    from ...core.benchmark.splits import load_split
     from ...core.heads.catalogue import load_head
 
     names = "ways", "queries", "episodes", "seed", "run_length", "frozen", "untaught"
@@ -126,10 +126,11 @@ def _request(flags: dict[str, Any]) -> "Request":
 
 
 def _text(results: "Results", paired: bool, calibration: bool) -> str:
-    from ...core.evaluation.reports import tables
+    from ...core.benchmark.reports import tables
+    from ...core.reports import as_text
 
     shown = [tables.accuracy_table(results), tables.open_set_table(results)]
     shown += [tables.calibration_table(results)] if calibration else []
     shown += [tables.paired_table(results)] if paired else []
-    blocks = [tables.summary(results), *(tables.as_text(table) for table in shown if table.rows)]
+    blocks = [tables.summary(results), *(as_text(table) for table in shown if table.rows)]
     return "\n\n".join(filter(None, [*blocks, "\n".join(results.notes)]))

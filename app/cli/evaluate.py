@@ -25,11 +25,12 @@ def evaluate(path: Path, data: Path | None, as_json: bool, page: Path | None, **
     Without DATA it is measured on its own shots, with each key press or file left out in turn.
     """
     from ...core.errors import UsageError
-    from ...core.evaluation.project_evaluation import evaluating_on, evaluating_own_shots
-    from ...core.evaluation.reports.project_page import evaluation_page, evaluation_text
     from ...core.progress import finish
-    from ...core.project.fitting import FitContext, Overrides, fit
-    from ...core.project.project import Project
+    from ...core.tasks.evaluation import Trial
+    from ...core.workflow.evaluating import evaluating_on, evaluating_own_shots
+    from ...core.workflow.fitting import FitContext, Overrides, fit
+    from ...core.workflow.project import Project
+    from ...core.workflow.report import evaluation_page, evaluation_text
 
     strictness, skip = chosen_strictness(flags["strictness"], flags["no_unknown"]), Skipped()
     overrides = Overrides(flags["model"], flags["head"], flags["crops"], strictness, flags["region"])
@@ -43,8 +44,8 @@ def evaluate(path: Path, data: Path | None, as_json: bool, page: Path | None, **
         if data is None:
             evaluation = finish(evaluating_own_shots(project, fitted, head), report)
         else:
-            work = evaluating_on(data, fitted.task, fitted.contents, fitted.region, skip, project.settings.region)
-            evaluation = finish(work, report)
+            trial = Trial(fitted.task, fitted.contents, fitted.region, skip)
+            evaluation = finish(evaluating_on(project.task, data, trial, project.settings.region), report)
     text = "\n".join(map(one_line, evaluation_text(evaluation).split("\n")))
     click.echo(json.dumps(evaluation.as_dict(), indent=1) if as_json else text)
     with writing(page, "utf-8") as file:

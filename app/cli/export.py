@@ -33,8 +33,8 @@ def export(
     gets the pictures, in a folder for each class or with their boxes.
     """
     from ...core.errors import UsageError
-    from ...core.project.exports.export import export_project, is_onnx
-    from ...core.project.fitting import FitContext, Overrides
+    from ...core.workflow.exporting import export_project, is_onnx
+    from ...core.workflow.fitting import FitContext, Overrides
 
     skip, place = Skipped(), Path(out)
     overrides = Overrides(model, head, crops, chosen_strictness(strictness, no_unknown))

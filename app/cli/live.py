@@ -86,7 +86,7 @@ def live(
 
 def _check_project(path: Path) -> None:
     """So that a wrong file is named as such, even where no window could open."""
-    from ...core.project.project import Project
+    from ...core.workflow.project import Project
 
     if not path.is_file() or path.stat().st_size:
         Project(path).close()

@@ -1,6 +1,5 @@
 """Arguments that several commands take. A wrong one stops the command before it has done anything."""
 
-import contextlib
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
@@ -28,8 +27,8 @@ device_option = click.option(
 )
 task_option = click.option(
     "--task",
-    type=click.Choice(["classify", "detect", "inspect"]),
-    help="For a new project: name the whole picture, find and count objects, or look for faults.",
+    metavar="TASK",
+    help="For a new project: classify names the whole picture, detect finds and counts, and inspect looks for faults.",
 )
 precision_option = click.option(
     "--precision",
@@ -65,13 +64,9 @@ def region_option(command: Function) -> Function:
 
 def line_option(command: Function) -> Function:
     def parsed(context: click.Context, parameter: click.Parameter, text: str | None) -> object:
-        if text is None:
-            return None
-        with contextlib.suppress(ValueError):
-            ends = tuple(float(number) / 100 for number in text.replace("%", "").split(","))
-            if len(ends) == 4 and all(0 <= share <= 1 for share in ends) and ends[:2] != ends[2:]:
-                return ends
-        raise UsageError("A line is the x and y of two different ends, in percent. Down the middle is 50,0,50,100.")
+        from ...core.boxes import line_of_percentages
+
+        return None if text is None else line_of_percentages(text.replace("%", "").split(","))
 
     meaning = "In a project that detects, count the objects that cross this line. Its ends are in percent."
     return click.option("--line", metavar="X,Y,X,Y", callback=parsed, help=meaning)(command)

@@ -14,7 +14,7 @@ from ...core.heads.base import BaseHead
 from ...core.pictures.folders import is_video
 from ...core.pictures.frame import Frame
 from ...core.progress import Progress, Report
-from ...core.project.fitting import FitContext, FittedProject, Overrides
+from ...core.workflow.fitting import FitContext, FittedProject, Overrides
 from ..notices import Notice
 from ..session import commands, events
 from ..session.session import Session

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from ...core.heads.base import BaseHead
     from ...core.pictures.region import Region
     from ...core.results import Result
+    from ...core.tasks.task import Task
 
 READY_SECONDS, PATIENCE_SECONDS = 3, 2
 """The longest that a receiver can delay the first answer, and the end."""
@@ -70,10 +71,8 @@ def predict(
     An INPUT is a picture, a folder of pictures, a video, camera:INDEX, camera:NAME, a stream's URL, or demo.
     """
     from ...core.errors import FewcamError
-    from ...core.project.fitting import FitContext, Overrides
-    from ...core.project.project import Project
-    from ...core.tasks.classify.task import FittedClassifyTask
-    from ...core.tasks.classify.together import judge_together
+    from ...core.workflow.fitting import FitContext, Overrides
+    from ...core.workflow.project import Project
     from ..outputs.targets import parse_target
     from ..session import commands
     from ..session.events import Answer
@@ -110,10 +109,10 @@ def predict(
         with progress_display() as report:
             context = FitContext(skip, playback.cancellable(report), device, precision or "auto")
             fitted = playback.fit(session, overrides, context, chosen_head)
-            if together and isinstance(fitted.task, FittedClassifyTask):
-                judged = judge_together(fitted.task, chosen_head, playback.stills(report), fitted.region)
+            if together and project.task.together:
+                judged = project.task.together(fitted.task, chosen_head, playback.stills(report), fitted.region)
                 session.submit(commands.answer_with, judged).result()
-        for remark in filter(None, (fitted.model.device.advice, fitted.contents.shortcoming)):
+        for remark in filter(None, (fitted.model.device.advice, project.task.shortcoming(fitted.contents))):
             say(remark)
         session.outputs.wait_until_ready(READY_SECONDS)
         for event in playback.results(session, frames):
@@ -133,11 +132,11 @@ def predict(
     return skip.status
 
 
-def _head_for_batches(head: "BaseHead", task: str, *, named: bool) -> "BaseHead":
+def _head_for_batches(head: "BaseHead", task: "Task", *, named: bool) -> "BaseHead":
     from ...core.errors import UsageError
     from ...core.heads.transductive_fusion import TransductiveFusion
 
-    if task != "classify":
+    if not task.together:
         raise UsageError(f"--together does not apply to a project whose task is {task}.")
     if named and not head.transductive:
         raise UsageError(f"The head {head.name} judges each picture alone. With --together, leave out --head.")
@@ -149,7 +148,7 @@ def _as_text(result: "Result") -> str:
         one_line(result.source) + ("" if result.frame is None else f" frame {result.frame}"),
         result.prediction,
     )
-    if answer.task != "classify":
+    if answer.values:
         ways = (
             f"{name} {way} {count}"
             for name, some in (answer.crossings or {}).items()

@@ -34,7 +34,7 @@ def speed(
     Unless --model is given, hands, detection and inspection are timed too.
     """
     from ...core.backbones.model import load_model
-    from ...core.project.fitting import FitContext
+    from ...core.workflow.fitting import FitContext
     from ..latency import measure_latency
     from ..session.model_loader import on_its_own_thread
     from ..task_latency import measure_tasks

@@ -46,10 +46,10 @@ def teach(
     from ...core.errors import ProjectError, UsageError
     from ...core.heads.catalogue import parse_head
     from ...core.pictures.folders import ARCHIVE_SUFFIXES, EXAMPLE_SUFFIXES
-    from ...core.project import fitting
     from ...core.project.contents import clean_name
-    from ...core.project.importing import examples_for, from_first_readable
+    from ...core.project.importing import from_first_readable
     from ...core.text import counted
+    from ...core.workflow import fitting
 
     skip = Skipped()
     strictness = chosen_strictness(strictness, no_unknown)
@@ -64,12 +64,12 @@ def teach(
             label = clean_name(label)
         except ProjectError as error:
             raise UsageError(f"--label will not do. {error}") from error
-    task = fitting.task_to_teach(path, task, inputs if label is None else ())
-    overrides = fitting.Overrides(model, head, crops, strictness, region, task, line)
-    if background and task != "classify":
-        raise UsageError(f"--background does not apply to a project whose task is {task}.")
-    overrides.check(task)
-    if not (examples := from_first_readable(examples_for(task, label, inputs, skip), skip)):
+    chosen = fitting.task_to_teach(path, task, inputs if label is None else ())
+    overrides = fitting.Overrides(model, head, crops, strictness, region, chosen.name, line)
+    if background and not chosen.rules.backgrounds:
+        raise UsageError(f"--background does not apply to a project whose task is {chosen}.")
+    overrides.check(chosen)
+    if not (examples := from_first_readable(chosen.examples(label, inputs, skip), skip)):
         return skip.status
 
     with progress_display() as report:
@@ -81,8 +81,8 @@ def teach(
     size = f"{counted(len(contents.shot_ids), 'shot')} in {counted(len(contents.classes), 'class')}"
     click.echo(f"{added.summary} {one_line(str(path))} has {size}.")
     for entry in contents.classes:
-        amount = f"{counted(entry.boxes, 'box'):>12}" if task == "detect" else f"{len(entry.shots):6}"
+        amount = f"{counted(entry.boxes, 'box'):>12}" if chosen.rules.boxes else f"{len(entry.shots):6}"
         click.echo(f"{amount}  {one_line(entry.name)}")
-    if contents.shortcoming:
-        say(contents.shortcoming)
+    if shortcoming := chosen.shortcoming(contents):
+        say(shortcoming)
     return skip.status

@@ -42,7 +42,7 @@ def train(data: Path, out: Path, **flags: Any) -> int:
     """
     deadline = time.monotonic() + 60 * (flags["max_minutes"] or math.inf)
     require_pytorch("Training")
-    from ...core.evaluation.splits import load_split
+    from ...core.benchmark.splits import load_split
     from ...trainer.recipe import load_recipe
 
     recipe = load_recipe(flags["recipe"])

@@ -20,6 +20,7 @@ from PyQt6.QtWidgets import (
 from ...core.errors import FewcamError
 from ...core.project.actions import MAX_REST, NAMED_KEYS, SOUNDS, Actions
 from ...core.project.contents import TaughtClass
+from ...core.results import Form
 from ..actions.keyboard import obstacle
 from ..addresses import without_secrets
 from ..private import whole_address

@@ -13,7 +13,8 @@ from PyQt6.QtGui import (
 )
 from PyQt6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QSizePolicy, QVBoxLayout, QWidget
 
-from ...core.project.contents import DETECT, FAULTY, INSPECT, MAX_NAME_LENGTH, TaughtClass
+from ...core.project.contents import MAX_NAME_LENGTH, TaughtClass
+from ...core.tasks.task import Task
 from ...core.text import counted
 from .parts import (
     RIGHT,
@@ -29,6 +30,7 @@ from .parts import (
     set_flag,
 )
 from .shot_strip import ShotStrip
+from .tasks.catalogue import controls_of
 from .theme import class_colour, em
 
 

@@ -5,8 +5,9 @@ from functools import partial
 from PyQt6.QtCore import QPoint, Qt, QTimer, pyqtSignal
 from PyQt6.QtWidgets import QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
-from ...core.project.contents import CLASSIFY, DETECT, INSPECT, Contents, TaughtClass, default_name, free_number
+from ...core.project.contents import Contents, TaughtClass, default_name, free_number
 from ...core.results import Prediction
+from ...core.tasks.catalogue import DEFAULT_TASK
 from ..session import commands, events
 from .actions_dialog import ActionsDialog
 from .bridge import Bridge
@@ -14,6 +15,7 @@ from .class_card import ClassCard
 from .parts import Label, button
 from .shutter import Shutter
 from .strictness import Strictness
+from .tasks.catalogue import controls_of
 from .theme import em
 
 

@@ -8,7 +8,7 @@ from PyQt6.QtGui import QAction, QIcon, QImage, QKeySequence, QPixmap, QPixmapCa
 from PyQt6.QtWidgets import QComboBox, QDialog, QHBoxLayout, QListView, QMenu, QVBoxLayout, QWidget
 
 from ...core.arrays import Picture
-from ...core.project.contents import DETECT, Contents, Shot, TaughtClass
+from ...core.project.contents import Contents, Shot, TaughtClass
 from ...core.text import counted
 from ..session import commands, events
 from .bridge import Bridge

@@ -6,8 +6,7 @@ from PyQt6.QtCore import QRectF, Qt, pyqtSignal
 from PyQt6.QtGui import QPainter, QPaintEvent
 from PyQt6.QtWidgets import QAbstractButton, QHBoxLayout, QSizePolicy, QWidget
 
-from ...core.results import Prediction
-from ...core.tasks.classify.stream import ClassifyResult
+from ...core.results import Prediction, Result, Workings
 from ..session import events
 from .overlay import in_words
 from .parts import RIGHT, draw_box, draw_text, sized_font

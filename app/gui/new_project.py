@@ -10,6 +10,7 @@ from PyQt6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from ... import assets
 from .parts import Label, button
+from .tasks.catalogue import KINDS
 from .theme import em
 
 

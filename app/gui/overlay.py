@@ -1,13 +1,9 @@
 """What is written over the picture. Everything is sized by `unit`, which grows with the preview."""
 
-import itertools
-from collections.abc import Sequence
-
 from PyQt6.QtCore import QPointF, QRectF, Qt
 from PyQt6.QtGui import QColor, QPainter, QPainterPath, QPen, QTextOption
 
-from ...core.backbones.hands.hand import BONES, PALM
-from ...core.project.contents import DETECT, GOOD, INSPECT, Contents, free_number
+from ...core.project.contents import Contents, free_number
 from ...core.results import Prediction
 from .parts import CENTRE, LEFT, RIGHT, draw_badge, draw_bar, draw_box, draw_text, key_of, sized_font
 

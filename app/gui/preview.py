@@ -12,13 +12,15 @@ from PyQt6.QtWidgets import QWidget
 from ...core.pictures.frame import Frame
 from ...core.pictures.miniature import IdleThrottle
 from ...core.pictures.region import Region
-from ...core.project.contents import CLASSIFY, Contents
-from ...core.results import Prediction, Result
-from ...core.tasks.inspect.inspector import InspectResult
+from ...core.project.contents import Contents
+from ...core.results import NO_CLASS, Prediction, Result
 from ...core.text import counted
 from ..session import events
 from . import overlay
 from .region_drag import RegionDrag, region_box
+from .shape_painter import ShapePainter
+from .tasks.catalogue import controls_of
+from .tasks.controls import Controls, Stage
 from .theme import STAGE, class_colour, em
 
 FLASH_MS = 120

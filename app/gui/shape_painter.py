@@ -39,7 +39,9 @@ def _draw_heat(painter: QPainter, heat: HeatMap, to_screen: QTransform) -> None:
     (rows, columns), colours = heat.grid.shape, heat_colours(heat.grid)
     placing = QTransform.fromScale(1 / columns, 1 / rows) * QTransform(*heat.box.matrix.T.ravel().tolist()) * to_screen
     painter.setTransform(placing)
-    painter.drawImage(0, 0, QImage(cast(bytes, colours.data), columns, rows, 4 * columns, QImage.Format.Format_RGBA8888))
+    painter.drawImage(
+        0, 0, QImage(cast(bytes, colours.data), columns, rows, 4 * columns, QImage.Format.Format_RGBA8888)
+    )
     painter.resetTransform()
     looked_at = QPainterPath()
     looked_at.addRect(0, 0, columns, rows)

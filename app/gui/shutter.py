@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from ...core.pictures.frame import Frame
-from ...core.project.project import Burst
+from ...core.project.file import Burst
 
 HOLD_AFTER_MS = 400
 """Longer than a slow tap."""

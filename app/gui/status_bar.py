@@ -9,7 +9,6 @@ from typing import get_args
 from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 
 from ...core.progress import Progress
-from ...core.project.contents import CLASSIFY
 from ...core.text import counted
 from ..session import events
 from .parts import ShrinkingLabel, button

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from PyQt6.QtCore import Qt
 from PyQt6.QtWidgets import QHBoxLayout, QSlider, QWidget
 
-from ...core.project.contents import CLASSIFY, DETECT, INSPECT
 from ..session import events
 from .parts import Label
+from .tasks.catalogue import controls_of
 from .theme import em
 
 STEPS = 20

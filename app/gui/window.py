@@ -1,7 +1,6 @@
 """The main window: it holds the parts together."""
 
 import sys
-from collections.abc import Collection
 from functools import partial
 
 from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
@@ -9,8 +8,8 @@ from PyQt6.QtGui import QCloseEvent, QContextMenuEvent, QDropEvent, QResizeEvent
 from PyQt6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QMenu, QMenuBar, QWidget
 
 from ...core.pictures.frame import Frame
-from ...core.project.contents import CLASSIFY, DETECT, INSPECT, TASK_NAMES
-from ...core.project.project import Burst
+from ...core.project.file import Burst
+from ...core.tasks.task import Task
 from ..actions.keyboard import obstacle
 from ..session import commands, events
 from ..session.launch import Launch

@@ -19,7 +19,7 @@ from ...core.boxes import Corners, clipped
 from ...core.errors import FewcamError, PictureError, ProjectError, UsageError
 from ...core.pictures.frame import Frame
 from ...core.pictures.stills import read_frame
-from ...core.project.project import Burst
+from ...core.project.file import Burst
 from ..session import commands
 from ..session.session import Session
 from .broadcast import Broadcast, classes_json, result_json, state_json, tally_json

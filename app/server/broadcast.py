@@ -13,7 +13,6 @@ from ...core.pictures.frame import Frame
 from ...core.pictures.opencv import cv2
 from ...core.pictures.stills import scaled_size
 from ...core.results import Result
-from ...core.tasks.inspect.inspector import InspectResult
 from ..session import events
 from ..session.session import Session
 from ..session.snapshot import Snapshot

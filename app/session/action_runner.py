@@ -14,8 +14,8 @@ from ...core.pictures.frame import Frame
 from ...core.pipeline import ProcessedFrame
 from ...core.project.actions import SOUNDS, Actions
 from ...core.project.contents import Contents
-from ...core.project.project import Project
 from ...core.results import Result
+from ...core.workflow.project import Project
 from ..actions.effects import call_address, save_frame
 from ..actions.keyboard import Keyboard
 from ..actions.media import generated_sound

@@ -16,17 +16,16 @@ from ...core.backbones.embedding import Ablation
 from ...core.boxes import Box, Corners
 from ...core.errors import PictureError, ProjectError
 from ...core.heads.base import BaseHead
-from ...core.pictures.annotations.data_set import implies_detection
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.pictures.stills import decode_shot
 from ...core.project.actions import Actions
-from ...core.project.contents import CLASSIFY, DETECT, Boxes
-from ...core.project.fitting import FitContext, FittedProject, Overrides, fit
-from ...core.project.project import Burst, SceneDraft
-from ...core.project.settings import Settings
+from ...core.project.contents import Boxes
+from ...core.project.file import Burst, SceneDraft
 from ...core.results import Prediction, Result
+from ...core.tasks.catalogue import DEFAULT_TASK, task_for_data, task_named
 from ...core.tasks.interface import FittedTask
+from ...core.workflow.fitting import FitContext, FittedProject, Overrides, fit
 from ..actions.media import read_illustration, read_sound
 from ..notices import Notice
 from ..outputs.links import serial_ports
@@ -55,7 +54,7 @@ def fit_once(workspace: Workspace, overrides: Overrides, context: FitContext, he
     """In place of `start`, for a read-only project. The file is closed afterwards, so that it can be replaced."""
     with workspace.project as project:
         fitted = fit(project, overrides, context, head)
-    workspace.inference.set_region(fitted.region)
+    workspace.inference.begin(project.task.form, fitted.region, fitted.line)
     workspace.inference.set_fitted(fitted.task)
     return fitted
 
@@ -76,9 +75,9 @@ def add_shot(workspace: Workspace, number: int, picture: Picture, burst: Burst) 
 def add_files(workspace: Workspace, paths: Sequence[Path], number: int | None = None) -> Future[int]:
     """Gives the number of new shots. With no class, folders and archives name theirs, and loose files start one."""
     project = workspace.project
-    is_blank = project.task == CLASSIFY and not (project.contents().shot_ids or workspace.importer.busy)
-    if is_blank and number is None and any(map(implies_detection, paths)):
-        workspace.choose_task(DETECT)
+    is_blank = project.task is DEFAULT_TASK and not (project.contents().shot_ids or workspace.importer.busy)
+    if is_blank and number is None and (task := task_for_data(paths)) is not project.task:
+        workspace.choose_task(task)
     return workspace.importer.add(paths, number)
 
 
@@ -261,17 +260,18 @@ def choose_source(workspace: Workspace, text: str) -> None:
 
 def play(workspace: Workspace, source: Source, max_frames: int | None = None) -> Future[None]:
     """Answer for every frame of a file, or for the newest frames of a camera, until it ends. Nothing is stored."""
+    workspace.inference.reset_counts()
     return workspace.inference.open(source, once=True, max_frames=max_frames).finished
 
 
 def set_region(workspace: Workspace, region: Region, store: bool = True) -> None:
-    workspace.inference.set_region(region)
+    workspace.inference.watch(region=region)
     if store:
         workspace.project.change_settings(region=region)
 
 
 def choose_line(workspace: Workspace, line: Corners | None) -> None:
-    workspace.fitter.choose_line(line)
+    workspace.choose_line(line)
 
 
 def reset_counts(workspace: Workspace) -> None:
@@ -291,7 +291,9 @@ def export(workspace: Workspace, out: Path, format: str | None = None) -> Future
 # Whichever project is open
 
 
-def open_project(workspace: Workspace, path: Path, new: bool = False, kind: str = CLASSIFY) -> Future[None] | None:
+def open_project(
+    workspace: Workspace, path: Path, new: bool = False, kind: str = DEFAULT_TASK.name
+) -> Future[None] | None:
     """The `kind` of a `new` one is its task, or `hands`. If it fails, the project that is open stays open."""
     if new and path.exists():
         raise ProjectError(f"{path} is there already, and was left as it is. Choose another name.")
@@ -302,8 +304,8 @@ def open_project(workspace: Workspace, path: Path, new: bool = False, kind: str 
         return None
     if not new:
         return workspace.switch_to(open_for_window(path, Flags()), None)
-    old, task = workspace.project.settings, CLASSIFY if kind == HANDS else kind
-    model = old.model if old.task == task and old.model != HANDS else Settings.for_task(task).model
+    old, task = workspace.project.settings, DEFAULT_TASK.name if kind == HANDS else kind
+    model = old.model if old.task == task and old.model != HANDS else task_named(task).settings.model
     return workspace.switch_to(open_for_window(path, Flags(task=task)), HANDS if kind == HANDS else model)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...core.errors import FewcamError
-from ...core.project.project import Project
+from ...core.workflow.project import Project
 from ..addresses import is_remote, is_url, without_secrets
 from ..notices import Notice, Offer, report_error, reporting_errors
 from ..outputs.targets import Target, parse_target

@@ -12,15 +12,16 @@ from ...core.boxes import Corners
 from ...core.classifier.check import Check
 from ...core.classifier.explanation import Evidence, Neighbour
 from ...core.classifier.feature_map import FeatureMap
-from ...core.evaluation.outcome import Evaluation
 from ...core.events.kinds import Occurrence
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.progress import Progress
 from ...core.project.actions import Actions
-from ...core.project.contents import CLASSIFY, Contents
-from ...core.project.project import SceneDraft
+from ...core.project.contents import Contents
+from ...core.project.file import SceneDraft
 from ...core.results import Prediction, Result
+from ...core.tasks.evaluation import Evaluation
+from ...core.tasks.task import Task
 from ..notices import Notice
 from ..outputs.targets import Target
 from ..sources.cameras import Camera
@@ -45,7 +46,7 @@ class ProjectOpened:
     region: Region
     project_id: int
     """Counts the projects that this session has opened."""
-    task: str = CLASSIFY
+    task: Task
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,15 @@ from functools import partial
 from ...core.backbones.catalogue import full_name
 from ...core.backbones.embedding import Ablation
 from ...core.backbones.model import Model
-from ...core.boxes import Corners
 from ...core.errors import Cancelled, FewcamError
 from ...core.progress import Progress
-from ...core.project.contents import INSPECT, Contents
-from ...core.project.features import AnyFeatures, features_for
-from ...core.project.project import Project
-from ...core.tasks.catalogue import PATCH_BACKBONES, TASKS
+from ...core.project.contents import Contents
 from ...core.tasks.interface import FitOptions, FittedTask
+from ...core.workflow.feature_store import FeatureStore
+from ...core.workflow.fitting import features_for
+from ...core.workflow.project import Project
 from ..notices import Notice, Offer, RetryableError, report_error, user_error
-from .events import Backlog, LineChosen, ModelInUse, Publish, StrictnessChosen, Working
+from .events import Backlog, ModelInUse, Publish, StrictnessChosen, Working
 from .heads import HeadSelection
 from .model_loader import ModelLoader
 from .worker import Post
@@ -37,7 +36,7 @@ class _ModelChange:
 
     retry: Offer
     loader: ModelLoader | None = None
-    features: AnyFeatures | None = None
+    features: FeatureStore | None = None
     done: Future[None] = field(default_factory=Future)
 
 
@@ -50,14 +49,14 @@ class Fitter:
         self.heads = HeadSelection(publish)
         self.fitted: FittedTask | None = None
         self._project, self._device, self._on_fit, self._post, self._publish = project, device, on_fit, post, publish
-        self._task = TASKS[project.task]()
+        self._learner = project.task.learner()
         self._model_name, self._crops = project.settings.model, project.settings.crops
         """As last asked for. They differ from those in use while a change is under way."""
         self._strictness = project.settings.strictness
         self._ablation: Ablation | None = None
         self._change: _ModelChange | None = None
-        self._active: AnyFeatures | None = None
-        self._patches = PATCH_BACKBONES.get(project.task)
+        self._active: FeatureStore | None = None
+        self._patches = project.task.patches
         self._taught: object = None
         self._fitted_at = self._fit_seconds = 0.0
 
@@ -92,11 +91,6 @@ class Fitter:
             self._use(self.fitted.with_strictness(strictness))
         self._project.change_settings(strictness=strictness)
 
-    def choose_line(self, line: Corners | None) -> None:
-        self._project.change_settings(line=line)
-        self._publish(LineChosen(line))
-        self._fit()
-
     def choose_ablation(self, ablation: Ablation | None) -> None:
         if ablation or self._ablation:
             self._ablation = ablation
@@ -106,7 +100,7 @@ class Fitter:
         self, name: str, crops: int | None = None, loaded: Model | None = None, *, first: bool = False
     ) -> Future[None]:
         """`loaded` is used if it is the model named. A project's `first` model may fall back on `easy`."""
-        name, crops, loaded = full_name(name), crops or self._crops, loaded or self.model
+        name, crops, loaded = full_name(self._project.task.model_for(name)), crops or self._crops, loaded or self.model
         self._end_change(Cancelled("Another model was chosen."))
         self._model_name, self._crops = name, crops
         self._change = change = _ModelChange(Offer("Try Again", lambda _: self.choose_model(name)))
@@ -177,7 +171,7 @@ class Fitter:
             skip = partial(report_error, self._publish)
             change.features = features_for(self._project, model, self._crops or model.default_crops, skip)
 
-    def _advance(self, features: AnyFeatures) -> None:
+    def _advance(self, features: FeatureStore) -> None:
         if unseen := features.lacking(1):
             self._publish(
                 Working("model", Progress("Learning the shots", features.shots - len(unseen), features.shots))
@@ -185,8 +179,7 @@ class Fitter:
             _embed(features, unseen[0])
             return
         self._active, model = features, features.model
-        titles = (self._patches.title,) if self._patches else ()
-        titles += () if self._project.task == INSPECT else model.titles
+        titles = ((self._patches.title,) if self._patches else ()) + model.titles
         self._publish(ModelInUse(model.name, model.device.name, titles, features.crops))
         self._fit()
         self._project.change_settings(model=model.name, crops=features.crops)
@@ -218,8 +211,8 @@ class Fitter:
         started = time.monotonic()
         if self._active is None or started < self._fitted_at + rest:
             return
-        options = FitOptions({}, "", self._strictness, self._ablation, self._project.settings.line)
-        self._use(self.heads.fit(self._task, self._active.support_set(), options))
+        options = FitOptions({}, "", self._strictness, self._ablation)
+        self._use(self.heads.fit(self._learner, self._active.support_set(), options))
         self._fitted_at = time.monotonic()
         self._fit_seconds = self._fitted_at - started
         self._publish(Backlog(len(self._active.lacking(self._active.steps))))
@@ -229,5 +222,5 @@ class Fitter:
         self._on_fit(fitted)
 
 
-def _embed(features: AnyFeatures, shot: int) -> None:
+def _embed(features: FeatureStore, shot: int) -> None:
     features.extend(shot, 1 if features.model.on_cpu else features.steps)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...core.errors import FewcamError
 from ...core.heads.base import BaseHead
 from ...core.heads.catalogue import BUILT_IN_HEADS, HEADS, is_head_file, load_head
-from ...core.tasks.interface import FitOptions, FittedTask, SupportSet, Task
+from ...core.tasks.interface import FitOptions, FittedTask, Learner, SupportSet
 from ..notices import Notice
 from .events import HeadChosen, Publish
 
@@ -41,18 +41,18 @@ class HeadSelection:
         self.chosen = text
         self._publish(HeadChosen(self.chosen, tuple(self._heads)))
 
-    def fit(self, task: Task, support: SupportSet, options: FitOptions) -> FittedTask:
+    def fit(self, learner: Learner, support: SupportSet, options: FitOptions) -> FittedTask:
         """With every head. One of the user's own that fails is set aside, so that the others go on answering."""
         heads = {name: head for name, (_, head) in self._heads.items()}
         try:
-            return task.fit(support, replace(options, heads=heads, head=self.chosen))
+            return learner.fit(support, replace(options, heads=heads, head=self.chosen))
         except FewcamError:
             for name in [name for name, (text, _) in self._heads.items() if text not in HEADS]:
                 try:
-                    task.fit(support, replace(options, heads={name: heads[name]}, head=name))
+                    learner.fit(support, replace(options, heads={name: heads[name]}, head=name))
                 except FewcamError as error:
                     self._set_aside(name, error)
-                    return self.fit(task, support, options)
+                    return self.fit(learner, support, options)
             raise
 
     def _set_aside(self, name: str, error: FewcamError) -> None:

@@ -81,7 +81,7 @@ class InferenceLoop:
         finally:
             self._may_run.set()
 
-    def begin(self, form: Form, region: Region, line: Corners | None) -> None:
+    def begin(self, form: Form, region: Region, line: Corners | None = None) -> None:
         """For another project or task. Nothing is answered until `set_fitted`."""
         with self._lock:
             self._pipeline, self._watch, self._fitted = Pipeline(form), Watch(region, line), None

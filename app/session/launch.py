@@ -7,10 +7,10 @@ from pathlib import Path
 from ...core.backbones.catalogue import full_name
 from ...core.errors import FewcamError, ProjectError
 from ...core.heads.catalogue import is_head_file, parse_head
-from ...core.project.contents import CLASSIFY
-from ...core.project.fitting import Overrides
-from ...core.project.project import Project
 from ...core.project.settings import Settings
+from ...core.tasks.catalogue import task_named
+from ...core.workflow.fitting import Overrides
+from ...core.workflow.project import Project
 from ..outputs.targets import Target
 from .preferences import Preferences, projects_folder
 
@@ -45,11 +45,11 @@ class Launch:
 
 def open_for_window(path: Path, flags: Flags) -> Project:
     if not path.exists():
-        flags.check(flags.task or CLASSIFY)  # So that a refusal leaves no new file.
+        flags.check(task_named(flags.task))  # So that a refusal leaves no new file.
     project = Project(path, write=True)
     try:
-        flags.check(flags.task or project.task)
-        project.choose_task(flags.task or project.task)
+        flags.check(task := task_named(flags.task, project.task))
+        project.choose_task(task)
     except FewcamError:
         project.close()
         raise

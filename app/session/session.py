@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec
 from ...core.errors import ProjectError
 from ...core.pictures.frame import Frame
 from ...core.pipeline import ProcessedFrame
-from ...core.project.project import Project
+from ...core.workflow.project import Project
 from ..log import log_fault
 from ..notices import reporting_errors
 from .commands import FOR_ANY_PROJECT

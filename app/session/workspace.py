@@ -7,16 +7,18 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ...core.backbones.model import Model
+from ...core.boxes import Corners
 from ...core.errors import Cancelled
 from ...core.pipeline import ProcessedFrame
-from ...core.project.contents import CLASSIFY, DETECT, Contents
-from ...core.project.project import Project
+from ...core.project.contents import Contents
 from ...core.tasks.interface import FittedTask
+from ...core.tasks.task import Task
+from ...core.workflow.project import Project
 from ..addresses import scrubbed
 from ..notices import Notice, Offer, report_failure, reporting_errors
 from .action_runner import consents
 from .connections import Connections
-from .events import ContentsChanged, Event, OutputsChosen, ProjectOpened, Publish
+from .events import ContentsChanged, Event, LineChosen, OutputsChosen, ProjectOpened, Publish
 from .fitter import Fitter
 from .inference import InferenceLoop
 from .jobs.exporter import Exporter
@@ -63,7 +65,7 @@ class Workspace:
             self.connections.take_secrets_out()
         settings = flags.applied_to(project.settings)
         self.preferences.add_recent(project.path)
-        self.inference.set_region(settings.region)
+        self.inference.begin(project.task.form, settings.region)
         self.publish(ProjectOpened(project.path, settings.region, self.project_id, project.task))
         first = project.settings.awaits_model and not flags.model
         report_failure(self.publish, fitter.choose_model(settings.model, settings.crops, loaded_model, first=first))
@@ -73,8 +75,8 @@ class Workspace:
             project.change_settings(region=flags.region)
         fitter.choose_head(settings.head)
         fitter.choose_strictness(settings.strictness)
-        if project.task == DETECT:
-            fitter.choose_line(settings.line)
+        if "line" in project.task.options:
+            self.choose_line(settings.line)
         if flags.head_file:
             fitter.choose_head(flags.head_file)
 
@@ -97,13 +99,17 @@ class Workspace:
         )
         self.changed()
 
-    def choose_task(self, task: str) -> None:
+    def choose_line(self, line: Corners | None) -> None:
+        self.project.change_settings(line=line)
+        self.inference.watch(line=line)
+        self.publish(LineChosen(line))
+
+    def choose_task(self, task: Task) -> None:
         """Of a project that has no shots. Its source and outputs stay open."""
         project = self.project
         project.choose_task(task)
         self.fitter.close()
-        self.inference.set_fitted(None)
-        self.inference.set_region(project.settings.region)
+        self.inference.begin(task.form, project.settings.region)
         self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
         self.publish(ProjectOpened(project.path, project.settings.region, self.project_id, task))
         self.publish(OutputsChosen(self.inference.outputs.targets))
@@ -157,11 +163,11 @@ class Workspace:
 
     def _state(self) -> ProjectState:
         project, fitter = self.project, self.fitter
-        return ProjectState(fitter.fitted, fitter.heads.head, project.contents(), project.settings.region)
+        return ProjectState(project.task, fitter.fitted, fitter.heads.head, project.contents(), project.settings.region)
 
     def _learn(self) -> bool:
         """Taking turns with live frames, each of a new picture's boxes would wait for a whole patch grid."""
-        urgent = self.project.task != CLASSIFY and self.fitter.awaits_one_shot
+        urgent = self.project.task.plan and self.fitter.awaits_one_shot
         with self.inference.giving_way() if urgent else contextlib.nullcontext():
             return self.fitter.step()
 
@@ -183,9 +189,8 @@ class Workspace:
         self.fitter.close()
         self.insights.cancel()
         self.pseudo_labeler.enabled = False
-        self.inference.set_fitted(None)
+        self.inference.begin(project.task.form, project.settings.region)
         self.inference.hold(None)
-        self.inference.reset_counts()
         self.inference.close_source()
         old.close()
         self._attach(project)

@@ -63,7 +63,7 @@ def parse_model(text: str) -> tuple[Backbone, ...]:
 
 def full_name(text: str) -> str:
     """With every path made absolute, so that a project can store it. No file is read, or need be there."""
-    return ",".join(_names(text))
+    return text and ",".join(_names(text))
 
 
 def _named(name: str) -> tuple[Backbone, ...]:

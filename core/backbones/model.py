@@ -123,19 +123,24 @@ class Model:
 def load_model(
     name: str, device: str = "auto", report: Report = silent, precision: str = "auto", patches: Backbone | None = None
 ) -> Model:
-    """Download and convert whatever is missing, then load. `precision` is `float32`, or `auto` for the fastest."""
-    if (backbones := parse_model(name)) is HAND_VIEWS:
+    """Download and convert whatever is missing, then load. `precision` is `float32`, or `auto` for the fastest.
+
+    With `patches`, the name may be empty, and nothing else is loaded.
+    """
+    if (backbones := parse_model(name) if name or not patches else ()) is HAND_VIEWS:
         if patches:
             raise UsageError(f"The model {HANDS} is for projects that classify. Choose another.")
         return _load_hands(device, report, precision)
     chosen = choose_device(device, report)
-    fetched, runtime = _load_runtime(backbones, chosen, report, precision)
-    model = Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime)
+    network = runtime = None
     if patches:
         (weights,), runtime = _load_runtime([patches], chosen, report, precision)
         key = f"{weights.repository}@{weights.revision} {patches.blocks} blocks"
-        model = replace(model, patches=PatchNetwork(patches, key, runtime.run_patches))
-    return model
+        network = PatchNetwork(patches, key, runtime.run_patches)
+    fetched, runtime = (
+        ([], runtime) if runtime and not backbones else _load_runtime(backbones, chosen, report, precision)
+    )
+    return Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime, patches=network)
 
 
 def _load_runtime(

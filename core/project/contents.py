@@ -3,8 +3,8 @@
 import itertools
 import re
 import unicodedata
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..boxes import Box
@@ -16,13 +16,19 @@ MAX_CLASSES = 1_000
 MAX_SHOTS = 50_000
 MAX_SCENES = 1_000
 
-TASK_NAMES = CLASSIFY, DETECT, INSPECT = "classify", "detect", "inspect"
-
-GOOD, FAULTY = 1, 2
-VERDICTS = {GOOD: "good", FAULTY: "faulty"}
-"""The only classes of a project that inspects."""
-
 Boxes = tuple[Box[int | None], ...]
+
+
+@dataclass(frozen=True)
+class Rules:
+    """The edits that a project's task allows."""
+
+    boxes: bool = False
+    """Whether it is taught with boxes, and not with whole pictures."""
+    backgrounds: bool = True
+    """Whether a class may stand for "none of these"."""
+    fixed_classes: Mapping[int, str] = field(default_factory=dict)
+    """Where the user cannot choose them: their names, by number."""
 
 
 @dataclass(frozen=True)
@@ -68,12 +74,11 @@ class Contents:
     undo: str | None = None
     """The title of the edit that an undo would take back."""
     redo: str | None = None
-    task: str = CLASSIFY
     scenes: tuple[Scene, ...] = ()
 
     @property
     def shot_ids(self) -> list[int]:
-        if self.task == DETECT:
+        if self.scenes:
             return [scene.shot.id for scene in self.scenes]
         return [shot.id for taught in self.classes for shot in taught.every_shot]
 
@@ -94,21 +99,6 @@ class Contents:
         """
         return min((len(entry.adopted) for entry in self.classes if entry.shots and not entry.background), default=0)
 
-    @property
-    def shortcoming(self) -> str | None:
-        """What keeps the answers from meaning much, if anything does."""
-        taught = [entry.name for entry in self.classes if entry.shots]
-        empty = [f"“{entry.name}”" for entry in self.classes if not entry.shots]
-        if not taught:
-            return "Nothing has been taught yet, so there is no answer."
-        if self.task == INSPECT:
-            return None if VERDICTS[GOOD] in taught else "No good part has been taught yet, so there is no answer."
-        if len(taught) == 1 and self.task == CLASSIFY:
-            return f"Only “{taught[0]}” has shots, so the only other answer is “none of these”. Teach a second class."
-        if empty:
-            return f"Left out of the answers for want of shots: {', '.join(empty)}."
-        return None
-
 
 def check_size(*, classes: int = 0, shots: int = 0, scenes: int = 0) -> None:
     limits = (classes, MAX_CLASSES, "classes"), (shots, MAX_SHOTS, "shots"), (scenes, MAX_SCENES, "pictures with boxes")
@@ -128,22 +118,6 @@ def clean_name(text: str) -> str:
     if len(name) > MAX_NAME_LENGTH:
         raise ProjectError(f"A class name can have {MAX_NAME_LENGTH} characters at most.")
     return name
-
-
-def verdict_of(name: str) -> int | None:
-    """The class that a label or a folder's name stands for, in a project that inspects.
-
-    It must begin or end with a word for one of them, which may be negated: `Good parts`, `day2_NG`, `not ok`.
-    """
-    words = " ".join(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))).lower()
-    good = "good|ok|okay|normal|pass|passed"
-    bad = r"faulty|faults?|bad|ng|nok|ko|fail(?:ed)?|defect(?:ive|s)?|anomal(?:y|ies|ous)|abnormal|reject(?:ed|s)?"
-    found = list(re.finditer(rf"\b((?:not?|non|without) ?)?(?:({good})|{bad})( ?free)?\b", words))
-    verdicts = {GOOD if bool(each[2]) != bool(each[1] or each[3]) else FAULTY for each in found}
-    rest = re.sub("|".join(each[0] for each in found), "", words)
-    hedged = "?" in name or re.search(r"\b(not?|maybe|almost|probably|possibly|unsure|false|detection|dataset)\b", rest)
-    at_an_end = any(each.start() == 0 or each.end() == len(words) for each in found)
-    return verdicts.pop() if len(verdicts) == 1 and at_an_end and not hedged else None
 
 
 def free_number(taken: Collection[int]) -> int:

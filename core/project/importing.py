@@ -3,25 +3,22 @@
 import contextlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from pathlib import Path
 
 import numpy as np
 
 from ..boxes import Box
-from ..errors import InputNote, PictureError, ProjectError, UsageError
+from ..errors import InputNote, PictureError, ProjectError
 from ..pictures.annotations.annotated import AnnotatedPicture
-from ..pictures.annotations.data_set import annotated_pictures
-from ..pictures.examples import Example, examples_of_class, examples_of_class_folders
+from ..pictures.examples import Example
 from ..pictures.folders import Skip
 from ..pictures.names import class_name
 from ..pictures.region import Region
 from ..pictures.stills import shot_digest
 from ..progress import Progress
 from ..text import counted, listed
-from .contents import DETECT, INSPECT, VERDICTS, Boxes, Contents, check_size, clean_name, free_number, verdict_of
+from .contents import Boxes, Contents, check_size, clean_name, free_number
 from .corrections import Changes, box_changes, in_words
-from .parts import examples_of_parts
-from .project import Burst, Project
+from .file import Burst, ProjectFile
 
 
 def check_limits(examples: Sequence[Example | AnnotatedPicture]) -> None:
@@ -69,30 +66,6 @@ def from_first_readable(
     return []
 
 
-def examples_for(
-    task: str, label: int | str | None, inputs: Sequence[Path], skip: Skip
-) -> list[Example | AnnotatedPicture]:
-    """Without a label, the inputs name their own classes."""
-    if task == DETECT:
-        if label is not None:
-            raise UsageError(
-                "A project that detects is taught with boxes. Give COCO, YOLO or Pascal VOC data, with no label."
-            )
-        return [each for path in inputs for each in annotated_pictures(path, skip)]
-    if label is not None:
-        return [*examples_of_class(checked_label(task, label), inputs, skip)]
-    read = examples_of_parts if task == INSPECT else examples_of_class_folders
-    return [each for path in inputs for each in read(path, skip)]
-
-
-def checked_label(task: str, label: int | str) -> int | str:
-    if task != INSPECT or label in VERDICTS:
-        return label
-    if (verdict := verdict_of(str(label))) is None:
-        raise UsageError(f"A project that inspects is taught good and faulty parts, and has no class “{label}”.")
-    return verdict
-
-
 def _labels(examples: Sequence[Example | AnnotatedPicture]) -> set[int | str]:
     of_boxes = {box.label for each in examples if isinstance(each, AnnotatedPicture) for box in each.boxes}
     return {*of_boxes, *(example.label for example in examples if isinstance(example, Example))}
@@ -108,7 +81,7 @@ class Import:
     and once that class is removed the label's remaining pictures are left out.
     """
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: ProjectFile) -> None:
         self.added = self.repeated = 0
         self._project = project
         self._classes: dict[int | str, tuple[int, int]] = {
@@ -251,7 +224,7 @@ def clean_label(label: int | str) -> int | str:
         raise PictureError(f"The class “{str(label)[:40]}” is left out. {error}") from error
 
 
-def _note_twins(project: Project, labels: Collection[int | str], skip: Skip) -> None:
+def _note_twins(project: ProjectFile, labels: Collection[int | str], skip: Skip) -> None:
     """Of the classes that were just taught."""
     spellings = defaultdict(list)
     for entry in project.contents().classes:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from ..arrays import Picture
 from ..errors import PictureError
 from ..pictures.samples import PictureSet
-from .project import Project
+from .file import ProjectFile
 
 
 @dataclass(frozen=True)
 class _StoredShot:
     name: str
-    project: Project
+    project: ProjectFile
     id: int
 
     def digest(self) -> bytes:
@@ -25,7 +25,7 @@ class _StoredShot:
             raise PictureError(f"Cannot read {self.name}: {error}.") from error
 
 
-def shots_of(project: Project) -> PictureSet:
+def shots_of(project: ProjectFile) -> PictureSet:
     """Classes with no shots are left out, as they are of its answers. The project must stay open."""
     return PictureSet(
         {

@@ -11,7 +11,6 @@ from ..backbones.crops import MAX_CROPS
 from ..boxes import Corners
 from ..classifier.familiarity import DEFAULT_STRICTNESS
 from ..pictures.region import Region
-from .contents import CLASSIFY
 
 
 @with_config(ConfigDict(strict=True, allow_inf_nan=False))
@@ -26,16 +25,10 @@ class Settings:
     """None takes the first camera."""
     region: Region = field(default_factory=Region)
     outputs: tuple[str, ...] = ()
-    task: str = CLASSIFY
+    task: str = "classify"
+    """Files of the first format name none."""
     line: Corners | None = None
     """Where crossings are counted: its two ends, as shares of the frame."""
-
-    @staticmethod
-    def for_task(task: str) -> "Settings":
-        """Of a new project."""
-        if task == CLASSIFY:
-            return Settings()
-        return Settings(model="fast", crops=1, region=Region(sides=(1, 1)), task=task)
 
     @property
     def awaits_model(self) -> bool:

@@ -1,16 +1,24 @@
 """The tasks, by name."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
+from pathlib import Path
 
-from ..backbones.backbone import Backbone
-from ..backbones.catalogue import patch_backbone
-from ..project.contents import CLASSIFY, DETECT, INSPECT
-from .classify.task import ClassifyTask
-from .detect.task import DetectTask
-from .inspect.task import InspectTask
-from .interface import Task
+from ..errors import UsageError
+from .classify.record import CLASSIFY
+from .detect.record import DETECT
+from .inspect.record import INSPECT
+from .task import Task
 
-TASKS: dict[str, Callable[[], Task]] = {CLASSIFY: ClassifyTask, DETECT: DetectTask, INSPECT: InspectTask}
+TASKS = {task.name: task for task in (CLASSIFY, DETECT, INSPECT)}
+DEFAULT_TASK = CLASSIFY
 
-PATCH_BACKBONES: dict[str, Backbone] = {DETECT: patch_backbone(10), INSPECT: patch_backbone(12)}
-"""The last two blocks know less of where an object's edges are, and more of what is wrong with it."""
+
+def task_named(name: str | None, otherwise: Task = DEFAULT_TASK) -> Task:
+    if name is not None and name not in TASKS:
+        raise UsageError(f"There is no task called {name!r}. Choose one of {', '.join(TASKS)}.")
+    return TASKS[name] if name else otherwise
+
+
+def task_for_data(inputs: Sequence[Path]) -> Task:
+    """For a blank project."""
+    return next((task for task in TASKS.values() if any(map(task.recognises, inputs))), DEFAULT_TASK)

@@ -21,6 +21,8 @@ from ..results import Result
 Arrays = tuple[NDArray, ...]
 Step = Mapping[str, Callable[[Picture], Arrays]]
 """Ways to make arrays from a shot's picture, by keys that name what they hold."""
+Planner = Callable[[Contents, Extractor], Mapping[int, Sequence[Step]]]
+"""What to make of each shot. A shot counts from its first step on."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class SupportSet:
     borders: Sequence[Features] = ()
     """Of some of the shots, to tell where they were taken."""
     arrays: Callable[[int, str], Arrays | None] = lambda shot, key: None
-    """In place of the embeddings, for a `PatchTask`: by shot and key, once made. Call it only during the fit."""
+    """In place of the embeddings, for a task with a `plan`: by shot and key, once made. Call it only during the fit."""
 
 
 @dataclass(frozen=True)
@@ -48,19 +50,10 @@ class FitOptions:
     """Given only while the map of the shots is shown."""
 
 
-class Task(Protocol):
+class Learner(Protocol):
     """One instance serves one project, and may keep whatever makes its next fit quicker."""
 
     def fit(self, support: SupportSet, options: FitOptions) -> "FittedTask": ...
-
-
-@runtime_checkable
-class PatchTask(Task, Protocol):
-    """Says itself what is to be made of each shot."""
-
-    def plan(self, contents: Contents, extractor: Extractor) -> Mapping[int, Sequence[Step]]:
-        """By shot. A shot counts from its first step on."""
-        ...
 
 
 class FittedTask(Protocol):

@@ -12,10 +12,10 @@ from easyfsl import methods
 from fewcam.core import Plan, evaluate
 from fewcam.core.backbones.cropping import Cropping
 from fewcam.core.backbones.model import load_model
-from fewcam.core.evaluation.extraction import extract
-from fewcam.core.evaluation.inputs import open_data
-from fewcam.core.evaluation.selection import Selection
-from fewcam.core.evaluation.splits import load_split
+from fewcam.core.benchmark.extraction import extract
+from fewcam.core.benchmark.inputs import open_data
+from fewcam.core.benchmark.selection import Selection
+from fewcam.core.benchmark.splits import load_split
 from fewcam.core.heads.geometry import joined
 from fewcam.core.progress import silent
 from helpers.data import data

@@ -9,7 +9,7 @@ import numpy as np
 from detection import VIDEO_STRIDE, bottles_in, fitted_project
 
 from fewcam.core import open_project
-from fewcam.core.passages.counter import PassageCounter
+from fewcam.core.events.passages import Passages
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.video import video_frames
@@ -27,14 +27,14 @@ def belts(folder):
         project.teach(name, *map(region.cut, stills))
     task = fitted_project(project.path).task
     for speed, colour in ((200, (70, 75, 80)), (500, (70, 75, 80)), (350, (150, 160, 140))):
-        belt, counter = Belt(speed, colour), PassageCounter()
+        belt, counter = Belt(speed, colour), Passages(region)
         files = [
             reference_photographs(products[at])[belt.chance.integers(5, 20)]
             for at in belt.chance.integers(10, size=OBJECTS)
         ]
         said = [[] for _ in files]
         for frame in belt.frames(files, speed):
-            for each in counter.update(frame, region, Result("", frame.index, Prediction()), task):
+            for each in counter.update(frame, Result("", frame.index, Prediction()), task):
                 # A message is for the object that is nearest to a point a little past the middle.
                 places = belt.starts + speed * frame.time
                 said[np.abs(places - WIDTH / 2 - 70).argmin()].append(each.prediction.label)
@@ -60,12 +60,10 @@ def video(folder):
     )
     open_project(folder / "names.fewcam").teach("bottle", frames[0].pixels)
     for name in ("finds", "names"):
-        task, counter, whole = fitted_project(folder / f"{name}.fewcam").task, PassageCounter(), Region(sides=(1, 1))
-        stream = task.open_stream()
+        task, whole = fitted_project(folder / f"{name}.fewcam").task, Region(sides=(1, 1))
+        stream, counter = task.open_stream(), Passages(whole)
         times = [
-            round(frame.time, 1)
-            for frame in frames
-            for _ in counter.update(frame, whole, stream.update(frame, whole), task)
+            round(frame.time, 1) for frame in frames for _ in counter.update(frame, stream.update(frame, whole), task)
         ]
         print(f"A project that {name}: messages at {times} s")
     counts = [(round(frame.time, 1), len(boxes)) for frame in frames if (boxes := bottles_in(frame.pixels)) is not None]

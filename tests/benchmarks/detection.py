@@ -10,6 +10,8 @@ from pathlib import Path
 from unittest import mock
 
 import fewcam.core  # noqa: F401  # Before NumPy, as in the `fewcam` command.
+from fewcam.core.tasks.detect.record import DETECT
+from fewcam.core.tasks.evaluation import Trial
 
 # isort: split
 import numpy as np
@@ -17,14 +19,14 @@ import psutil
 from PIL import Image, ImageOps
 
 from fewcam.core import open_project
-from fewcam.core.evaluation.project_evaluation import evaluating_on
 from fewcam.core.pictures.annotations.data_set import annotated_pictures
 from fewcam.core.pictures.opencv import cv2
 from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import finish, silent
-from fewcam.core.project.fitting import FitContext, Overrides, fit
-from fewcam.core.project.project import Project
 from fewcam.core.tasks.detect import detector
+from fewcam.core.workflow.evaluating import evaluating_on
+from fewcam.core.workflow.fitting import FitContext, Overrides, fit
+from fewcam.core.workflow.project import Project
 from helpers.command import FEWCAM
 from helpers.data import data
 
@@ -44,14 +46,18 @@ def sets(folder):
         began = time.monotonic()
         open_project(folder / f"{name}.fewcam").teach_classes(data("scenes", name, "shots"))
         fitted, taught = fitted_project(folder / f"{name}.fewcam"), time.monotonic()
-        work = evaluating_on(data("scenes", name, "test"), fitted.task, fitted.contents, fitted.region, print)
+        work = evaluating_on(
+            DETECT, data("scenes", name, "test"), Trial(fitted.task, fitted.contents, fitted.region, print)
+        )
         figures = finish(work, silent).figures
         rows.append(
             [figures[key] for key in ("ap50", "f1", "count_error")]
             + [taught - began, (time.monotonic() - taught) / figures["pictures"]]
         )
         with mock.patch.object(detector, "PATCHES", detector.MOVING_PATCHES):
-            work = evaluating_on(data("scenes", name, "test"), fitted.task, fitted.contents, fitted.region, print)
+            work = evaluating_on(
+                DETECT, data("scenes", name, "test"), Trial(fitted.task, fitted.contents, fitted.region, print)
+            )
             rows[-1].append(finish(work, silent).figures["ap50"])
         print(
             "fewcam",

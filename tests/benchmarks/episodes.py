@@ -10,10 +10,10 @@ import torch
 from easyfsl.methods import SimpleShot
 from torch.nn.functional import normalize, one_hot
 
-from fewcam.core.evaluation.episodes import sample_episodes
-from fewcam.core.evaluation.evaluator import evaluate
-from fewcam.core.evaluation.feature_set import FeatureSet
-from fewcam.core.evaluation.plan import Plan
+from fewcam.core.benchmark.episodes import sample_episodes
+from fewcam.core.benchmark.evaluator import evaluate
+from fewcam.core.benchmark.feature_set import FeatureSet
+from fewcam.core.benchmark.plan import Plan
 
 ROUNDS = int(sys.argv[1]) if sys.argv[1:] else 5
 SIMPLE_SHOT = SimpleShot()

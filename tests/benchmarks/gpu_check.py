@@ -32,8 +32,8 @@ from fewcam.core.backbones.weights.cache import Fetched, write_fetched
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.data_sets import read_data_set
 from fewcam.core.progress import silent
-from fewcam.core.project.fitting import FitContext
-from fewcam.core.tasks.catalogue import PATCH_BACKBONES
+from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.workflow.fitting import FitContext
 from fewcam.trainer.class_split import ClassSplit
 from fewcam.trainer.corpus import read_corpus
 from fewcam.trainer.distributed import ProcessGroup
@@ -43,12 +43,14 @@ from helpers.command import fewcam
 
 MIN_COSINE = 0.999
 
+PATCHES = [task.patches for task in TASKS.values() if task.patches]
+
 
 def random_hub_models(folder):
     """Put random weights where the downloaded ones would be, in a cache of this run's own."""
     shape = {"hidden_size": 384, "num_attention_heads": 6, "image_size": 518}
     transformers.Dinov2Model(transformers.Dinov2Config(**shape)).save_pretrained(folder / "dinov2")
-    for backbone in (*MODELS["accurate"], *MODELS["default"], *PATCH_BACKBONES.values()):
+    for backbone in (*MODELS["accurate"], *MODELS["default"], *PATCHES):
         name = "dinov2" if backbone.library == "dinov2" else backbone.name.partition(".")[0]
         weights = folder / name / "model.safetensors"
         if not weights.exists():
@@ -78,7 +80,7 @@ def worst_cosine(model, frames, crops):
 def runs_the_other_tasks(frame, frames, device):
     """The row for hands needs Google's two files, in FEWCAM_WEIGHTS or from the network."""
     pixels, cosines = frame.pixels[None, :280, :420].transpose(0, 3, 1, 2).astype(np.float32), []
-    for backbone in PATCH_BACKBONES.values():
+    for backbone in PATCHES:
         reference = TorchRuntime([backbone], prepare([backbone], onnx=False), "cpu").run_patches(pixels)
         ours = load_model("default", device, precision="auto" if device == "cuda" else "float32", patches=backbone)
         cosines.append(np.vecdot(unit(ours.patches.run(pixels)), reference).min())

@@ -16,8 +16,8 @@ from fewcam.app import latency
 from fewcam.core.backbones.model import load_model
 from fewcam.core.pictures.stills import encode_shot, encode_thumbnail, read_picture
 from fewcam.core.progress import silent
-from fewcam.core.project.features import ShotFeatures
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.crop_features import CropFeatures
+from fewcam.core.workflow.project import Project
 from helpers.command import FEWCAM
 from helpers.data import data, reference_photographs, ten_products, write_video
 from helpers.screen import App, virtual_screen
@@ -51,7 +51,7 @@ def frame_costs(folder, model):
     entries = {}
     for _, shots in SIZES:
         with Project(folder / f"{shots}.fewcam") as project:
-            support = ShotFeatures(project, model, 8, sys.exit).support_set()
+            support = CropFeatures(project, model, 8, sys.exit).support_set()
         entries[shots] = latency.TimedRuntime(model, support, "fusion", model.runtime)
     latency.run_in_turns(
         list(entries.values()), [scene[latency.SHOTS :] for scene in latency.demo_scenes()], 150, silent

@@ -47,7 +47,8 @@ CHANGES = {
 
 
 def on_its_mask(name, file, result):
-    hottest = result.pose.place(cell_centres(*result.heat.shape)[result.heat.argmax()])
+    grid, box = result.shapes.heat
+    hottest = box.place(cell_centres(*grid.shape)[grid.argmax()])
     mask = np.asarray(Image.open(data("parts", name, "ground_truth", "faulty", f"{file.stem}_mask.png")).convert("L"))
     return mask[int(hottest[1]), int(hottest[0])] > 0
 

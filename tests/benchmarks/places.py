@@ -20,7 +20,7 @@ from fewcam.core.pictures.miniature import border_of, miniature
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.contents import Contents, Shot, TaughtClass
-from fewcam.core.tasks.classify.task import ClassifyTask
+from fewcam.core.tasks.classify.learner import ClassifyLearner
 from fewcam.core.tasks.interface import FitOptions, SupportSet
 from helpers.data import data, photographs
 
@@ -56,7 +56,7 @@ def taught(model, shots, adapts=True):
     embeddings = {at: extractor.embed(picture, range(extractor.crops)) for at, picture in enumerate(pictures)}
     borders = [border_of(miniature(picture)) for picture in pictures if adapts]
     support = SupportSet(Contents(tuple(classes)), embeddings, extractor, borders)
-    return ClassifyTask().fit(support, FitOptions({"fusion": Fusion()}, "fusion", 0.5))
+    return ClassifyLearner().fit(support, FitOptions({"fusion": Fusion()}, "fusion", 0.5))
 
 
 def rates(answers, names):

@@ -13,10 +13,10 @@ from fewcam.core import Plan, load_head, sample_episodes
 from fewcam.core.backbones.cropping import Cropping
 from fewcam.core.backbones.model import load_model, prepare
 from fewcam.core.backbones.runtimes.baselines import OpenVinoInt8Runtime, stock_network
+from fewcam.core.benchmark.extraction import extract
+from fewcam.core.benchmark.inputs import open_data
+from fewcam.core.benchmark.selection import Selection
 from fewcam.core.classifier.shots import Shots
-from fewcam.core.evaluation.extraction import extract
-from fewcam.core.evaluation.inputs import open_data
-from fewcam.core.evaluation.selection import Selection
 from fewcam.core.progress import silent
 from helpers.data import data
 

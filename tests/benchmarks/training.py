@@ -18,8 +18,8 @@ from torchvision import transforms
 
 from fewcam.core.backbones.backbone import NORMALISATIONS
 from fewcam.core.backbones.networks.resnet12 import ResNet12
-from fewcam.core.evaluation.inputs import find_pictures
-from fewcam.core.evaluation.splits import load_split
+from fewcam.core.benchmark.inputs import find_pictures
+from fewcam.core.benchmark.splits import load_split
 from fewcam.core.progress import silent
 from fewcam.trainer import objectives
 from fewcam.trainer.class_split import split_classes

@@ -11,12 +11,12 @@ import numpy as np
 from fewcam.core import Plan, sample_episodes
 from fewcam.core.backbones.cropping import Cropping
 from fewcam.core.backbones.model import load_model
+from fewcam.core.benchmark.extraction import extract
+from fewcam.core.benchmark.inputs import open_data
+from fewcam.core.benchmark.selection import Selection
 from fewcam.core.classifier.classifier import Classifier
 from fewcam.core.classifier.pseudo_labels import MAX_ADOPTED, POOL_SIZE, pseudo_label
 from fewcam.core.classifier.shots import Shots
-from fewcam.core.evaluation.extraction import extract
-from fewcam.core.evaluation.inputs import open_data
-from fewcam.core.evaluation.selection import Selection
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import silent

@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 from fewcam.core import open_project
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.command import fewcam, json_lines
 from helpers.data import SAMPLES, class_folders, data, photographs
 from helpers.interface import RELEASE

@@ -14,7 +14,7 @@ import pytest
 import torch
 
 from fewcam.core import FeatureSet, Plan, evaluate
-from fewcam.core.evaluation.splits import load_split
+from fewcam.core.benchmark.splits import load_split
 from helpers.command import fewcam
 from helpers.data import PRODUCTS, SAMPLES, class_folders, data, mirrored_too, photographs
 from helpers.features import cifar_features

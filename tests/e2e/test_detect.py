@@ -10,7 +10,7 @@ from pycocotools.cocoeval import COCOeval
 from fewcam.app.cli.main import run
 from fewcam.core import open_project
 from fewcam.core.pictures.video import video_frames
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.command import fewcam, json_lines
 from helpers.data import data
 from helpers.exported import session_of

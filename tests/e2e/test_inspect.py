@@ -7,7 +7,7 @@ from PIL import Image
 
 from fewcam.app.cli.main import run
 from fewcam.core.errors import UsageError
-from fewcam.core.project.parts import examples_of_parts
+from fewcam.core.tasks.inspect.folders import examples_of_parts
 from helpers.command import fewcam, json_lines
 from helpers.data import data, plain
 from helpers.exported import session_of

@@ -16,7 +16,7 @@ from websockets.exceptions import InvalidStatus
 from fewcam.app.server.guard import MAX_WATCHERS
 from fewcam.app.server.uploads import MAX_UPLOAD_BYTES
 from fewcam.core.project.actions import Actions
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.belt import Belt
 from helpers.browser import phone
 from helpers.command import fewcam, json_lines, wait_for

@@ -7,7 +7,7 @@ import pytest
 from fewcam.app.cli.speed import as_text
 from fewcam.app.task_latency import measure_tasks
 from fewcam.core.progress import silent
-from fewcam.core.project.fitting import FitContext
+from fewcam.core.workflow.fitting import FitContext
 from helpers.command import fewcam
 from helpers.interface import key_paths, released
 

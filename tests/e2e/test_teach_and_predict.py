@@ -12,7 +12,7 @@ from PIL import Image
 from fewcam.app.sources.demo import demo_frames
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.command import FEWCAM, fewcam, json_lines
 from helpers.data import class_folders, photographs, reference_photographs, ten_products, write_video
 from helpers.manual import write_manual_head

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.command import FEWCAM, fewcam, json_lines, wait_for
 from helpers.data import PRODUCTS, class_folders, photographs
 from helpers.training import same_weights, write_recipe

@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 
 from fewcam.core import open_project
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.command import fewcam, json_lines
 from helpers.data import photographs
 from helpers.exported import exported_answers

@@ -8,7 +8,8 @@ import pytest
 from PIL import ImageGrab
 
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.command import wait_for
 from helpers.data import need, photographs, plain
 from helpers.screen import App, virtual_screen

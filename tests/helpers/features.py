@@ -5,8 +5,8 @@ import numpy as np
 from fewcam.core import FeatureSet
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
+from fewcam.core.tasks.classify.learner import FittedClassifyTask
 from fewcam.core.tasks.classify.support_builder import SupportBuilder
-from fewcam.core.tasks.classify.task import FittedClassifyTask
 
 from .data import SAMPLES
 
@@ -18,7 +18,7 @@ def cifar_features(views=1):
 
 
 def support_of(features):
-    """What the heads take of a project's `ShotFeatures`."""
+    """What the heads take of a project's `CropFeatures`."""
     shots = features.support_set()
     return SupportBuilder(shots.extractor).build(shots)
 

@@ -15,7 +15,8 @@ from contextlib import closing
 from pathlib import Path
 
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 
 
 def teach_for_ever(path, picture, pipe):

@@ -4,7 +4,8 @@ from fewcam.app.session import commands, events
 from fewcam.app.session.launch import Flags, open_for_window
 from fewcam.app.session.preferences import read_preferences
 from fewcam.app.session.session import Session
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 
 from .command import wait_for
 from .data import plain

@@ -1,7 +1,7 @@
 import pytest
 
+from fewcam.core.benchmark.splits import load_split
 from fewcam.core.errors import DataError
-from fewcam.core.evaluation.splits import load_split
 from fewcam.core.pictures.samples import PictureSet
 from fewcam.trainer.class_split import split_classes
 

@@ -9,7 +9,8 @@ from safetensors.torch import load_file
 
 from fewcam.core.errors import TrainingError, UsageError
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from fewcam.trainer.batches import shuffled_rows
 from fewcam.trainer.folder import Folder
 from fewcam.trainer.recipe import Member

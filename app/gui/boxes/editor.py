@@ -9,7 +9,7 @@ from PyQt6.QtCore import QObject, pyqtSignal
 from ....core.boxes import Box, Corners, areas, clipped, corners_of, intersections, iou
 from ....core.pictures.frame import Frame
 from ....core.project.contents import Boxes
-from ....core.project.project import SceneDraft
+from ....core.project.file import SceneDraft
 from ....core.results import FoundObject
 from ...session import commands, events
 from ..bridge import Bridge

@@ -1,4 +1,4 @@
-"""What lies over the preview where a project is taught with boxes: the editor's boxes, and the mouse and keys on them."""
+"""The box editor's layer over the preview, and the mouse and keys on it."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,9 +10,8 @@ from PyQt6.QtGui import QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPain
 from PyQt6.QtWidgets import QMenu
 
 from ....core.boxes import Box, Corners, areas, as_corners, clipped
-from ....core.project.contents import DETECT, Contents
-from ....core.project.project import SceneDraft
-from ....core.results import FoundObject
+from ....core.project.contents import Contents
+from ....core.project.file import SceneDraft
 from ...session import commands, events
 from ..bridge import Bridge
 from ..overlay import WHITE

@@ -7,12 +7,9 @@ from PyQt6.QtCore import QLineF, QPointF, QRectF, Qt
 from PyQt6.QtGui import QBrush, QColor, QPainter, QPainterPath, QPen, QTransform
 
 from ....core.boxes import Corners
-from ....core.results import Prediction
 from ..overlay import SHADE, WHITE
 from ..parts import CENTRE, draw_box, draw_text, sized_font
 from ..theme import ink_on
-
-
 
 
 def on_screen(corners: Corners | np.ndarray, to_screen: QTransform) -> QRectF:

@@ -4,7 +4,7 @@ from PyQt6.QtCore import QSize, Qt
 from PyQt6.QtGui import QIcon, QPixmap
 from PyQt6.QtWidgets import QDialog, QListWidget, QListWidgetItem, QTableWidget, QTableWidgetItem, QVBoxLayout, QWidget
 
-from ....core.evaluation.outcome import MAX_THUMBNAILS, Evaluation
+from ....core.tasks.evaluation import MAX_THUMBNAILS, Evaluation
 from ..parts import CENTRE, Label, button
 from ..theme import em
 

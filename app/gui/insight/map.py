@@ -9,7 +9,7 @@ from PyQt6.QtWidgets import QCheckBox, QVBoxLayout, QWidget
 
 from ....core.backbones.embedding import Ablation
 from ....core.classifier.feature_map import FeatureMap
-from ....core.tasks.classify.stream import ClassifyResult
+from ....core.results import Result, Workings
 from ...session import events
 from ..parts import CENTRE, Label, draw_badge, draw_box, draw_text, menu_text
 from ..theme import class_colour, em

@@ -4,7 +4,6 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from ....core.project.contents import DETECT
 from ...session import commands
 from ..boxes.layer import BoxLayer
 from ..bridge import Bridge

@@ -7,7 +7,6 @@ from pathlib import Path
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QListWidget, QWidget
 
-from ....core.project.contents import CLASSIFY, DETECT, INSPECT
 from ....core.text import counted
 from ...session import commands, events
 from .. import dialogs
@@ -142,7 +141,9 @@ class ClassMenu(Menu):
             self._bridge.submit(commands.remove_shots, shots)
             self._mention(f"Removed {counted(len(shots), 'shot')}. {_REGRET.format('them' if shots[1:] else 'it')}")
         # A second Delete in a list of shots must not take the class.
-        elif card and not self._panel.task.rules.fixed_classes and not isinstance(self.owner.focusWidget(), QListWidget):
+        elif (
+            card and not self._panel.task.rules.fixed_classes and not isinstance(self.owner.focusWidget(), QListWidget)
+        ):
             self._bridge.submit(commands.remove_class, card.taught.number)
             self._mention(f"Removed “{card.taught.name}”. {_REGRET.format('it')}")
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QWidget
 
-from ....core.project.contents import CLASSIFY, DETECT, INSPECT
 from ...session import commands, events
 from .. import dialogs
 from ..bridge import Bridge
@@ -30,9 +29,13 @@ class FileMenu(Menu):
         self.command("Add from &Folder…", self._add_folder)
         export = self.submenu("&Export")
         export.command("As an &ONNX File…", lambda: self._export(dialogs.ask_onnx_file(owner, self._beside(".onnx"))))
-        self.only_for(lambda task: not task.rules.boxes, export.command("As &Folders of Pictures…", self._export_pictures))
+        self.only_for(
+            lambda task: not task.rules.boxes, export.command("As &Folders of Pictures…", self._export_pictures)
+        )
         for format, title in (("coco", "&COCO JSON"), ("yolo", "&YOLO"), ("voc", "Pascal &VOC")):
-            self.only_for(lambda task: task.rules.boxes, export.command(f"As {title}…", partial(self._export_pictures, format)))
+            self.only_for(
+                lambda task: task.rules.boxes, export.command(f"As {title}…", partial(self._export_pictures, format))
+            )
         self.addSeparator()
         self.outputs = OutputsDialog(owner, bridge)
         self.command("&Send Answers…", self.choose_outputs)

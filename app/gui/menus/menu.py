@@ -1,11 +1,12 @@
 """What the menus have in common."""
 
-from collections.abc import Callable, Collection, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Generic, TypeVar
 
 from PyQt6.QtGui import QAction, QActionGroup, QKeySequence
 from PyQt6.QtWidgets import QMenu, QWidget
 
+from ....core.tasks.task import Task
 from ...session import events
 from ..parts import menu_text
 

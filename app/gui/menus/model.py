@@ -4,7 +4,6 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
-from ....core.project.contents import CLASSIFY, DETECT
 from ...session import commands, events
 from .. import dialogs
 from ..bridge import Bridge
@@ -40,7 +39,9 @@ class ModelMenu(Menu):
         self.command("Head from &File…", self._ask_head)
         self.command("Next &Head", partial(bridge.submit, commands.next_head), "H")
         self.only_for(lambda task: task.has_heads, *self.actions())
-        self.only_for(lambda task: "model" in task.options, *(each for each in models if each is not self._model.actions["hands"]))
+        self.only_for(
+            lambda task: "model" in task.options, *(each for each in models if each is not self._model.actions["hands"])
+        )
         self.addSeparator()
         self.command("More &Strict", lambda: strictness.nudge(1), "]", repeats=True)
         self.command("L&ess Strict", lambda: strictness.nudge(-1), "[", repeats=True)

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from PyQt6.QtGui import QAction, QGuiApplication, QKeySequence
 from PyQt6.QtWidgets import QWidget
 
-from ....core.project.contents import CLASSIFY
 from ...session import commands
 from .. import dialogs
 from ..bridge import Bridge

@@ -43,7 +43,9 @@ def _draw_label(stage: Stage, result: Result) -> None:
     prediction = result.prediction
     if prediction.best:
         advice = overlay.advice_for(prediction, stage.contents)
-        overlay.draw_answer(stage.painter, stage.area, prediction, result.class_number, advice, stage.strictness, stage.unit)
+        overlay.draw_answer(
+            stage.painter, stage.area, prediction, result.class_number, advice, stage.strictness, stage.unit
+        )
 
 
 @dataclass(frozen=True)

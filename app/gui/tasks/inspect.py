@@ -1,15 +1,14 @@
 """The window's part of inspecting."""
 
-from typing import cast
-
 from PyQt6.QtCore import QPointF, QRectF, Qt
-from PyQt6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QTransform
+from PyQt6.QtGui import QColor, QPen
 
-from ...core.drawing import heat_colours
-from ...core.project.contents import FAULTY, GOOD
-from ...core.tasks.inspect.inspector import InspectResult
-from .overlay import PALE, SHADE, WHITE, draw_meter
-from .parts import CENTRE, draw_box, draw_text, sized_font
+from ....core.project.contents import Contents
+from ....core.results import Result
+from ....core.tasks.inspect.verdicts import FAULTY, GOOD
+from ..overlay import SHADE, WHITE, draw_meter
+from ..parts import CENTRE, draw_box, draw_text, sized_font
+from .controls import Controls, Stage
 
 _LOOKS = {GOOD: ("Good", QColor("#00694c")), FAULTY: ("Faulty", QColor("#b3261e"))}
 _SIGNS = {GOOD: [[(0, 0.55), (0.35, 0.9), (1, 0.1)]], FAULTY: [[(0.1, 0.1), (0.9, 0.9)], [(0.9, 0.1), (0.1, 0.9)]]}
@@ -17,7 +16,11 @@ _SIGNS = {GOOD: [[(0, 0.55), (0.35, 0.9), (1, 0.1)]], FAULTY: [[(0.1, 0.1), (0.9
 
 
 def _hint(contents: Contents) -> str | None:
-    return None if any(entry.shots for entry in contents.classes if entry.number == GOOD) else "Show a good part, and hold 1"
+    return (
+        None
+        if any(entry.shots for entry in contents.classes if entry.number == GOOD)
+        else "Show a good part, and hold 1"
+    )
 
 
 def _draw_verdict(stage: Stage, result: Result) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 from ....core.backbones.model import Model
 from ....core.errors import Cancelled
 from ....core.progress import Progress
-from ....core.project.exports.export import export_project
-from ....core.project.fitting import FitContext, Overrides
+from ....core.workflow.exporting import export_project
+from ....core.workflow.fitting import FitContext, Overrides
 from ...notices import Notice
 from ..events import Publish, Working
 

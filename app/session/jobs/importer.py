@@ -10,10 +10,9 @@ from ....core.errors import Cancelled, InputNote, PictureError
 from ....core.pictures.examples import Example, examples_of_class, examples_of_class_folders, names_its_classes
 from ....core.pictures.folders import Skip, is_archive
 from ....core.progress import Progress
-from ....core.project.contents import CLASSIFY, GOOD, INSPECT
-from ....core.project.importing import Import, examples_for
-from ....core.project.project import Project
+from ....core.project.importing import Import
 from ....core.text import counted, from_file_name
+from ....core.workflow.project import Project
 from ...notices import Notice, user_error
 from ..events import Publish, Working
 
@@ -70,14 +69,14 @@ class Importer:
 
     def _steps(self, work: Import, paths: Sequence[Path], number: int | None) -> Iterator[Progress]:
         skipped: list[PictureError] = []
-        if (task := self._project.task) == CLASSIFY:
-            examples = _examples(work, paths, number, skipped.append)
-        elif task == INSPECT:
+        if (task := self._project.task).rules.boxes:
+            examples = task.examples(None, paths, skipped.append)
+        elif fixed := task.rules.fixed_classes:
             loose = [path for path in paths if number or not (path.is_dir() or is_archive(path))]
-            examples = examples_for(task, number or GOOD, loose, skipped.append)
-            examples += examples_for(task, None, [path for path in paths if path not in loose], skipped.append)
+            examples = task.examples(number or min(fixed), loose, skipped.append)
+            examples += task.examples(None, [path for path in paths if path not in loose], skipped.append)
         else:
-            examples = examples_for(task, None, paths, skipped.append)
+            examples = _examples(work, paths, number, skipped.append)
         yield from work.steps(examples, skipped.append)
         notes = list(dict.fromkeys(str(each) for each in skipped if isinstance(each, InputNote)))
         errors = [each for each in skipped if not isinstance(each, InputNote)]

@@ -8,14 +8,16 @@ from ....core.classifier.check import Check
 from ....core.classifier.explanation import finding_evidence, nearest_shots
 from ....core.classifier.feature_map import FeatureMap
 from ....core.errors import PictureError, ProjectError
-from ....core.evaluation.project_evaluation import evaluating_on
 from ....core.heads.base import BaseHead
 from ....core.pictures.region import Region
 from ....core.pipeline import ProcessedFrame
 from ....core.progress import Progress
 from ....core.project.contents import Contents
 from ....core.results import Result, Workings
+from ....core.tasks.evaluation import Trial
 from ....core.tasks.interface import FittedTask, HasHeads, LeavesOutLookAlikes
+from ....core.tasks.task import Task
+from ....core.workflow.evaluating import evaluating_on
 from ..events import Checked, Evaluated, Explained, LookAlikesFound, MapDrawn, Publish, Working
 
 MAX_NOTES = 3
@@ -23,6 +25,7 @@ MAX_NOTES = 3
 
 @dataclass(frozen=True)
 class ProjectState:
+    task: Task
     fitted: FittedTask | None
     head: BaseHead
     contents: Contents
@@ -100,6 +103,8 @@ class Insights:
         if state.fitted is None:
             raise ProjectError("No model is loaded, so the project cannot be tested.")
         skipped: list[PictureError] = []
-        evaluation = yield from evaluating_on(data, state.fitted, state.contents, state.region, skipped.append)
+        evaluation = yield from evaluating_on(
+            state.task, data, Trial(state.fitted, state.contents, state.region, skipped.append)
+        )
         more = [f"There were {len(skipped) - MAX_NOTES} more such messages."] if len(skipped) > MAX_NOTES else []
         self._publish(Evaluated(replace(evaluation, notes=(*evaluation.notes, *map(str, skipped[:MAX_NOTES]), *more))))

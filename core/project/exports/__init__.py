@@ -1,1 +1,1 @@
-"""A project in the forms that other programs take."""
+"""A project's pictures, as folders that other tools and `teach` read."""

@@ -14,7 +14,7 @@ from ...errors import InputNote, PictureError
 from ...pictures.folders import Skip
 from ...progress import Progress, Report
 from ...text import counted
-from ..project import Project
+from ..file import ProjectFile
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class _Written:
     """The class's index, and the left, top, right and bottom in pixels."""
 
 
-def write_annotated(project: Project, folder: Path, report: Report, skip: Skip, format: str) -> int:
+def write_annotated(project: ProjectFile, folder: Path, report: Report, skip: Skip, format: str) -> int:
     """Returns how many pictures there were."""
     contents, written = project.contents(), []
     indexes = {entry.number: at for at, entry in enumerate(contents.classes)}

@@ -10,7 +10,7 @@ from ...errors import InputNote, PictureError, ProjectError
 from ...pictures.folders import Skip
 from ...progress import Progress, Report
 from ...text import as_file_name
-from ..project import Project
+from ..file import ProjectFile
 
 MAX_FOLDER_NAME_BYTES = 240
 """In bytes. File systems allow 255, and a number may be added."""
@@ -35,7 +35,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
         raise ProjectError(f"Cannot write to {folder}: {error.strerror}.") from error
 
 
-def write_classes(project: Project, folder: Path, report: Report, skip: Skip) -> int:
+def write_classes(project: ProjectFile, folder: Path, report: Report, skip: Skip) -> int:
     """Each is the stored JPEG, byte for byte. Returns how many there were."""
     contents, done = project.contents(), 0
     total, taken = len(contents.shot_ids), set[str]()

@@ -18,7 +18,7 @@ from .scene_cuts import SceneCutDetector
 from .smoothing import PATIENCE, LabelSmoother
 
 if TYPE_CHECKING:
-    from .task import FittedClassifyTask
+    from .learner import FittedClassifyTask
 
 UNSMOOTHED_ANSWERS = 3
 """So many answers after a scene cut are not smoothed."""

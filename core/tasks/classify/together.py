@@ -11,7 +11,7 @@ from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ...results import Prediction, Result
 from ..interface import TaskStream
-from .task import FittedClassifyTask
+from .learner import FittedClassifyTask
 
 MAX_BATCH = 300
 """More pictures are dealt into several batches, since the work grows with the cube of their number."""

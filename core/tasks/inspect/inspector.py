@@ -14,13 +14,13 @@ from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector
 from ...pictures.region import Region
 from ...pictures.rotated_box import RotatedBox
-from ...project.contents import FAULTY, GOOD, VERDICTS
 from ...results import NO_CLASS, Form, FoundObject, Prediction, Result
 from ...shapes import HeatMap, Outline, Shapes
 from ..interface import TaskStream
 from .bank import FINE_PATCHES, Cut, MemoryBank, score_of
 from .part import COARSE_PATCHES, PartFinder, area_of, pose_of, weights_in, without_intruders
 from .threshold import with_strictness
+from .verdicts import FAULTY, GOOD, VERDICTS
 
 MIN_AREA = 0.15
 """Of the smallest good part's. With less in view, there is no part."""

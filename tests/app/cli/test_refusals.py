@@ -7,7 +7,7 @@ import pytest
 
 from fewcam.app.cli.main import fewcam, run
 from fewcam.core.project import contents
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.data import class_folders
 from helpers.interface import RELEASE
 

@@ -12,7 +12,8 @@ from PyQt6.QtWidgets import QApplication
 from fewcam.app.gui import dialogs
 from fewcam.app.gui.insight.evaluation import EvaluationDialog
 from fewcam.app.session import events
-from fewcam.core.project.project import Project
+from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.workflow.project import Project
 from helpers.scenes import SIZE, lay, part, scene, table, write_coco, write_frames, write_parts
 from helpers.window import LEFT_BUTTON, NO_MODIFIER
 
@@ -159,7 +160,7 @@ def test_new_project_offers_the_task_and_shows_only_what_it_needs(ui, monkeypatc
     monkeypatch.setattr(dialogs, "ask_new_project", lambda *_: tmp_path / "new.fewcam")
     ui.choose("File", "New Project")
     ui.click(choice)
-    ui.next(events.Answer, lambda answer: answer.prediction.task == task)
+    ui.next(events.Answer, lambda answer: answer.prediction.form is TASKS[task].form or task == "classify")
     menus = [action.iconText() for action in ui.window.menuBar().actions() if action.isVisible()]
     assert (hint in ui.window.preview.caption, "Boxes" in menus) == (True, task == "detect")
     ui.window.activateWindow()

@@ -8,7 +8,8 @@ from PyQt6.QtWidgets import QFileDialog
 
 from fewcam.app.session import commands, events
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.cameras import plug_in
 from helpers.certificates import Certificate
 from helpers.data import plain
@@ -63,9 +64,9 @@ def test_a_file_that_is_no_project_is_left_alone_and_the_open_one_stays(ui, pick
 def test_a_change_of_model_and_crops_keeps_every_shot(ui):
     ui.press("1", "2")
     ui.choose("Model", "Default")
-    answer = ui.next(events.Answer, lambda answer: len(answer.result.view_weights) == 2)
+    answer = ui.next(events.Answer, lambda answer: len(answer.result.workings.view_weights) == 2)
     assert list(answer.prediction.scores) == ["Class 1", "Class 2"]
-    assert sum(weight for _, weight in answer.result.view_weights) == pytest.approx(1)
+    assert sum(weight for _, weight in answer.result.workings.view_weights) == pytest.approx(1)
     ui.choose("Model", "Crops", "4")
     ui.wait(lambda: (ui.settings.model, ui.settings.crops) == ("default", 4))
 
@@ -79,10 +80,10 @@ def test_re_embedding_shows_progress_while_the_old_model_answers_and_can_be_canc
     ui.next(events.Answer)
     ui.choose("Model", "Default")
     ui.next(events.Working, lambda working: working.progress and working.progress.total == 60)
-    assert len(ui.next(events.Answer).result.view_weights) == 1
+    assert len(ui.next(events.Answer).result.workings.view_weights) == 1
     ui.click("Cancel")
     assert not ui.window.status.jobs["model"].isVisible()
-    assert (len(ui.next(events.Answer).result.view_weights), ui.settings.model) == (1, "fast")
+    assert (len(ui.next(events.Answer).result.workings.view_weights), ui.settings.model) == (1, "fast")
 
 
 @pytest.mark.usefixtures("default_model")
@@ -221,7 +222,12 @@ def test_a_head_file_answers_beside_the_others_and_is_never_stored(open_window, 
     assert ui.window.heads.tiles["my_head.py"].prediction.best
     ui.press("H")
     assert (
-        list(ui.next(events.Answer, lambda answer: answer.result.head == "ncm").result.predictions)[-1] == "my_head.py"
+        list(
+            ui.next(
+                events.Answer, lambda answer: answer.prediction is answer.result.workings.predictions["ncm"]
+            ).result.workings.predictions
+        )[-1]
+        == "my_head.py"
     )
 
 

@@ -7,7 +7,7 @@ from PyQt6.QtCore import Qt
 from PyQt6.QtTest import QTest
 
 from fewcam.app.session import commands, events, model_loader
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.data import class_folders, photographs
 from helpers.window import LEFT_BUTTON
 

@@ -11,7 +11,8 @@ from fewcam.app.gui.insight.evaluation import EvaluationDialog
 from fewcam.app.session import events
 from fewcam.app.session.jobs import pseudo_labeler
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.data import class_folders, photographs, write_video
 from helpers.window import LEFT_BUTTON
 
@@ -153,11 +154,16 @@ def test_the_map_follows_the_query_and_its_switches_end_with_it(shop):
     assert not page.backbones[1].isEnabled()
     ui.wait(lambda: page.plot.feature_map.support.crops is None)
     assert (
-        ui.next(events.Answer, lambda answer: len(answer.result.view_weights) == 1).result.view_weights[0][0]
+        ui.next(
+            events.Answer, lambda answer: len(answer.result.workings.view_weights) == 1
+        ).result.workings.view_weights[0][0]
         == "ResNet-18"
     )
     ui.press("Esc")
-    assert ui.next(events.Answer, lambda answer: len(answer.result.view_weights) == 2).result.place is None
+    assert (
+        ui.next(events.Answer, lambda answer: len(answer.result.workings.view_weights) == 2).result.workings.place
+        is None
+    )
     assert ui.settings.crops == 2
 
 

@@ -1,7 +1,9 @@
 """What the window shows."""
 
 import re
+import runpy
 from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -12,10 +14,12 @@ from PyQt6.QtWidgets import QAbstractButton, QApplication, QDialog, QLabel, QWid
 
 from fewcam.app.gui.preview import Preview
 from fewcam.app.session import commands, events
+from fewcam.core import open_project
 from fewcam.core.pictures.frame import Frame
-from fewcam.core.project.project import Project
 from fewcam.core.results import Prediction, Result
-from helpers.data import plain
+from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.workflow.project import Project
+from helpers.data import CHECKOUT, photographs, plain
 from helpers.window import LEFT_BUTTON
 
 
@@ -105,7 +109,7 @@ def test_the_strip_compares_the_heads_and_h_changes_the_one_that_answers(ui):
     assert (tiles["ncm"].isChecked(), ui.settings.head) == (True, "ncm")
     QTest.mouseClick(tiles["soft-kmeans"], LEFT_BUTTON)
     answer = ui.next(events.Answer, lambda answer: answer.result.head == "soft-kmeans")
-    assert answer.prediction is answer.result.predictions["soft-kmeans"]
+    assert answer.prediction is answer.result.workings.predictions["soft-kmeans"]
 
 
 def test_the_status_bar_names_device_backbones_crops_and_milliseconds(ui):
@@ -177,3 +181,18 @@ def test_the_theme_and_the_mirror_are_remembered(ui, open_window):
     again = open_window(source="demo")
     assert again.window.grab().toImage().pixelColor(again.window.width() - 3, 3).lightness() < 60
     assert again.window.bridge.session.preferences.mirror
+
+
+def test_the_window_paints_the_shapes_of_a_task_that_it_has_never_heard_of(open_window, tmp_path):
+    with mock.patch.dict(TASKS):
+        runpy.run_path(str(CHECKOUT / "tests" / "toy_task" / "sitecustomize.py"))
+        open_project(tmp_path / "toy.fewcam", task="meter").teach("lime", photographs("Lime")[0])
+        ui = open_window(source="demo")
+        ui.window.bridge.submit(commands.open_project, tmp_path / "toy.fewcam").result(60)
+        ui.next(events.Answer, lambda answer: answer.prediction.values)
+
+        def painted():
+            image = ui.window.preview.grab().toImage()
+            return any(image.pixelColor(x, image.height() // 2).name() == "#ff00ff" for x in range(image.width()))
+
+        ui.wait(painted)

@@ -16,8 +16,9 @@ from fewcam.app.outputs.messages import Message
 from fewcam.app.outputs.sender import trouble_with
 from fewcam.app.outputs.targets import parse_target
 from fewcam.core import Prediction
+from fewcam.core.events.kinds import ObjectPassed
 from fewcam.core.pictures.frame import Frame
-from fewcam.core.results import Result
+from fewcam.core.results import LOST, Result
 from helpers.command import json_lines, wait_for
 from helpers.data import plain
 from helpers.receivers import board, broker, listening, osc_receiver
@@ -48,7 +49,7 @@ class Sender(Outputs):
 
     def pass_objects(self, *labels):
         for label in labels:
-            self.send_object(result(Frame(plain(0), "camera:0", 0), label))
+            self.handle(ObjectPassed(result(Frame(plain(0), "camera:0", 0), label)))
 
     def missed_some(self):
         """Closes the outputs."""
@@ -70,7 +71,7 @@ def test_each_kind_gets_a_class_none_and_a_lost_camera_and_a_name_stays_text(sen
         files = tmp_path / "a.csv", tmp_path / "a.jsonl"
         sender.to(osc.target, f"mqtt://{mqtt.address}/shop/1", f"{port.target}?wait=0", *map(str, files))
         sender.show(AWKWARD, None)
-        sender.lose("camera:0")
+        sender.lose(Result("camera:0", None, Prediction(), LOST))
         assert sender.use((), 5) == []
 
         assert osc.take(3) == [
@@ -109,7 +110,7 @@ def test_only_changes(sender):
     with osc_receiver() as osc:
         sender.to(f"{osc.target}?send=changes")
         sender.show("mug", "mug", None, None, "mug", "key", "key")
-        sender.lose("camera:0")
+        sender.lose(Result("camera:0", None, Prediction(), LOST))
         sender.show("key")
         assert [message[1] for message in osc.take(6)] == [2, 0, 2, 5, -1, 5]
 
@@ -123,7 +124,7 @@ def test_each_request_gets_one_answer_from_a_later_frame_judged_alone(sender):
             sender.show("key", alone="key", taken=-0.01)
             sender.show("key", "key", alone="mug", taken=1)
         sender.request()
-        sender.lose("camera:0")
+        sender.lose(Result("camera:0", None, Prediction(), LOST))
         sender.request()
         assert [message[1] for message in osc.take(4)] == [2, 2, -1, -1]
 

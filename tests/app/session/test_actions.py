@@ -17,7 +17,7 @@ from fewcam.app.session import commands, events
 from fewcam.core.errors import FewcamError
 from fewcam.core.events.arrivals import Arrivals
 from fewcam.core.project.actions import Actions
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.command import wait_for
 from helpers.data import need, photographs
 from helpers.keys import key_window

@@ -12,7 +12,8 @@ from PIL import Image
 from fewcam.app.session import commands, events
 from fewcam.app.session.jobs import importer
 from fewcam.core.errors import ProjectError
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.command import wait_for
 from helpers.data import plain
 from helpers.session import Client

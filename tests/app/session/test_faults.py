@@ -12,7 +12,8 @@ from fewcam.app.session.jobs import importer
 from fewcam.app.sources import source
 from fewcam.core.backbones.model import Model
 from fewcam.core.errors import Cancelled, ModelError, ProjectError
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.command import wait_for
 from helpers.data import PRODUCTS, class_folders, plain
 from helpers.session import stored_classes

@@ -2,7 +2,7 @@ import pytest
 
 from fewcam.app.session.launch import Flags, last_or_new_project
 from fewcam.app.session.preferences import Preferences, read_preferences, write_preferences
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 
 
 def start(*recent):

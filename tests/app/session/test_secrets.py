@@ -11,7 +11,8 @@ from fewcam.app.session import commands, events
 from fewcam.app.session.action_runner import consents
 from fewcam.app.session.preferences import Preferences, write_preferences
 from fewcam.core.project.actions import Actions
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.certificates import Certificate
 from helpers.command import wait_for
 from helpers.data import plain

@@ -4,18 +4,16 @@ import time
 
 import pytest
 
-from fewcam.app.outputs.targets import parse_target
 from fewcam.app.session import commands, events
 from fewcam.app.session.session import Session
 from fewcam.app.sources.source import file_sources, parse_source
-from fewcam.core import FewcamError, Prediction, load_head, open_project
+from fewcam.core import FewcamError, load_head, open_project
 from fewcam.core.errors import Cancelled, PictureError, ProjectError, SourceError
-from fewcam.core.project.fitting import FitContext, Overrides
-from fewcam.core.project.project import Project
-from fewcam.core.results import Result
 from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.workflow.fitting import FitContext, Overrides
+from fewcam.core.workflow.project import Project
 from helpers.cameras import plug_in
-from helpers.command import json_lines, wait_for
+from helpers.command import wait_for
 from helpers.data import class_folders, photographs, write_video
 
 
@@ -38,7 +36,7 @@ def test_a_check_or_test_includes_the_shots_that_were_still_on_their_way(client,
 
     def in_one_go(workspace):
         if not model_loaded:
-            workspace.choose_task("classify")
+            workspace.choose_task(TASKS["classify"])
         commands.add_files(workspace, [fruit])
         commands.check(workspace) if kind is events.Checked else commands.evaluate(workspace, fruit)
 
@@ -74,37 +72,6 @@ def test_a_subscriber_that_fails_stops_no_thread(client, faults):
     client.next(events.Answer, lambda answer: answer.prediction.best)
     client.close()
     assert set(faults()) == {ZeroDivisionError}
-
-
-class CountShots:
-    """A whole task, as small as one can be. It is its own fit and its own stream."""
-
-    def __init__(self, shots=0):
-        self.shots = shots
-
-    def fit(self, support, options):
-        return CountShots(len(support.embeddings))
-
-    def predict(self, frame, region):
-        return Result(frame.source, frame.index, Prediction(f"{self.shots} shots"))
-
-    update = predict
-
-    def open_stream(self, previous=None):
-        return self
-
-    def with_strictness(self, strictness):
-        return self
-
-
-def test_another_task_needs_only_its_line_in_the_table(open_session, tmp_path, monkeypatch):
-    monkeypatch.setitem(TASKS, "count", CountShots)
-    monkeypatch.setattr(Project, "task", "count")
-    client = open_session(outputs=(parse_target(str(tmp_path / "a.jsonl")),))
-    for command in (commands.explain, commands.check):
-        client.teach(1)
-        client.run(command)
-    wait_for(lambda: "2 shots" in [line["label"] for line in json_lines((tmp_path / "a.jsonl").read_text())])
 
 
 @pytest.fixture

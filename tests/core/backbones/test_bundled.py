@@ -7,14 +7,15 @@ import pytest
 
 from fewcam.core.backbones.catalogue import BUNDLED_FOLDER
 from fewcam.core.backbones.model import load_model
+from fewcam.core.benchmark.splits import load_split
 from fewcam.core.classifier.classifier import Classifier
-from fewcam.core.evaluation.splits import load_split
 from fewcam.core.heads.geometry import softmax, unit
 from fewcam.core.heads.ncm import NCM
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
-from fewcam.core.project.features import ShotFeatures
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.crop_features import CropFeatures
+from fewcam.core.workflow.project import Project
 from fewcam.trainer.recipe import load_recipe, recipe_from
 from helpers.command import fewcam
 from helpers.data import PRODUCTS, cifar_folders, class_folders, photographs
@@ -55,7 +56,7 @@ def test_a_project_answers_in_the_papers_order(tmp_path):
         for number, product in enumerate(("Banana", "Lime", "Garlic"), 1):
             project.add_shot(number, read_picture(photographs(product)[0])[:128, :128], Burst("key"))
         pictures = [project.picture(shot) for shot in sorted(project.contents().shot_ids)]
-        features = ShotFeatures(project, model, 1, pytest.fail)
+        features = CropFeatures(project, model, 1, pytest.fail)
         features.complete(silent)
         support = support_of(features)
     query = read_picture(photographs("Lime")[1])[:128, :128]

@@ -3,12 +3,12 @@ import pytest
 from PIL import Image, ImageDraw
 
 from fewcam.core import open_project
-from fewcam.core.passages.counter import PassageCounter
+from fewcam.core.events.passages import Passages
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
-from fewcam.core.project.fitting import FitContext, Overrides, fit
-from fewcam.core.project.project import Project
 from fewcam.core.results import Prediction, Result
+from fewcam.core.workflow.fitting import FitContext, Overrides, fit
+from fewcam.core.workflow.project import Project
 from helpers.belt import HEIGHT, WIDTH, Belt
 from helpers.command import fewcam, json_lines
 from helpers.data import photographs
@@ -28,11 +28,11 @@ def sorter(tmp_path_factory):
 
 def labels(path, frames, streaming=False):
     with Project(path) as project:
-        fitted, counter = fit(project, Overrides(), FitContext(pytest.fail)), PassageCounter()
-    stream, said = fitted.task.open_stream(), []
+        fitted = fit(project, Overrides(), FitContext(pytest.fail))
+    stream, counter, said = fitted.task.open_stream(), Passages(fitted.region), []
     for frame in frames:
         result = stream.update(frame, fitted.region) if streaming else Result("", frame.index, Prediction())
-        said += [each.prediction.label for each in counter.update(frame, fitted.region, result, fitted.task)]
+        said += [each.prediction.label for each in counter.update(frame, result, fitted.task)]
     return said
 
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from fewcam.core.errors import ProjectError
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.data import plain
 
 NUMBERS, SHADES = st.integers(1, 3), st.sampled_from([0, 80, 160])

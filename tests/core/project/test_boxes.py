@@ -4,7 +4,9 @@ import pytest
 
 from fewcam.core.boxes import Box
 from fewcam.core.errors import ProjectError, UsageError
-from fewcam.core.project.project import Burst, Project, SceneDraft
+from fewcam.core.project.file import Burst, SceneDraft
+from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.workflow.project import Project
 from helpers.data import plain
 from helpers.interface import RELEASE
 
@@ -14,7 +16,7 @@ FIRST, SECOND, REJECTED = Box(1, (0, 0, 0.5, 0.5)), Box(2, (0.5, 0.5, 1, 1)), Bo
 @pytest.fixture
 def project(tmp_path):
     with Project(tmp_path / "p.fewcam", write=True) as project:
-        project.choose_task("detect")
+        project.choose_task(TASKS["detect"])
         yield project
 
 
@@ -66,14 +68,14 @@ def test_a_project_with_shots_keeps_its_task_and_refuses_the_other_kind_of_shot(
     with Project(shutil.copyfile(RELEASE / "project.fewcam", tmp_path / "old.fewcam"), write=True) as old:
         before = old.contents()
         with pytest.raises(UsageError, match="Start a new project"):
-            old.choose_task("detect")
+            old.choose_task(TASKS["detect"])
         with pytest.raises(ProjectError, match="takes no boxes"):
             old.set_boxes(SceneDraft(plain(9)), [FIRST])
         assert old.contents() == before
 
 
 def test_a_project_that_inspects_has_only_good_and_faulty(project):
-    project.choose_task("inspect")
+    project.choose_task(TASKS["inspect"])
     for edit in (lambda: project.add_shot(3, plain(0), Burst("key")), lambda: project.rename_class(1, "ok")):
         with pytest.raises(ProjectError, match="two fixed classes"):
             edit()

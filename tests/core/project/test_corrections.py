@@ -5,10 +5,13 @@ import pytest
 
 from fewcam.core import open_project
 from fewcam.core.boxes import Box
-from fewcam.core.pictures.annotations.annotated import AnnotatedPicture, Annotation
+from fewcam.core.pictures.annotations.annotated import AnnotatedPicture
+from fewcam.core.pictures.annotations.entry import Annotation
 from fewcam.core.pictures.examples import Example
+from fewcam.core.project.file import Burst, SceneDraft
 from fewcam.core.project.importing import Import
-from fewcam.core.project.project import Burst, Project, SceneDraft
+from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.workflow.project import Project
 from helpers.data import photographs, plain
 
 LEFT, MIDDLE, RIGHT = (0, 0, 50, 50), (100, 100, 200, 200), (300, 0, 400, 50)
@@ -51,7 +54,7 @@ def shots_of(project):
     ],
 )
 def test_boxes_are_corrected_and_one_undo_takes_that_back(project, boxes, words):
-    project.choose_task("detect")
+    project.choose_task(TASKS["detect"])
     teach(project, scene(("date", LEFT), ("fig", MIDDLE)))
     assert teach(project, scene(*boxes)) == f"Added 0 shots. Corrected 1 picture: {words}."
     assert boxes_of(project) == set(boxes)
@@ -61,7 +64,7 @@ def test_boxes_are_corrected_and_one_undo_takes_that_back(project, boxes, words)
 
 
 def test_rounding_is_no_correction_and_not_this_stays_unless_a_box_takes_its_place(project):
-    project.choose_task("detect")
+    project.choose_task(TASKS["detect"])
     drawn = (1, LEFT), (None, MIDDLE), (None, RIGHT)
     project.set_boxes(SceneDraft(plain(9, 400, 400)), [Box(n, tuple(np.divide(at, 400))) for n, at in drawn])
     assert "Corrected" not in teach(project, scene(("Class 1", (1, 0, 50, 51))))
@@ -70,7 +73,7 @@ def test_rounding_is_no_correction_and_not_this_stays_unless_a_box_takes_its_pla
 
 
 def test_a_picture_that_comes_twice_in_one_import_gets_the_boxes_of_both(project):
-    project.choose_task("detect")
+    project.choose_task(TASKS["detect"])
     halves = scene(("date", LEFT)), scene(("fig", MIDDLE))
     assert "joined: 1 box of “fig” added" in teach(project, *halves)
     assert "Corrected" not in teach(project, *halves)
@@ -79,7 +82,7 @@ def test_a_picture_that_comes_twice_in_one_import_gets_the_boxes_of_both(project
 
 @pytest.mark.parametrize("task", ["classify", "inspect"])
 def test_a_shot_moves_to_the_class_that_it_is_now_given(project, task):
-    project.choose_task(task)
+    project.choose_task(TASKS[task])
     teach(project, Example("good", plain(0)), Example("good", plain(50)))
     before, words = shots_of(project), teach(project, Example("faulty", plain(50)), Example("faulty", plain(99)))
     assert words == "Added 1 shot. Corrected 1 picture: 1 shot from “good” to “faulty”."

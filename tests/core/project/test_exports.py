@@ -14,8 +14,9 @@ from fewcam.core.backbones.runtimes.engines import PLAIN
 from fewcam.core.errors import ProjectError
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.exports.folder import write_classes
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
 from fewcam.core.text import as_file_name, from_file_name
+from fewcam.core.workflow.project import Project
 from helpers.data import PRODUCTS, class_folders, photographs, plain
 from helpers.exported import exported_answers, session_of
 

@@ -13,9 +13,10 @@ from fewcam.core.errors import ProjectError
 from fewcam.core.pictures.examples import Example
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project import contents, database
+from fewcam.core.project.file import Burst
 from fewcam.core.project.importing import Import
 from fewcam.core.project.migrations import MIGRATIONS
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.workflow.project import Project
 from helpers import killing
 from helpers.command import json_lines
 from helpers.data import photographs, plain
@@ -102,7 +103,8 @@ def test_a_full_disk_refuses_the_shot_keeps_the_rest_and_takes_more_once_there_i
 def test_a_read_only_project_can_be_read_and_says_why_it_cannot_be_written(path):
     script = """if 1:
         import os, sys, pathlib
-        from fewcam.core.project.project import Project, ProjectError
+        from fewcam.core.errors import ProjectError
+        from fewcam.core.workflow.project import Project
         os.chdir(sys.argv[1])
         Project(pathlib.Path("p.fewcam")).close()  # Whatever this imports is out of reach after the chroot.
         if os.geteuid() == 0:

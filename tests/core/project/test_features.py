@@ -8,9 +8,10 @@ from fewcam.core.classifier.classifier import Classifier
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
-from fewcam.core.project.features import ShotFeatures
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
 from fewcam.core.tasks.classify.support_builder import SupportBuilder
+from fewcam.core.workflow.crop_features import CropFeatures
+from fewcam.core.workflow.project import Project
 from helpers.data import photographs
 from helpers.features import support_of
 
@@ -31,7 +32,7 @@ def learn(project, model, crops, skip=pytest.fail):
         embedded.extend(box for _, boxes in cuts for box in boxes)
         return model.runtime.embed(cuts)
 
-    features = ShotFeatures(project, replace(model, runtime=SimpleNamespace(embed=embed)), crops, skip)
+    features = CropFeatures(project, replace(model, runtime=SimpleNamespace(embed=embed)), crops, skip)
     embedded.clear()
     features.complete(silent)
     return support_of(features), len(embedded)
@@ -59,7 +60,7 @@ def test_an_empty_class_and_a_damaged_shot_are_left_out(project, fast_model):
     skipped = []
     assert learn(project, fast_model, 1, skipped.append)[0].names == ("Lime",)
     assert "A shot of “Banana” is left out" in str(skipped[0])
-    assert "want of shots: “Class 3”" in project.contents().shortcoming
+    assert "want of shots: “Class 3”" in project.task.shortcoming(project.contents())
 
 
 def test_adopted_shots_change_no_answer_until_every_class_has_one(project, fast_model):
@@ -81,7 +82,7 @@ def test_adopted_shots_change_no_answer_until_every_class_has_one(project, fast_
 
 def test_a_large_projects_running_sums_give_what_a_fresh_fit_does(project, fast_model, monkeypatch):
     monkeypatch.setattr("fewcam.core.tasks.classify.support_builder.MIN_ROWS", 0)
-    features = ShotFeatures(project, fast_model, 2, pytest.fail)
+    features = CropFeatures(project, fast_model, 2, pytest.fail)
     builder = SupportBuilder(fast_model.extractor(2))
     queries = fast_model.embed(read_picture(photographs("Lime")[9]), range(4)).views
     edits = [

@@ -3,7 +3,7 @@ import pytest
 from PIL import Image
 
 from fewcam.core import FewcamError, open_project
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.data import photographs, write_turned
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from fewcam.core.errors import ProjectError
 from fewcam.core.project import migrations
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.project import Project
 from helpers.interface import RELEASE
 
 NOTES = "CREATE TABLE notes (text); INSERT INTO notes SELECT name FROM classes"

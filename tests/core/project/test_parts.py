@@ -2,8 +2,8 @@ import pytest
 from PIL import Image
 
 from fewcam.core.errors import InputNote
-from fewcam.core.project.contents import FAULTY, GOOD, verdict_of
-from fewcam.core.project.parts import examples_of_parts
+from fewcam.core.tasks.inspect.folders import examples_of_parts
+from fewcam.core.tasks.inspect.verdicts import FAULTY, GOOD, verdict_of
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,8 @@ import pytest
 
 from fewcam.core.errors import ProjectError
 from fewcam.core.pictures.region import Region
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
+from fewcam.core.workflow.project import Project
 from helpers.data import plain
 
 

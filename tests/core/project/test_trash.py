@@ -9,7 +9,9 @@ import pytest
 
 from fewcam.core.boxes import Box
 from fewcam.core.project.actions import Actions
-from fewcam.core.project.project import Burst, Project, SceneDraft
+from fewcam.core.project.file import Burst, SceneDraft
+from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.workflow.project import Project
 from helpers.data import plain
 
 BOX = Box(1, (0, 0, 0.5, 0.5))
@@ -48,7 +50,7 @@ def rows(project):
 @pytest.mark.parametrize("task", ["classify", "detect"])
 @pytest.mark.parametrize("way", ["shots", "class", "clear", "undo"])
 def test_a_removed_picture_leaves_the_file_at_once_and_comes_back_whole(project, task, way):
-    project.choose_task(task)
+    project.choose_task(TASKS[task])
     project.add_shot(1, noise(0), Burst("key")) if task == "classify" else project.set_boxes(
         SceneDraft(noise(0)), [BOX]
     )

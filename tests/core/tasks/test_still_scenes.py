@@ -8,8 +8,8 @@ from fewcam.core.backbones.runtimes.cpu_runtime import CpuRuntime
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
-from fewcam.core.project.fitting import FitContext, Overrides, fit
-from fewcam.core.project.project import Project
+from fewcam.core.workflow.fitting import FitContext, Overrides, fit
+from fewcam.core.workflow.project import Project
 from helpers.data import photographs
 from helpers.scenes import part, scene
 

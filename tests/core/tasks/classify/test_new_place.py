@@ -6,9 +6,10 @@ import pytest
 
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
-from fewcam.core.project.fitting import FitContext, Overrides, fit
-from fewcam.core.project.project import Burst, Project
+from fewcam.core.project.file import Burst
 from fewcam.core.tasks.classify.new_place import ADAPTED, NEW_PLACE
+from fewcam.core.workflow.fitting import FitContext, Overrides, fit
+from fewcam.core.workflow.project import Project
 from helpers.data import in_a_place, photographs
 
 THINGS = ("Banana", "Garlic", "Oatly-Oat-Milk")

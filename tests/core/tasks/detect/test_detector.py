@@ -11,9 +11,10 @@ from fewcam.core import open_project
 from fewcam.core.boxes import Box
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
-from fewcam.core.project.fitting import FitContext, Overrides, fit
-from fewcam.core.project.project import Project, SceneDraft
+from fewcam.core.project.file import SceneDraft
 from fewcam.core.tasks.detect.augmentations import AUGMENTATIONS, _turned, turned_corners
+from fewcam.core.workflow.fitting import FitContext, Overrides, fit
+from fewcam.core.workflow.project import Project
 from helpers.scenes import SIZE, lay, overlap, scene, table
 
 
@@ -89,15 +90,14 @@ def test_boxes_turn_with_their_picture(copy):
 
 
 def test_objects_keep_their_numbers_through_a_gap_and_are_counted_once_in_each_direction(fruit_project):
-    with Project(fruit_project) as project:
-        stream = fit(project, Overrides(line=(0.5, 0, 0.5, 1)), FitContext(pytest.fail)).task.open_stream()
+    stream = open_project(fruit_project, line=(50, 0, 50, 100)).stream()
     tracks = {"lime": set(), "tomato": set()}
     for index, left in enumerate([20, 90, 160, 255, 265, 255, 265, 330, 400, 470]):
         picture = table(index)
         lay(picture, "Lime", 3, (left, 40, 120, 120))
         if index not in (2, 3):
             lay(picture, "Vine-Tomato", 3, (500 - 50 * index, 300, 120, 120))
-        answer = stream.update(Frame(np.asarray(picture), "belt", index, 0.2), Region(sides=(1, 1))).prediction
+        answer = stream.update(picture, time=0.2 * index)
         for found in answer.objects:
             tracks[found.label].add(found.track)
     assert sorted(map(sorted, tracks.values())) == [[1], [2]]

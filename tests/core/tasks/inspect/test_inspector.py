@@ -6,10 +6,13 @@ import pytest
 from PIL import ImageEnhance
 
 from fewcam.core import open_project
-from fewcam.core.project.fitting import FitContext, Overrides, fit
-from fewcam.core.project.project import Burst, Project
-from fewcam.core.tasks.inspect import bank, task
+from fewcam.core.project.file import Burst
+from fewcam.core.tasks import task
+from fewcam.core.tasks.catalogue import TASKS
+from fewcam.core.tasks.inspect import bank
 from fewcam.core.tasks.inspect.threshold import threshold_of
+from fewcam.core.workflow.fitting import FitContext, Overrides, fit
+from fewcam.core.workflow.project import Project
 from helpers.scenes import lay, overlap, part, table
 
 
@@ -68,7 +71,7 @@ def test_a_false_alarm_taught_as_good_passes_and_other_faults_are_still_caught(
 
 def test_one_held_key_works_and_says_that_the_threshold_needs_more_parts(tmp_path):
     with Project(tmp_path / "p.fewcam", write=True) as project:
-        project.choose_task("inspect")
+        project.choose_task(TASKS["inspect"])
         burst = Burst("key")
         for seed in range(3):
             project.add_shot(1, np.asarray(part(seed)[0]), burst)
