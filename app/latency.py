@@ -17,9 +17,9 @@ from ..core.backbones.crops import Cuts, crop_box
 from ..core.backbones.model import Model, Runtime, prepare
 from ..core.backbones.runtimes.cpu_runtime import usable_cores
 from ..core.backbones.runtimes.engines import has_openvino
-from ..core.backbones.runtimes.libraries import GET_PYTORCH
 from ..core.classifier.familiarity import DEFAULT_STRICTNESS
 from ..core.heads.geometry import unit
+from ..core.libraries import GET_PYTORCH
 from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
 from ..core.progress import Progress, Report

@@ -49,7 +49,7 @@ def log_fault(error: BaseException) -> str:
     """Keeps the traceback of an error that fewcam did not expect. Returns what to tell the user."""
     import platform
 
-    from ..core.backbones.runtimes.libraries import installed
+    from ..core.libraries import installed
 
     system = f"fewcam {installed('fewcam')}, Python {platform.python_version()}, {platform.platform()}"
     logger.error("Unexpected error in %s", system, exc_info=error)

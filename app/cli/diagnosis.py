@@ -14,9 +14,9 @@ from ...core.backbones.runtimes import devices
 from ...core.backbones.runtimes.autotune import chosen_engine
 from ...core.backbones.runtimes.cpu_runtime import usable_cores
 from ...core.backbones.runtimes.engines import import_onnxruntime
-from ...core.backbones.runtimes.libraries import GET_PYTORCH, has_pytorch, installed, pip_command
 from ...core.backbones.weights.cache import cache_folder, onnx_path, packed_folder
 from ...core.backbones.weights.hand_weights import converted_paths
+from ...core.libraries import GET_PYTORCH, has_pytorch, installed, pip_command
 from ...core.progress import Report
 from ..log import log_path
 from . import qt_needs

@@ -95,7 +95,7 @@ def _check_project(path: Path) -> None:
 def _load_runtimes(device: str) -> None:
     """On Windows, either runtime fails to load its DLLs if it is imported after Qt."""
     from ...core.backbones.runtimes.engines import import_onnxruntime
-    from ...core.backbones.runtimes.libraries import has_pytorch
+    from ...core.libraries import has_pytorch
 
     import_onnxruntime()
     if sys.platform == "win32" and device != "cpu" and shutil.which("nvidia-smi") and has_pytorch():

@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from ...core.backbones.runtimes.libraries import require_pytorch
+from ...core.libraries import require_pytorch
 from ...core.progress import silent
 from .console import Skipped, one_line, progress_display, say
 from .options import PATH, device_option, split_option

@@ -3,8 +3,8 @@
 import sys
 from dataclasses import dataclass
 
-from ...core.backbones.runtimes.libraries import pip_command
 from ...core.errors import SourceError
+from ...core.libraries import pip_command
 from ...core.pictures.opencv import cv2
 
 BACKENDS = {"win32": (cv2.CAP_DSHOW, cv2.CAP_MSMF), "darwin": (cv2.CAP_AVFOUNDATION,)}

@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from ..backbones.model import load_model
-from ..backbones.runtimes.libraries import installed
 from ..errors import FewcamError, UsageError
 from ..heads.base import BaseHead
+from ..libraries import installed
 from ..pictures.folders import Skip
 from ..progress import Progress, Report
 from .evaluator import Result, evaluate

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Features, Indexes, Views
-from ..backbones.runtimes.libraries import require_pytorch
 from ..errors import DataError
 from ..files import replacing
+from ..libraries import require_pytorch
 from ..pictures.names import class_name
 from .feature_set import FeatureSet
 

@@ -5,8 +5,8 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-from ..backbones.runtimes.libraries import require_pytorch
 from ..errors import DataError
+from ..libraries import require_pytorch
 from ..progress import Progress, Report
 from .samples import PictureInMemory, PictureSet, Sample
 

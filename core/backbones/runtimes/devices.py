@@ -12,10 +12,10 @@ from pathlib import Path
 
 from ...errors import ModelError
 from ...files import replacing
+from ...libraries import GET_PYTORCH, cuda_pytorch_command, has_pytorch, installed, require_pytorch
 from ...progress import Progress, Report
 from ..weights.cache import cache_folder
 from ..weights.child_process import NO_CONSOLE, run_in_child
-from .libraries import GET_PYTORCH, cuda_pytorch_command, has_pytorch, installed, require_pytorch
 
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/nvhost-gpu", "/dev/nvgpu", "/dev/dxg", "/dev/kfd")
 """Linux has one of these with a driver for NVIDIA's cards, a Jetson, WSL or AMD's ROCm."""

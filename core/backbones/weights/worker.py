@@ -13,10 +13,10 @@ from typing import Any
 from filelock import FileLock
 
 from ...errors import DownloadError, FewcamError
+from ...libraries import require_pytorch
 from ...progress import Progress, Report
 from ..backbone import Backbone
 from ..runtimes.autotune import autotune, chosen_engine
-from ..runtimes.libraries import require_pytorch
 from . import cache, packed
 
 HEARTBEAT_SECONDS = 0.1

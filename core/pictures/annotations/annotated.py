@@ -11,6 +11,8 @@ from ...arrays import Picture
 from ...boxes import Box, areas, clipped, corners_of, overlaps
 from ...errors import InputNote, PictureError
 from ...text import counted
+from ...boxes import Box, areas, clipped, corners_of, iou
+from ...errors import PictureError
 from ..archives import Member
 from ..examples import Example
 from ..folders import Skip
@@ -96,6 +98,6 @@ def _repeated(annotation: Annotation, box: Box[str], kept: Sequence[tuple[Annota
     """The annotation in another file that marks the same object, with the same label if there is such a one."""
     if not (others := [pair for pair in kept if pair[0].source != annotation.source]):
         return None
-    ious = overlaps(corners_of([box]), corners_of([other for _, other in others]))[0]
+    ious = iou(corners_of([box]), corners_of([other for _, other in others]))[0]
     same = [other for (other, _), iou in zip(others, ious, strict=True) if iou > SAME_OBJECT_IOU]
     return max(same, key=lambda other: other.label == annotation.label, default=None)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...backbones.runtimes.libraries import pip_command
 from ...errors import InputNote, PictureError
+from ...libraries import pip_command
 from ...text import counted
 from ..folders import Skip
 from .labels import LABEL_COLUMNS

@@ -4,7 +4,7 @@ import sys
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
 
-from ...errors import ModelError
+from .errors import ModelError
 
 GET_PYTORCH = "To get it, run `python start.py --full` in fewcam's source folder."
 
