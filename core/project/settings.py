@@ -46,7 +46,10 @@ class Settings:
     def from_rows(rows: Mapping[str, str]) -> "Settings":
         """Raises ValueError for a value that fewcam would not have written."""
         try:
-            return TypeAdapter(Settings).validate_json(json.dumps({name: json.loads(rows[name]) for name in rows}))
+            return _SCHEMA.validate_json(json.dumps({name: json.loads(rows[name]) for name in rows}))
         except ValidationError as error:
             name = str(error.errors()[0]["loc"][0])
             raise ValueError(f"the setting {name} is {rows.get(name)}") from error
+
+
+_SCHEMA = TypeAdapter(Settings)

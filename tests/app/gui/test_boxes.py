@@ -147,7 +147,7 @@ def test_a_false_alarm_is_put_right_with_one_key(open_window, tag_project, tmp_p
     ui.press("1")
     ui.next(events.Answer, lambda answer: answer.prediction.label == "good")
     ui.press("3")
-    ui.notice("two fixed classes")
+    ui.notice("has fixed classes")
     QTest.keyClick(ui.window.preview, Qt.Key.Key_Delete)
     ui.settle()
     assert ui.classes == {"good": 9, "faulty": 0}

@@ -218,7 +218,7 @@ def test_a_head_file_answers_beside_the_others_and_is_never_stored(open_window, 
     showing(ui, "demo")
     ui.press("1", "2")
     answer = ui.next(events.Answer, lambda answer: len(answer.prediction.scores) == 2)
-    assert (answer.result.head, ui.settings.head) == ("my_head.py", "fusion")
+    assert (answer.prediction is answer.result.workings.predictions["my_head.py"], ui.settings.head) == (True, "fusion")
     assert ui.window.heads.tiles["my_head.py"].prediction.best
     ui.press("H")
     assert (

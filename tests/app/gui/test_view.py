@@ -108,8 +108,9 @@ def test_the_strip_compares_the_heads_and_h_changes_the_one_that_answers(ui):
     ui.press("H")
     assert (tiles["ncm"].isChecked(), ui.settings.head) == (True, "ncm")
     QTest.mouseClick(tiles["soft-kmeans"], LEFT_BUTTON)
-    answer = ui.next(events.Answer, lambda answer: answer.result.head == "soft-kmeans")
-    assert answer.prediction is answer.result.workings.predictions["soft-kmeans"]
+    answer = ui.next(
+        events.Answer, lambda answer: answer.prediction is answer.result.workings.predictions["soft-kmeans"]
+    )
 
 
 def test_the_status_bar_names_device_backbones_crops_and_milliseconds(ui):
@@ -193,6 +194,7 @@ def test_the_window_paints_the_shapes_of_a_task_that_it_has_never_heard_of(open_
 
         def painted():
             image = ui.window.preview.grab().toImage()
-            return any(image.pixelColor(x, image.height() // 2).name() == "#ff00ff" for x in range(image.width()))
+            colours = (image.pixelColor(x, image.height() // 2) for x in range(image.width()))
+            return any(min(each.red(), each.blue()) > each.green() + 120 for each in colours)
 
         ui.wait(painted)

@@ -77,6 +77,6 @@ def test_a_project_with_shots_keeps_its_task_and_refuses_the_other_kind_of_shot(
 def test_a_project_that_inspects_has_only_good_and_faulty(project):
     project.choose_task(TASKS["inspect"])
     for edit in (lambda: project.add_shot(3, plain(0), Burst("key")), lambda: project.rename_class(1, "ok")):
-        with pytest.raises(ProjectError, match="two fixed classes"):
+        with pytest.raises(ProjectError, match="has fixed classes"):
             edit()
     assert (stored(project)[1], project.contents().shot_ids) == ({"good": 0, "faulty": 0}, [])

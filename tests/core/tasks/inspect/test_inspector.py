@@ -7,9 +7,8 @@ from PIL import ImageEnhance
 
 from fewcam.core import open_project
 from fewcam.core.project.file import Burst
-from fewcam.core.tasks import task
 from fewcam.core.tasks.catalogue import TASKS
-from fewcam.core.tasks.inspect import bank
+from fewcam.core.tasks.inspect import bank, learner
 from fewcam.core.tasks.inspect.threshold import threshold_of
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
 from fewcam.core.workflow.project import Project
@@ -63,7 +62,7 @@ def test_a_false_alarm_taught_as_good_passes_and_other_faults_are_still_caught(
     tag_project, tmp_path, monkeypatch, base_shots
 ):
     """Also in a project that has more shots than its bank takes whole."""
-    monkeypatch.setattr(task, "BASE_SHOTS", base_shots)
+    monkeypatch.setattr(learner, "BASE_SHOTS", base_shots)
     project, odd = open_project(shutil.copy(tag_project, tmp_path)), part(30, "stain")[0]
     project.teach("good", odd)
     assert [project.predict(picture).label for picture in (odd, part(31, "missing")[0])] == ["good", "faulty"]
@@ -81,7 +80,7 @@ def test_one_held_key_works_and_says_that_the_threshold_needs_more_parts(tmp_pat
 
 def test_the_bank_does_not_grow_past_its_capacity(tag_project, monkeypatch):
     for name, value in (("BASE_SHOTS", 3), ("CAPACITY", 1000), ("NOVEL_ROOM", 200)):
-        monkeypatch.setattr(task, name, value)
+        monkeypatch.setattr(learner, name, value)
     with Project(tag_project) as project:
         fitted = fit(project, Overrides(), FitContext(pytest.fail))
         good, faulty = fitted.contents.classes
