@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test lint resolve measure gpu-check bundle bundle-cuda weights gpu-weights libraries weights-for-tests
+.PHONY: run test check lint resolve measure gpu-check bundle bundle-cuda weights gpu-weights libraries weights-for-tests
 
 # Arguments go in ARGS, as in: make run ARGS="--source demo"
 run: libraries
@@ -10,6 +10,13 @@ run: libraries
 
 test: libraries $(INSTALLED) weights-for-tests
 	$(BIN)/pytest $(ARGS)
+
+# The quick tests: the heads, the readers, the project file, and a toy task from end to end.
+QUICK = tests/core/heads tests/core/data tests/core/tasks/classify tests/core/tasks/test_still_scenes.py \
+	$(addprefix tests/core/project/test_,$(addsuffix .py,boxes corrections features library migrations project)) \
+	tests/app/cli tests/app/outputs/test_targets.py tests/app/session/test_session.py tests/e2e/test_toy_task.py
+check: $(INSTALLED)
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 $(QUICK) $(ARGS)
 
 # Google's own wheel holds the same hand networks as its site. It is not installed, since it brings a second OpenCV.
 weights-for-tests: .venv/weights/hand_landmark_full.tflite

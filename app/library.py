@@ -17,11 +17,11 @@ from ..core.arrays import Picture
 from ..core.backbones.catalogue import parse_model
 from ..core.backbones.crops import MAX_CROPS
 from ..core.boxes import line_of_percentages
+from ..core.data.annotations.annotated import AnnotatedPicture
+from ..core.data.annotations.entry import Annotation
+from ..core.data.examples import Example
 from ..core.errors import InputNote, PictureError, UsageError
 from ..core.heads.catalogue import parse_head
-from ..core.pictures.annotations.annotated import AnnotatedPicture
-from ..core.pictures.annotations.entry import Annotation
-from ..core.pictures.examples import Example
 from ..core.pictures.folders import Skip
 from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region

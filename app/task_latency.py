@@ -10,10 +10,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from ..core.backbones.catalogue import HANDS
+from ..core.data.annotations.annotated import AnnotatedPicture
+from ..core.data.annotations.entry import Annotation
+from ..core.data.examples import Example
 from ..core.errors import DownloadError
-from ..core.pictures.annotations.annotated import AnnotatedPicture
-from ..core.pictures.annotations.entry import Annotation
-from ..core.pictures.examples import Example
 from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
 from ..core.progress import Progress

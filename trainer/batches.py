@@ -11,8 +11,8 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from ..core.arrays import Indexes
+from ..core.data.samples import Sample
 from ..core.errors import PictureError
-from ..core.pictures.samples import Sample
 from .corpus import Part, stretched
 
 

@@ -4,9 +4,9 @@ import random
 from dataclasses import dataclass
 
 from ..core.benchmark.splits import SPLITS, Split, load_split
+from ..core.data.data_sets import Classes
+from ..core.data.samples import PictureSet
 from ..core.errors import DataError
-from ..core.pictures.data_sets import Classes
-from ..core.pictures.samples import PictureSet
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,10 @@ from torch import Tensor
 
 from ..core.arrays import Indexes, Picture
 from ..core.backbones.crops import centred_square
+from ..core.data.data_sets import Classes
+from ..core.data.samples import PictureFile, Sample
 from ..core.errors import DataError, PictureError
-from ..core.pictures.data_sets import Classes
 from ..core.pictures.folders import Skip
-from ..core.pictures.samples import PictureFile, Sample
 from ..core.progress import Progress, Report
 from ..core.text import listed
 from .class_split import ClassSplit

@@ -9,9 +9,9 @@ import numpy as np
 from ..arrays import Features, Views
 from ..backbones.cropping import Cropping
 from ..backbones.model import Model
+from ..data.samples import Sample
 from ..errors import DataError, PictureError
 from ..pictures.folders import Skip
-from ..pictures.samples import Sample
 from ..progress import Progress, Report
 from .feature_cache import FeatureCache, feature_cache, feature_key
 from .feature_set import FeatureSet

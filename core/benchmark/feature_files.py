@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Features, Indexes, Views
+from ..data.names import class_name
 from ..errors import DataError
 from ..files import replacing
 from ..libraries import require_pytorch
-from ..pictures.names import class_name
 from .feature_set import FeatureSet
 
 FORMAT_VERSION = 1

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from ..backbones.weights.cache import cache_folder
+from ..data.cifar import is_cifar, read_cifar
+from ..data.data_sets import Classes, read_data_set
+from ..data.samples import PictureSet
 from ..errors import DataError
-from ..pictures.cifar import is_cifar, read_cifar
-from ..pictures.data_sets import Classes, read_data_set
 from ..pictures.folders import PICTURE_SUFFIXES, VIDEO_SUFFIXES, Skip
-from ..pictures.samples import PictureSet
 from ..progress import Report
 from ..project.file import ProjectFile
 from ..project.samples import shots_of

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.samples import Sample
 from ..errors import PictureError
 from ..heads.base import BaseHead
-from ..pictures.samples import Sample
 from ..pictures.stills import encode_thumbnail
 from .evaluator import evaluate
 from .feature_set import FeatureSet

@@ -8,8 +8,8 @@ from importlib.resources import files
 from pathlib import Path
 
 from ... import assets
+from ..data.names import PART_NAMES, class_name
 from ..errors import DataError, UsageError
-from ..pictures.names import PART_NAMES, class_name
 from ..text import listed
 
 SPLITS = ("cifar-fs", "fc100", "mini-imagenet", "tiered-imagenet", "cub-chen", "cub-feat")

@@ -7,11 +7,11 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 
 from ..boxes import Box
+from ..data.annotations.annotated import AnnotatedPicture
+from ..data.examples import Example
+from ..data.names import class_name
 from ..errors import InputNote, PictureError, ProjectError
-from ..pictures.annotations.annotated import AnnotatedPicture
-from ..pictures.examples import Example
 from ..pictures.folders import Skip
-from ..pictures.names import class_name
 from ..pictures.region import Region
 from ..pictures.stills import shot_digest
 from ..progress import Progress

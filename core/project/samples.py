@@ -4,8 +4,8 @@ import hashlib
 from dataclasses import dataclass
 
 from ..arrays import Picture
+from ..data.samples import PictureSet
 from ..errors import PictureError
-from ..pictures.samples import PictureSet
 from .file import ProjectFile
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..backbones.backbone import Backbone
+from ..data.annotations.annotated import AnnotatedPicture
+from ..data.examples import Example, examples_of_class, examples_of_class_folders, examples_to_evaluate
 from ..errors import UsageError
 from ..heads.base import BaseHead
-from ..pictures.annotations.annotated import AnnotatedPicture
-from ..pictures.examples import Example, examples_of_class, examples_of_class_folders, examples_to_evaluate
 from ..pictures.folders import Skip
 from ..pictures.frame import Frame
 from ..pictures.region import Region

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..backbones.model import Model, load_first_model, load_model
 from ..boxes import Corners
+from ..data.annotations.annotated import AnnotatedPicture
+from ..data.examples import Example
 from ..errors import UsageError
 from ..heads.base import BaseHead
 from ..heads.catalogue import load_head, parse_head
-from ..pictures.annotations.annotated import AnnotatedPicture
-from ..pictures.examples import Example
 from ..pictures.folders import Skip
 from ..pictures.region import Region
 from ..progress import Report, silent

@@ -11,8 +11,8 @@ from ..tasks.task import Task
 
 
 class Project(ProjectFile):
-    def __init__(self, path: Path, *, write: bool = False) -> None:
-        super().__init__(path, write=write)
+    def __init__(self, path: Path, *, write: bool = False, snapshot: bool = False) -> None:
+        super().__init__(path, write=write, snapshot=snapshot)
         if self.settings.task not in TASKS:
             self.close()
             raise ProjectError(f"{path} has the task “{self.settings.task}”, which needs a newer fewcam.")

@@ -19,7 +19,7 @@ import psutil
 from PIL import Image, ImageOps
 
 from fewcam.core import open_project
-from fewcam.core.pictures.annotations.data_set import annotated_pictures
+from fewcam.core.data.annotations.data_set import annotated_pictures
 from fewcam.core.pictures.opencv import cv2
 from fewcam.core.pictures.video import video_frames
 from fewcam.core.progress import finish, silent

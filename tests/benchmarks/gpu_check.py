@@ -29,8 +29,8 @@ from fewcam.core.backbones.networks.resnet12 import ResNet12
 from fewcam.core.backbones.runtimes.cuda_graphs import Replayed
 from fewcam.core.backbones.runtimes.torch_runtime import TorchRuntime
 from fewcam.core.backbones.weights.cache import Fetched, write_fetched
+from fewcam.core.data.data_sets import read_data_set
 from fewcam.core.heads.geometry import unit
-from fewcam.core.pictures.data_sets import read_data_set
 from fewcam.core.progress import silent
 from fewcam.core.tasks.catalogue import TASKS
 from fewcam.core.workflow.fitting import FitContext

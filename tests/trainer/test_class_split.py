@@ -1,8 +1,8 @@
 import pytest
 
 from fewcam.core.benchmark.splits import load_split
+from fewcam.core.data.samples import PictureSet
 from fewcam.core.errors import DataError
-from fewcam.core.pictures.samples import PictureSet
 from fewcam.trainer.class_split import split_classes
 
 CIFAR_FS = load_split("cifar-fs")

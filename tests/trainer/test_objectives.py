@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 import torch
 
-from fewcam.core.pictures.data_sets import read_data_set
+from fewcam.core.data.data_sets import read_data_set
 from fewcam.core.progress import silent
 from fewcam.trainer.augment import Augment
 from fewcam.trainer.class_split import ClassSplit

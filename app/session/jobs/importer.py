@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from ....core.data.examples import Example, examples_of_class, examples_of_class_folders, names_its_classes
 from ....core.errors import Cancelled, InputNote, PictureError
-from ....core.pictures.examples import Example, examples_of_class, examples_of_class_folders, names_its_classes
 from ....core.pictures.folders import Skip, is_archive
 from ....core.progress import Progress
 from ....core.project.importing import Import

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ...data.examples import Example
 from ...errors import DataError, PictureError
-from ...pictures.examples import Example
 from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ...pictures.stills import encode_thumbnail

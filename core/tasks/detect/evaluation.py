@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...boxes import Box, areas, as_corners, corners_of, intersections, iou
+from ...data.annotations.annotated import MIN_INSIDE, AnnotatedPicture
 from ...drawing import with_outlines
 from ...errors import DataError, PictureError
-from ...pictures.annotations.annotated import MIN_INSIDE, AnnotatedPicture
 from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ...pictures.stills import encode_preview

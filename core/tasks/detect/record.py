@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ...backbones.catalogue import patch_backbone
-from ...pictures.annotations.data_set import annotated_pictures, implies_detection
+from ...data.annotations.data_set import annotated_pictures, implies_detection
 from ...pictures.region import Region
 from ...project.contents import Rules
 from ..task import Task

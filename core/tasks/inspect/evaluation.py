@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...data.examples import Example
 from ...drawing import annotated
 from ...errors import DataError, PictureError
-from ...pictures.examples import Example
 from ...pictures.frame import Frame
 from ...pictures.region import Region
 from ...pictures.stills import encode_preview

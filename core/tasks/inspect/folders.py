@@ -5,12 +5,12 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from ...data.examples import Example, listing_of
+from ...data.layouts.derived import without_derived
+from ...data.layouts.listing import Parts
+from ...data.layouts.splits import split_of
 from ...errors import InputNote, PictureError, UsageError
-from ...pictures.examples import Example, listing_of
 from ...pictures.folders import Skip, note_passed_over
-from ...pictures.layouts.derived import without_derived
-from ...pictures.layouts.listing import Parts
-from ...pictures.layouts.splits import split_of
 from ...text import counted, listed
 from .verdicts import FAULTY, GOOD, verdict_of
 

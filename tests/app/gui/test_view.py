@@ -108,9 +108,7 @@ def test_the_strip_compares_the_heads_and_h_changes_the_one_that_answers(ui):
     ui.press("H")
     assert (tiles["ncm"].isChecked(), ui.settings.head) == (True, "ncm")
     QTest.mouseClick(tiles["soft-kmeans"], LEFT_BUTTON)
-    answer = ui.next(
-        events.Answer, lambda answer: answer.prediction is answer.result.workings.predictions["soft-kmeans"]
-    )
+    ui.next(events.Answer, lambda answer: answer.prediction is answer.result.workings.predictions["soft-kmeans"])
 
 
 def test_the_status_bar_names_device_backbones_crops_and_milliseconds(ui):

@@ -9,8 +9,8 @@ from PIL import Image
 
 from fewcam.core.backbones.cropping import Cropping
 from fewcam.core.benchmark.extraction import extract
+from fewcam.core.data.data_sets import read_data_set
 from fewcam.core.errors import Cancelled, DataError
-from fewcam.core.pictures.data_sets import read_data_set
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
 from helpers.data import class_folders

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 
-from fewcam.core.pictures.examples import examples_of_class_folders
+from fewcam.core.data.examples import examples_of_class_folders
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
 

@@ -5,9 +5,9 @@ import pytest
 
 from fewcam.core import open_project
 from fewcam.core.boxes import Box
-from fewcam.core.pictures.annotations.annotated import AnnotatedPicture
-from fewcam.core.pictures.annotations.entry import Annotation
-from fewcam.core.pictures.examples import Example
+from fewcam.core.data.annotations.annotated import AnnotatedPicture
+from fewcam.core.data.annotations.entry import Annotation
+from fewcam.core.data.examples import Example
 from fewcam.core.project.file import Burst, SceneDraft
 from fewcam.core.project.importing import Import
 from fewcam.core.tasks.catalogue import TASKS

@@ -9,8 +9,8 @@ from contextlib import closing
 
 import pytest
 
+from fewcam.core.data.examples import Example
 from fewcam.core.errors import ProjectError
-from fewcam.core.pictures.examples import Example
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project import contents, database
 from fewcam.core.project.file import Burst

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from ...errors import InputNote, PictureError
+from ...pictures.folders import Skip
 from ...text import counted, from_file_name, listed
 from ..annotations.files import FORMAT_NAMES, unread_messages
 from ..annotations.pairing import Paired, boxes_are_the_labels, lost_messages, paired
-from ..folders import Skip
 from .index import PictureIndex
 from .labels import MORE_CELLS, Row, labelled_rows
 from .listing import File, Listing, Parts

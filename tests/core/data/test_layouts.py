@@ -5,8 +5,8 @@ import pyarrow
 import pyarrow.parquet
 import pytest
 
+from fewcam.core.data.examples import examples_of_class_folders, examples_to_evaluate
 from fewcam.core.errors import InputNote
-from fewcam.core.pictures.examples import examples_of_class_folders, examples_to_evaluate
 from fewcam.core.pictures.region import Region
 from helpers.data import photographs
 

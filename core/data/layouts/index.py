@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from urllib.parse import unquote
 
-from ..folders import EXAMPLE_SUFFIXES
+from ...pictures.folders import EXAMPLE_SUFFIXES
 from ..names import class_name
 from .derived import is_preview_folder
 from .listing import Parts

@@ -6,10 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from ...errors import InputNote, PictureError, UsageError
+from ...pictures.folders import Skip, note_passed_over
 from ...text import counted, listed
 from ..archives import Member
 from ..examples import listing_of
-from ..folders import Skip, note_passed_over
 from ..layouts.derived import without_derived
 from ..layouts.index import is_layout_folder
 from ..layouts.listing import Listing, Parts

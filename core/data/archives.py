@@ -15,13 +15,13 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ..errors import InputNote, PictureError
+from ..pictures.folders import EXAMPLE_SUFFIXES, Skip, is_clutter, may_hide_a_picture, natural_order, note_passed_over
+from ..pictures.stills import is_picture
 from ..text import from_file_name, listed
-from .folders import EXAMPLE_SUFFIXES, Skip, is_clutter, may_hide_a_picture, natural_order, note_passed_over
 from .layouts.derived import without_derived
 from .layouts.detection import labelled_files
 from .layouts.index import resolved
 from .layouts.listing import Listing
-from .stills import is_picture
 
 MAX_ENTRIES = 200_000
 MAX_BYTES = 20 * 10**9

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fewcam.core.data.annotations.data_set import annotated_pictures, implies_detection
+from fewcam.core.data.examples import examples_of_class, examples_of_class_folders, names_its_classes
 from fewcam.core.errors import InputNote, PictureError
-from fewcam.core.pictures.annotations.data_set import annotated_pictures, implies_detection
-from fewcam.core.pictures.examples import examples_of_class, examples_of_class_folders, names_its_classes
 from helpers import annotation_files as tools
 
 NUT, BOLT = ("nut", 20, 20, 80, 60), ("bolt, large", 100, 50, 160, 90)

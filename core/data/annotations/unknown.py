@@ -5,7 +5,7 @@ import json
 import re
 from enum import IntEnum
 
-from ..folders import PICTURE_SUFFIXES
+from ...pictures.folders import PICTURE_SUFFIXES
 from ..layouts.index import PictureIndex
 from ..layouts.listing import Parts
 from ..layouts.tables import is_table

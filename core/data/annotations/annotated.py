@@ -13,12 +13,12 @@ from ...errors import InputNote, PictureError
 from ...text import counted
 from ...boxes import Box, areas, clipped, corners_of, iou
 from ...errors import PictureError
+from ...pictures.folders import Skip
+from ...pictures.region import Region
+from ...pictures.sizes import check_file_size
+from ...pictures.stills import as_picture, read_picture, upright_size
 from ..archives import Member
 from ..examples import Example
-from ..folders import Skip
-from ..region import Region
-from ..sizes import check_file_size
-from ..stills import as_picture, read_picture, upright_size
 from .entry import SHARES, Annotation
 
 MIN_INSIDE = 0.5

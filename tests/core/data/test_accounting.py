@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from fewcam.core.data.annotations.data_set import annotated_pictures, implies_detection
+from fewcam.core.data.examples import examples_of_class_folders
 from fewcam.core.errors import PictureError
-from fewcam.core.pictures.annotations.data_set import annotated_pictures, implies_detection
-from fewcam.core.pictures.examples import examples_of_class_folders
 from helpers.annotation_files import CLASSES, HEIGHT, LISTS, SIDECARS, WIDTH, yolo
 
 SEEDS = range(12)

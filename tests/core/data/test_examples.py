@@ -1,7 +1,7 @@
 import pytest
 
+from fewcam.core.data.examples import Example, examples_of_class_folders
 from fewcam.core.errors import PictureError
-from fewcam.core.pictures.examples import Example, examples_of_class_folders
 from fewcam.core.pictures.region import Region
 from helpers.data import photographs, write_video
 

@@ -6,9 +6,9 @@ from collections import Counter
 
 import pytest
 
+from fewcam.core.data import archives
+from fewcam.core.data.examples import examples_of_class, examples_of_class_folders
 from fewcam.core.errors import PictureError
-from fewcam.core.pictures import archives
-from fewcam.core.pictures.examples import examples_of_class, examples_of_class_folders
 from fewcam.core.pictures.region import Region
 from helpers.data import PRODUCTS, data, photographs, write_tm, write_video
 

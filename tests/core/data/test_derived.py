@@ -3,8 +3,8 @@ import shutil
 import pytest
 from PIL import Image, ImageDraw
 
+from fewcam.core.data.examples import examples_of_class, examples_of_class_folders
 from fewcam.core.errors import InputNote
-from fewcam.core.pictures.examples import examples_of_class, examples_of_class_folders
 from helpers.data import photographs
 
 

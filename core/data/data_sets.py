@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from ..errors import DataError, PictureError
+from ..pictures.folders import PICTURE_SUFFIXES, Skip, entries, walk
 from ..text import from_file_name
 from .examples import class_folders
-from .folders import PICTURE_SUFFIXES, Skip, entries, walk
 from .layouts.tables import csv_rows
 from .names import PART_NAMES, class_name
 from .samples import PictureFile, PictureSet, Sample

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import PurePath
 
 from ...errors import PictureError
+from ...pictures.folders import is_video
 from ...text import counted, listed
-from ..folders import is_video
 from ..layouts.index import PictureIndex, is_layout_folder, stem_of
 from ..layouts.listing import File, Listing, Parts
 from ..layouts.splits import placed, split_of

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
+from fewcam.core.data.annotations.data_set import annotated_pictures, implies_detection
 from fewcam.core.errors import InputNote, UsageError
-from fewcam.core.pictures.annotations.data_set import annotated_pictures, implies_detection
 from fewcam.core.pictures.region import Region
 
 BOXES = [("no", (0.1, 0.2, 0.4, 0.6)), ("Maçã", (0.5, 0.5, 1.0, 1.0))]

@@ -8,7 +8,7 @@ from typing import Protocol
 
 from ..arrays import Picture
 from ..errors import PictureError
-from .stills import read_picture
+from ..pictures.stills import read_picture
 
 
 class Sample(Protocol):

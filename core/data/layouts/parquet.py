@@ -10,8 +10,8 @@ from typing import Any
 
 from ...errors import InputNote, PictureError
 from ...libraries import pip_command
+from ...pictures.folders import Skip
 from ...text import counted
-from ..folders import Skip
 from .labels import LABEL_COLUMNS
 from .splits import split_of
 

@@ -8,10 +8,7 @@ from pathlib import Path
 
 from ..arrays import Picture
 from ..errors import PictureError, UsageError
-from ..text import from_file_name
-from .annotations.pairing import paired
-from .archives import Member, archive_listing, members_by_class
-from .folders import (
+from ..pictures.folders import (
     ARCHIVE_SUFFIXES,
     EXAMPLE_SUFFIXES,
     VIDEO_SUFFIXES,
@@ -23,14 +20,17 @@ from .folders import (
     note_passed_over,
     walk,
 )
+from ..pictures.region import Region
+from ..pictures.sizes import check_file_size
+from ..pictures.stills import read_picture
+from ..pictures.video import video_frames
+from ..text import from_file_name
+from .annotations.pairing import paired
+from .archives import Member, archive_listing, members_by_class
 from .layouts.derived import without_derived
 from .layouts.detection import labelled_files, tell_passed_over
 from .layouts.listing import Listing
 from .layouts.parquet import Embedded, is_parquet, labelled_rows
-from .region import Region
-from .sizes import check_file_size
-from .stills import read_picture
-from .video import video_frames
 
 SECONDS_BETWEEN_VIDEO_SHOTS = 0.5
 MAX_COVER_PICTURES = 3

@@ -14,9 +14,9 @@ import numpy as np
 
 from ...arrays import Picture
 from ...errors import InputNote, PictureError
+from ...pictures.folders import Skip, is_video
+from ...pictures.stills import decode_frame
 from ...text import counted, listed
-from ..folders import Skip, is_video
-from ..stills import decode_frame
 from .listing import File, Listing, Parts, Readable
 
 _MASK = r"masks?|gt|ground[ _-]?truths?|seg(mentations?)?|trimaps?|labels?|annotations?"

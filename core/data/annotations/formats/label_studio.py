@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ....errors import InputNote
-from ...folders import PICTURE_SUFFIXES
+from ....pictures.folders import PICTURE_SUFFIXES
 from ..entry import SHARES, BadAnnotation, Entry, not_a_box, numbers, stated_size
 from ..shapes import ellipse, rectangle
 

@@ -4,7 +4,7 @@ import itertools
 import re
 from dataclasses import dataclass
 
-from ..folders import EXAMPLE_SUFFIXES
+from ...pictures.folders import EXAMPLE_SUFFIXES
 from .index import PictureIndex
 from .splits import Split, split_of
 from .tables import Rows
