@@ -8,15 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from ...arrays import Picture
-from ...boxes import Box, areas, clipped, corners_of, overlaps
-from ...errors import InputNote, PictureError
-from ...text import counted
 from ...boxes import Box, areas, clipped, corners_of, iou
-from ...errors import PictureError
+from ...errors import InputNote, PictureError
 from ...pictures.folders import Skip
 from ...pictures.region import Region
 from ...pictures.sizes import check_file_size
 from ...pictures.stills import as_picture, read_picture, upright_size
+from ...text import counted
 from ..archives import Member
 from ..examples import Example
 from .entry import SHARES, Annotation
