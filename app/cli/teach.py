@@ -39,7 +39,7 @@ def teach(
     """Add pictures and videos to PROJECT, which is created if it is missing.
 
     Each INPUT is a folder or a zip of class folders, a downloaded data set, or Teachable Machine's .tm or -samples.zip.
-    COCO, YOLO and Pascal VOC data make a new project one that detects.
+    Pictures with boxes, from COCO, YOLO or a labelling tool, make a new project one that detects.
     With --label, each is a picture, a video, or a folder or zip of them.
     The project keeps --model, --head, --crops, --region, --line and the strictness.
     """

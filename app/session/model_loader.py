@@ -71,7 +71,10 @@ class ModelLoader:
         def load(name: str) -> Model:
             return on_its_own_thread(partial(load_model, name, self._device, self._report, "auto", self._patches))
 
-        return load(name) if name else load_first_model(load, lambda why: self._publish(Notice(why, offer=self._retry)))
+        def explain(why: str) -> None:
+            self._publish(Notice(why, offer=self._retry))
+
+        return load_first_model(load, explain) if name is None else load(name)
 
     def _report(self, progress: Progress) -> None:
         with self._reporting:

@@ -180,7 +180,7 @@ class Workspace:
 
     def _replace_project(self, project: Project, new_model: str | None) -> None:
         old, model = self.project, self.fitter.model
-        if new_model:  # A person who starts afresh still sits before the same camera.
+        if new_model is not None:  # A person who starts afresh still sits before the same camera.
             with reporting_errors(self.publish):
                 region = (
                     replace(old.settings.region, stills=False) if old.task == project.task else project.settings.region
