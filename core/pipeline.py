@@ -1,11 +1,13 @@
 """From one source's frames to results and events. The window, the server, `predict` and Python all run it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from .arrays import Picture
 from .boxes import Corners
 from .events.counts import Counts
 from .events.crossings import Line
+from .events.hold import Hold
 from .events.kinds import ObjectPassed, Occurrence, StateChanged
 from .events.passages import Passages
 from .pictures.frame import Frame
@@ -22,6 +24,8 @@ class Watch:
     line: Corners | None = None
     objects: bool = False
     """Whether anyone wants to hear of each object that passes. It costs some time at each."""
+    hold: float = 0.0
+    """So many seconds must a state last before it is an event."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +35,15 @@ class ProcessedFrame:
     result: Result
     fitted: FittedTask
     events: tuple[Occurrence, ...] = ()
+    zone_pictures: Mapping[str, Picture] = field(default_factory=dict)
 
     @property
     def picture(self) -> Picture:
         return self.frame.within(self.region)
+
+    def picture_of(self, zone: str | None) -> Picture:
+        """What a zone, or for None the region, was judged on. Teaching it would store the same."""
+        return self.picture if zone is None else self.zone_pictures[zone]
 
 
 class Pipeline:
@@ -46,7 +55,7 @@ class Pipeline:
         self._passages: Passages | None = None
         self._line: Line | None = None
         self._last: ProcessedFrame | None = None
-        self._state: object = None
+        self._hold = Hold()
 
     def update(self, frame: Frame, fitted: FittedTask, watch: Watch) -> ProcessedFrame:
         """The same frame may come again, under another fit or region. It then has no events."""
@@ -70,15 +79,14 @@ class Pipeline:
         if is_new and self._passages:
             self.counts.add(passed := list(map(ObjectPassed, self._passages.update(frame, result, fitted))))
             events += passed
-        if is_new and result.state != self._state:
-            self._state = result.state
+        if is_new and self._hold.has_changed(result.state, frame.time, 0 if frame.still else watch.hold):
             events.append(StateChanged(result))
         self._last = ProcessedFrame(frame, watch.region, result, fitted, tuple(events))
         return self._last
 
     def finish(self) -> ProcessedFrame | None:
         """The source has ended, or is lost. Returns its last frame, with the objects that were still on their way."""
-        self._state = None
+        self._hold = Hold()
         return self._last and replace(self._last, events=self._unfinished())
 
     def lost(self, source: str) -> Result:

@@ -7,9 +7,12 @@ from ..results import Result
 
 @dataclass(frozen=True)
 class StateChanged:
-    """The label is another, or the counts are."""
+    """The label is another, or the counts are, and that has lasted for the hold time."""
 
     result: Result
+    """The zone's own answer."""
+    zone: str | None = None
+    """None stands for the region, or for the verdict over all zones."""
 
 
 @dataclass(frozen=True)
