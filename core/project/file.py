@@ -17,8 +17,8 @@ from .actions import Actions
 from .contents import Boxes, Contents, Rules, Shot, check_size, clean_name, default_name
 from .corrections import corrected
 from .database import Database, NoProject
-from .history import Edit, History
 from .settings import Settings
+from .undo import Edit, UndoStack
 
 
 @dataclass(eq=False)
@@ -52,7 +52,7 @@ class ProjectFile:
         self.database = Database(path, write=write, snapshot=snapshot)
         self.removals: Counter[int] = Counter()
         """How often each class number has been removed. It tells a class from a later one of the same number."""
-        self._history = History()
+        self._edits = UndoStack()
         self._shots: dict[int, Shot] = {}
         """As far as they have been read. Only a shot's class ever changes, and its id is never used again."""
         try:
@@ -90,10 +90,10 @@ class ProjectFile:
             sql.executemany("INSERT INTO classes (number, name) VALUES (?, ?)", rules.fixed_classes.items())
             sql.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.to_rows().items())
             trash.sweep(sql)
-        self.settings, self.rules, self._history = settings, rules, History()
+        self.settings, self.rules, self._edits = settings, rules, UndoStack()
 
     def contents(self) -> Contents:
-        undo, redo = (stack[-1].title if stack else None for stack in (self._history.done, self._history.undone))
+        undo, redo = (stack[-1].title if stack else None for stack in (self._edits.done, self._edits.undone))
         with self.database.reading() as sql:
             self._shots |= tables.shots(sql, but=self._shots)
             classes, scenes = tables.contents(sql, self._shots)
@@ -292,14 +292,14 @@ class ProjectFile:
         self._place("clear all shots", self.contents().shot_ids, None)
 
     def undo(self) -> None:
-        if self._history.done:
-            self._write(lambda sql: self._history.done[-1].inverse())
-            self._history.undone.append(self._history.done.pop())
+        if self._edits.done:
+            self._write(lambda sql: self._edits.done[-1].inverse())
+            self._edits.undone.append(self._edits.done.pop())
 
     def redo(self) -> None:
-        if self._history.undone:
-            self._write(lambda sql: self._history.undone[-1])
-            self._history.done.append(self._history.undone.pop())
+        if self._edits.undone:
+            self._write(lambda sql: self._edits.undone[-1])
+            self._edits.done.append(self._edits.undone.pop())
 
     def _place(self, title: str, shots: Collection[int], number: int | None) -> None:
         def edit(sql: sqlite3.Connection) -> Edit:
@@ -341,7 +341,7 @@ class ProjectFile:
 
     def _commit(self, make: Callable[[sqlite3.Connection], Edit]) -> Edit:
         if not (edit := self._write(make)).empty:
-            self._history.record(edit)
+            self._edits.record(edit)
         return edit
 
     def _write(self, make: Callable[[sqlite3.Connection], Edit]) -> Edit:

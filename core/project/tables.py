@@ -10,7 +10,7 @@ from ..boxes import Box, as_corners
 from ..errors import ProjectError
 from .actions import Actions
 from .contents import Boxes, Scene, Shot, TaughtClass, check_size, clean_name, default_name, free_number
-from .history import Edit
+from .undo import Edit
 
 
 def apply(sql: sqlite3.Connection, edit: Edit) -> None:

@@ -41,7 +41,7 @@ class Edit:
         return replace(self, **{part: _chained(getattr(self, part), getattr(later, part)) for part in _PARTS})
 
 
-class History:
+class UndoStack:
     def __init__(self) -> None:
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
