@@ -16,7 +16,34 @@ ROOT = Path(__file__).resolve().parent
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
 STAMP = VENV / "requirements.txt"
+MINORS = range(14, 10, -1)
+"""Of the Pythons for which ONNX Runtime has wheels, the newest first."""
 NEEDS_PYTORCH = re.compile(r"(torch|torchvision|timm|onnxscript|matplotlib)\b")
+
+
+def is_suitable(python: "list[str]") -> bool:
+    """There are no wheels for 32 bits either, or for a free-threaded build."""
+    test = (
+        "import sys, sysconfig; "
+        "print(sys.version_info[:2], sys.maxsize > 2**32, bool(sysconfig.get_config_var('Py_GIL_DISABLED')))"
+    )
+    try:
+        answer = subprocess.run([*python, "-c", test], stdin=subprocess.DEVNULL, capture_output=True, text=True).stdout
+    except OSError:
+        return False
+    return answer.strip() in [f"(3, {minor}) True False" for minor in MINORS]
+
+
+def suitable_python() -> "list[str]":
+    others = (["py", f"-3.{minor}"] if sys.platform == "win32" else [f"python3.{minor}"] for minor in MINORS)
+    for python in ([sys.executable], *others):
+        if is_suitable(python):
+            return python
+    this = "{}.{}".format(*sys.version_info)
+    sys.exit(
+        f"fewcam needs a 64-bit Python from 3.{MINORS[-1]} to 3.{MINORS[0]}, and this {this} will not do. "
+        f"Get Python 3.{MINORS[0]} at python.org, and run this again. The two can be installed side by side."
+    )
 
 
 def requirements(*, full: bool) -> "list[str]":
@@ -33,10 +60,12 @@ def install(*, full: bool) -> None:
     wanted = [*requirements(full=full), f"# For {ROOT}"]
     if met == wanted:
         return
+    # An environment that an unsuitable Python has left behind is made afresh.
+    venv = [*suitable_python(), "-m", "venv", *([] if is_suitable([str(PYTHON)]) else ["--clear"]), VENV]
     print(f"Installing fewcam into {VENV}. This takes a few minutes, once.", file=sys.stderr, flush=True)
     pip = [PYTHON, "-m", "pip", "install", "--disable-pip-version-check"]
     steps = [
-        ([sys.executable, "-m", "venv", VENV], "On Debian, Ubuntu or a Raspberry Pi: sudo apt install python3-venv"),
+        (venv, "On Debian, Ubuntu or a Raspberry Pi: sudo apt install python3-venv"),
         ([*pip, "--prefer-binary", *wanted[:-1]], "Check the network, and that the README lists this system."),
         ([*pip, "--no-deps", "--editable", ROOT], "Check the network."),
     ]
@@ -48,9 +77,7 @@ def install(*, full: bool) -> None:
 
 def main(arguments: "list[str]") -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(
-            "fewcam needs Python 3.11 or newer, and this is {}.{}. Get it at python.org.".format(*sys.version_info)
-        )
+        sys.exit(subprocess.run([*suitable_python(), __file__, *arguments]).returncode)
     full = arguments[:1] == ["--full"]
     install(full=full)
     command = [str(PYTHON), "-P", "-m", "fewcam.app", *arguments[full:]]
