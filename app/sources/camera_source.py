@@ -14,6 +14,7 @@ from ...core.errors import FewcamError, SourceError
 from ...core.pictures.frame import Frame, Frames
 from ...core.pictures.opencv import cv2
 from ...core.pictures.video import next_picture
+from . import rpicam
 from .camera_settings import DEFAULT_SIZE, CameraSettings
 from .cameras import Camera, find_camera, list_cameras
 
@@ -63,6 +64,9 @@ class CameraSource:
 
     def frames(self) -> Frames:
         camera = find_camera(self._known_as)
+        if camera.module is not None:
+            yield from self._module_frames(camera.module)
+            return
         with _opened(camera) as capture:
             self._start(capture, camera)
             self._known_as = camera.address.removeprefix("camera:")  # Plugged in again, it may get another index.
@@ -74,6 +78,14 @@ class CameraSource:
                 for control in locked:  # A driver keeps its settings for the next program.
                     capture.set(control.switch, control.on)
         raise SourceError(f"The camera {camera.name} stopped. Check its cable.")
+
+    def _module_frames(self, module: int) -> Frames:
+        if self._settings.locks:
+            self._skip(SourceError("fewcam cannot lock the settings of a Pi's camera."))
+            self._settings = replace(self._settings, locks={})
+        with contextlib.closing(rpicam.pictures(module, self._settings.size)) as pictures:
+            for index, pixels in enumerate(pictures):
+                yield Frame(pixels, f"camera:{self._settings.wanted}", index)
 
     def _start(self, capture: cv2.VideoCapture, camera: Camera) -> None:
         size = self._settings.size

@@ -1,11 +1,14 @@
 """Finding the cameras of this computer."""
 
+import itertools
 import sys
+from collections import Counter
 from dataclasses import dataclass
 
 from ...core.errors import SourceError
 from ...core.libraries import pip_command
 from ...core.pictures.opencv import cv2
+from . import rpicam
 
 BACKENDS = {"win32": (cv2.CAP_DSHOW, cv2.CAP_MSMF), "darwin": (cv2.CAP_AVFOUNDATION,)}
 """In order of preference. The headless wheel for Windows is built without Media Foundation."""
@@ -23,6 +26,8 @@ class Camera:
     address: str
     """By name, since indexes shift between boots, unless another camera has the same name."""
     backend: int
+    module: int | None = None
+    """Its number, if it is a Raspberry Pi's own."""
 
 
 def camera_backend() -> int | None:
@@ -34,10 +39,14 @@ def list_cameras() -> list[Camera]:
 
     if (backend := camera_backend()) is None:
         return []
-    found = sorted((camera.index, camera.name) for camera in enumerate_cameras(backend))
-    names = [name for _, name in found]
+    listed = {each.index: each.name for each in enumerate_cameras(backend) if not rpicam.NOT_CAMERAS.match(each.name)}
+    free = (index for index in itertools.count() if index not in listed)  # So that camera:0 is some camera.
+    modules = {next(free): module for module in rpicam.modules()}
+    names = listed | {index: f"Pi camera {rpicam.modules()[module]}" for index, module in modules.items()}
+    copies = Counter(names.values())
     return [
-        Camera(index, name, f"camera:{name if names.count(name) == 1 else index}", backend) for index, name in found
+        Camera(index, name, f"camera:{name if copies[name] == 1 else index}", backend, modules.get(index))
+        for index, name in sorted(names.items())
     ]
 
 
