@@ -10,7 +10,25 @@ permissions:
   contents: read
 
 jobs:
-  build:
+  # The tests drive X11, pseudo-terminals and Debian's servers.
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - name: Install system packages, and PyTorch without CUDA, for which the disk is too small
+        run: |
+          .ci/packages
+          python -m venv .venv
+          .venv/bin/pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
+      - run: make lint resolve PYTHON=python
+      # The reference photographs are not in the repository. With CI empty, the tests that need them are skipped.
+      - run: CI='' OMP_NUM_THREADS=1 make test PYTHON=python ARGS="-n auto"
+
+  bundle:
     strategy:
       fail-fast: false
       matrix:
@@ -32,17 +50,6 @@ jobs:
           python -m pip install torch torchvision --index-url https://download.pytorch.org/whl/cpu
       - name: Install
         run: python -m pip install --editable '.[dev]'
-      - name: Lint
-        run: |
-          ruff check .
-          ruff format --check .
-          lint-imports
-      - name: Resolve for the other systems
-        if: runner.os == 'Linux'
-        run: .ci/resolve
-      # The reference photographs are not in the repository. With CI empty, the tests that need them are skipped.
-      - name: Test
-        run: CI='' python -m pytest -n 2
       - name: Build the bundle
         run: python -m PyInstaller --noconfirm build.spec
       - name: Test the bundle

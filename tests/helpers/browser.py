@@ -11,9 +11,10 @@ from .data import need
 
 @contextlib.contextmanager
 def phone(*more_flags):
-    need(shutil.which("chromium") and shutil.which("chromedriver"), "Chromium and its driver")
+    program = shutil.which("chromium") or shutil.which("google-chrome")
+    need(program and shutil.which("chromedriver"), "Chromium and its driver")
     options = webdriver.ChromeOptions()
-    options.binary_location = shutil.which("chromium")
+    options.binary_location = program
     flags = "headless disable-gpu disable-quic no-first-run disable-background-networking disable-component-update"
     flags += " disable-sync"
     for flag in [*flags.split(), *more_flags] + ["no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
