@@ -1,14 +1,25 @@
 """Which libraries are here. Neither the light installation nor the desktop bundle has PyTorch."""
 
+import os
 import sys
 from importlib.metadata import PackageNotFoundError, version
 from importlib.util import find_spec
+from pathlib import Path
 
 from .errors import ModelError
 
 GET_PYTORCH = "To get it, run `python start.py --full` in fewcam's source folder."
 
 CUDA_WHEELS = "https://download.pytorch.org/whl/cu130"
+
+
+def lend_cpp_runtime() -> None:
+    """A fresh Windows lacks the Visual C++ runtime that ONNX Runtime needs. Qt's wheel brings a copy."""
+    if sys.platform == "win32" and not Path(os.environ.get("SYSTEMROOT", ""), "System32", "msvcp140_1.dll").exists():
+        qt = find_spec("PyQt6")
+        for place in (qt and qt.submodule_search_locations) or ():
+            if (folder := Path(place, "Qt6", "bin")).is_dir():
+                os.add_dll_directory(str(folder))
 
 
 def installed(distribution: str) -> str | None:

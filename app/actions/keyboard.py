@@ -3,6 +3,7 @@
 import ctypes
 import os
 import sys
+import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -44,19 +45,14 @@ class Keyboard:
         self._down = Counter[str]()
         """How many classes hold each key."""
         self._active_at = -ECHO_SECONDS
+        # pynput reads the keyboard's layout as it starts, which macOS allows only on the main thread.
+        if sys.platform == "darwin" and threading.current_thread() is threading.main_thread() and not obstacle():
+            self._driver()
 
     @property
     def busy(self) -> bool:
         """Whether a key that arrives now may be one of these."""
         return any(list(self._down.values())) or time.monotonic() < self._active_at + ECHO_SECONDS
-
-    def prepare(self) -> Touch:
-        """Raises FewcamError. macOS needs this to be called on the main thread first."""
-        if self._touch is None:
-            if reason := obstacle():
-                raise FewcamError(reason)
-            self._touch = x11_keys() if sys.platform == "linux" else pynput_keys()
-        return self._touch
 
     def press(self, text: str) -> None:
         report_failure(self._notify, self._thread.submit(self._change, text, 1))
@@ -72,8 +68,15 @@ class Keyboard:
     def close(self) -> None:
         self._thread.shutdown()
 
+    def _driver(self) -> Touch:
+        if self._touch is None:
+            if reason := obstacle():
+                raise FewcamError(reason)
+            self._touch = x11_keys() if sys.platform == "linux" else pynput_keys()
+        return self._touch
+
     def _change(self, text: str, step: int) -> None:
-        touch = self.prepare()
+        touch = self._driver()
         for name in keys_of(text)[::step]:
             self._active_at, before = time.monotonic(), self._down[name]
             self._down[name] = max(before + step, 0)

@@ -1,6 +1,5 @@
 """The main window: it holds the parts together."""
 
-import sys
 from functools import partial
 
 from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
@@ -10,7 +9,6 @@ from PyQt6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QMe
 from ...core.pictures.frame import Frame
 from ...core.project.file import Burst
 from ...core.tasks.task import Task
-from ..actions.keyboard import obstacle
 from ..session import commands, events
 from ..session.launch import Launch
 from ..session.session import Session
@@ -240,8 +238,6 @@ class Window(QMainWindow):
         if isinstance(application := QApplication.instance(), QApplication):
             application.installEventFilter(self._keys)
             application.focusWindowChanged.connect(self._follow_focus)
-        if sys.platform == "darwin" and not obstacle():
-            self.bridge.session.actions.keyboard.prepare()
 
     def _follow_focus(self, focused: object) -> None:
         self.bridge.session.actions.suspend_keys("fewcam has the focus", focused is not None)

@@ -1,6 +1,7 @@
 import contextlib
 import logging
 import select
+from asyncio.selector_events import BaseSelectorEventLoop
 
 import pytest
 
@@ -100,3 +101,19 @@ def test_it_stops_quietly_whatever_its_clients_do_and_never_logs_the_token(start
     ] == []
     with pytest.raises(ConnectionRefusedError):
         server.ask("GET", "/")
+
+
+def test_a_connection_that_is_aborted_while_it_is_accepted_does_not_end_the_listening(start, monkeypatch):
+    """On Windows that raises in `sock_accept`, after which asyncio's own server closes its socket."""
+    accept, faults = (
+        BaseSelectorEventLoop.sock_accept,
+        [OSError(64, "The specified network name is no longer available")],
+    )
+
+    async def aborted_once(loop, listener):
+        if faults:
+            raise faults.pop()
+        return await accept(loop, listener)
+
+    monkeypatch.setattr(BaseSelectorEventLoop, "sock_accept", aborted_once)
+    assert (start().ask("GET", "/api/health")[0], faults) == (200, [])

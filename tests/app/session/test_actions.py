@@ -7,13 +7,16 @@ import subprocess
 import sys
 import threading
 import wave
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import soundfile
 
+from fewcam.app.actions import keyboard
 from fewcam.app.actions.keyboard import obstacle
 from fewcam.app.session import commands, events
+from fewcam.app.session.session import Session
 from fewcam.core.errors import FewcamError
 from fewcam.core.events.arrivals import Arrivals
 from fewcam.core.project.actions import Actions
@@ -204,3 +207,14 @@ def test_the_window_plays_its_sound_and_its_key_goes_to_another_program_and_neve
         assert stored_classes(client.path) == {"Class 1": 1}
     samples = np.fromfile(tmp_path / "heard", "<i2")
     assert np.abs(np.fft.rfft(samples)).argmax() * 8000 / len(samples) == pytest.approx(880, abs=10)
+
+
+def test_on_macos_any_session_makes_its_keyboard_on_the_main_thread(tmp_path, monkeypatch):
+    made_on = []
+    monkeypatch.setattr(keyboard, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(keyboard, "obstacle", lambda: None)
+    monkeypatch.setattr(keyboard, "pynput_keys", lambda: made_on.append(threading.current_thread()) or print)
+    session = Session(Project(tmp_path / "p.fewcam", write=True))
+    session.submit(commands.try_actions, 1, Actions(key="a"), None, None).result(60)
+    session.close()
+    assert made_on == [threading.main_thread()]
