@@ -18,14 +18,14 @@ QUICK = tests/core/heads tests/core/data tests/core/tasks/classify tests/core/ta
 check: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 $(QUICK) $(ARGS)
 
-# Google's own wheel holds the same hand networks as its site. It is not installed, since it brings a second OpenCV.
-weights-for-tests: .venv/weights/hand_landmark_full.tflite
-.venv/weights/hand_landmark_full.tflite: | $(INSTALLED)
+# Google's own wheel holds the same hand and pose networks as its site. It is not installed, since it brings a second OpenCV.
+weights-for-tests: .venv/weights/pose_landmark_full.tflite
+.venv/weights/pose_landmark_full.tflite: | $(INSTALLED)
 	$(BIN)/pip download --quiet --no-deps --only-binary :all: --python-version 3.11 --platform manylinux_2_28_x86_64 \
 		--dest .venv/weights mediapipe==0.10.21
 	cd .venv/weights && ../bin/python -m zipfile -e mediapipe-*.whl wheel
-	cd .venv/weights && mv wheel/mediapipe/modules/*/palm_detection_full.tflite \
-		wheel/mediapipe/modules/*/hand_landmark_full.tflite . && rm -r wheel mediapipe-*.whl
+	cd .venv/weights && for name in palm_detection_full hand_landmark_full pose_detection pose_landmark_full; do \
+		mv wheel/mediapipe/modules/*/$$name.tflite . || exit 1; done && rm -r wheel mediapipe-*.whl
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -175,8 +175,8 @@ def _support_of(model: Model, crops: int, scenes: Sequence[Sequence[Frame]]) -> 
 
 
 def _baselines(model: Model, scenes: Sequence[Sequence[Frame]], report: Report) -> Baselines:
-    if model.hands:
-        return Baselines({}, note="The model hands has no baselines, and the demo scene shows no hand.")
+    if model.figures:
+        return Baselines({}, note=f"The model {model.name} has no baselines, and the demo scene shows no person.")
     if not find_spec("torch"):
         return Baselines({}, note=f"The baselines and the floor need PyTorch. {GET_PYTORCH}")
     if not find_spec("transformers"):

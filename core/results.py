@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .arrays import Views
-from .backbones.hands.hand import Hand
+from .backbones.landmarks.body import Body
+from .backbones.landmarks.hand import Hand
 from .shapes import Shapes
 
 NO_CLASS, LOST = 0, -1
@@ -88,6 +89,13 @@ class Prediction:
     values: Mapping[str, Any] = field(default_factory=dict)
     """What its task adds, by the keys of the JSON line."""
     form: Form = field(default=Form(), repr=False, compare=False)
+    bodies: tuple[Body, ...] | None = field(default=None, compare=False)
+    """With the model `body`, the one that was found, or none."""
+
+    @property
+    def found(self) -> dict[str, Any]:
+        """The `hands` or the `bodies` by that name, if the model looks for them."""
+        return {name: each for name, each in (("hands", self.hands), ("bodies", self.bodies)) if each is not None}
 
     @property
     def objects(self) -> tuple[FoundObject, ...] | None:
@@ -184,7 +192,7 @@ class Result:
 
     def as_dict(self) -> dict[str, Any]:
         prediction = self.prediction
-        values = {**({} if prediction.hands is None else {"hands": prediction.hands}), **prediction.values}
+        values = {**prediction.found, **prediction.values}
         return {
             "source": self.source,
             "frame": self.frame,

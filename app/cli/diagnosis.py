@@ -15,7 +15,7 @@ from ...core.backbones.runtimes.autotune import chosen_engine
 from ...core.backbones.runtimes.cpu_runtime import usable_cores
 from ...core.backbones.runtimes.engines import import_onnxruntime
 from ...core.backbones.weights.cache import cache_folder, onnx_path, packed_folder
-from ...core.backbones.weights.hand_weights import converted_paths
+from ...core.backbones.weights.landmark_weights import converted_paths
 from ...core.libraries import GET_PYTORCH, has_pytorch, installed, pip_command
 from ...core.progress import Report
 from ..log import log_path
@@ -137,7 +137,7 @@ def _cache() -> Seen:
 
 
 def _hand_networks() -> Seen:
-    if all(path.is_file() for path in converted_paths()):
+    if all(path.is_file() for path in converted_paths("hands")):
         yield "The hand networks are ready.", None
     else:
         yield "The hand networks have not been downloaded.", "Before going offline, run: fewcam speed --model hands"

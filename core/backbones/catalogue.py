@@ -10,7 +10,7 @@ from ... import assets
 from ..errors import UsageError
 from ..files import is_network_path
 from .backbone import Backbone
-from .hands.hand import VIEW_TITLES
+from .landmarks.kinds import KINDS
 from .weights.local import backbones_at
 
 
@@ -39,11 +39,11 @@ def patch_backbone(blocks: int) -> Backbone:
     return replace(_dinov2_small(196), title="DINOv2-S patches", blocks=blocks)
 
 
-HANDS = "hands"
-HAND_VIEWS = (
-    Backbone(VIEW_TITLES[0], "mediapipe", HANDS),
-    *(replace(_RESNET18, title=title) for title in VIEW_TITLES[1:]),
-)
+LANDMARK_MODELS = {
+    name: (Backbone(kind.titles[0], "mediapipe", name), *(replace(_RESNET18, title=each) for each in kind.titles[1:]))
+    for name, kind in KINDS.items()
+}
+HANDS, BODY = LANDMARK_MODELS
 
 BUNDLED = "easy"
 BUNDLED_FOLDER = Path(assets.__file__).with_name(BUNDLED)
@@ -54,10 +54,10 @@ _TIMM = re.compile(r"timm:(\w[\w.-]*)", re.ASCII)
 
 def parse_model(text: str) -> tuple[Backbone, ...]:
     """The backbones of `a,b,...`, each once."""
-    if HANDS in (names := set(_names(text))):
+    for name in sorted((names := set(_names(text))) & set(LANDMARK_MODELS)):
         if len(names) > 1:
-            raise UsageError(f"The model {HANDS} cannot be joined with others.")
-        return HAND_VIEWS
+            raise UsageError(f"The model {name} cannot be joined with others.")
+        return LANDMARK_MODELS[name]
     return tuple(dict.fromkeys(backbone for name in _names(text) for backbone in _named(name)))
 
 
@@ -82,10 +82,10 @@ def _names(text: str) -> Iterator[str]:
         # A path may have commas of its own.
         count = next((n for n in range(len(parts), 1, -1) if os.path.lexists(",".join(parts[:n]).strip())), 1)
         name, parts = ",".join(parts[:count]).strip(), parts[count:]
-        if name in (*MODELS, HANDS, BUNDLED) or _TIMM.fullmatch(name):
+        if name in (*MODELS, *LANDMARK_MODELS, BUNDLED) or _TIMM.fullmatch(name):
             yield name
         elif not name.startswith("timm:") and (os.path.lexists(name) or re.search(r"[/\\.@]", name)):
             yield str(Path(os.path.expanduser(name)).absolute())  # noqa: PTH111 (it raises for an unknown user)
         else:
-            choices = f"{', '.join(MODELS)}, {HANDS}, {BUNDLED}, timm:NAME or a trained model's path"
+            choices = f"{', '.join([*MODELS, *LANDMARK_MODELS])}, {BUNDLED}, timm:NAME or a trained model's path"
             raise UsageError(f"There is no model called {name!r}. Choose {choices}.")

@@ -1,13 +1,15 @@
 """What the backbones make of a picture, and the one way to get it."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
 from ..arrays import Picture, Views
 from .grids import PatchExtractor
-from .hands.hand import Hand
+from .landmarks.figure import Figures
+from .landmarks.landmarker import Landmarker
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -16,8 +18,14 @@ class Embedding:
 
     views: Views
     """(crops, dim) for each backbone. A view that is absent, as when no hand is seen, is zeros."""
-    hands: tuple[Hand, ...] | None = None
-    """None unless the model looks for them. They are not cached."""
+    found: Mapping[str, Figures] = field(default_factory=dict)
+    """The `hands` or the `bodies`, if the model looks for them. They are not cached."""
+    step: int = 0
+    """How many frames of its stream it has followed on from."""
+
+    @property
+    def figures(self) -> Figures | None:
+        return next(iter(self.found.values()), None)
 
     @property
     def crops(self) -> int:
@@ -54,10 +62,12 @@ class Extractor:
     """Names what `run` gives, for stored features."""
     patches: PatchExtractor | None = None
     """For a task that has asked for it."""
+    landmarker: Landmarker[Any] | None = None
+    """With the models `hands` and `body`, it gives a picture's landmarks alone, at a fraction of the cost."""
 
     def embed(self, picture: Picture, crops: range, previous: Embedding | None = None) -> Embedding:
         whole = self.run(picture, crops, previous)
-        return Embedding(tuple(whole.views[at] for at in self.backbones), whole.hands)
+        return replace(whole, views=tuple(whole.views[at] for at in self.backbones))
 
     def ablated(self, ablation: Ablation) -> "Extractor":
         backbones = tuple(at for at in self.backbones if at not in ablation.backbones_off)

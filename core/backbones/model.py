@@ -12,13 +12,11 @@ from ..arrays import Picture, Views
 from ..errors import DownloadError, HelperCrashed, ModelError, UsageError
 from ..progress import Progress, Report, silent
 from .backbone import Backbone
-from .catalogue import BUNDLED, HAND_VIEWS, HANDS, full_name, parse_model
+from .catalogue import BUNDLED, LANDMARK_MODELS, full_name, parse_model
 from .crops import VERSION, Cuts, crop_box
 from .embedding import Embedding, Extractor
-from .hands import shape
-from .hands.embedding import HandEmbedder
-from .hands.hand import VIEW_TITLES
-from .hands.landmarker import Landmarker
+from .landmarks.embedding import FigureEmbedder
+from .landmarks.kinds import KINDS, Kind
 from .patch_network import PatchNetwork
 from .runtimes.autotune import chosen_engine, record_engine
 from .runtimes.cpu_runtime import CpuRuntime, usable_cores
@@ -26,7 +24,7 @@ from .runtimes.devices import Device, choose_device, forget_hardware
 from .runtimes.engines import PLAIN, Engine, onnx_session
 from .weights.cache import Fetched, onnx_path, read_fetched
 from .weights.child_process import run_in_child
-from .weights.hand_weights import prepare_hand_networks
+from .weights.landmark_weights import prepare_networks
 
 if TYPE_CHECKING:
     from .runtimes.torch_runtime import TorchRuntime
@@ -54,14 +52,14 @@ class Model:
     backbones: tuple[Backbone, ...]
     weight_keys: tuple[str, ...]
     runtime: Runtime
-    hands: HandEmbedder | None = None
-    """For `hands`, whose runtime holds only the network that sees the two pictures."""
+    figures: FigureEmbedder | None = None
+    """For `hands` and `body`, whose runtime holds only the network that sees the two pictures."""
     patches: PatchNetwork | None = None
 
     @property
     def engines(self) -> tuple[Engine, ...]:
         """One for each view."""
-        return (PLAIN, *2 * self.runtime.engines) if self.hands else self.runtime.engines
+        return (PLAIN, *2 * self.runtime.engines) if self.figures else self.runtime.engines
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -91,30 +89,33 @@ class Model:
     @property
     def default_crops(self) -> int:
         """What a new project takes."""
-        return 4 if self.hands else 30 if self.device.name == "cuda" else 8
+        return 4 if self.figures else 30 if self.device.name == "cuda" else 8
 
     def embed(self, picture: Picture, crops: range, previous: Embedding | None = None) -> Embedding:
         """Features of the crops with these indexes, less the base mean (EASY, eq. 1).
 
-        `previous` is that of the frame before, in a stream. Hands are looked for where it has them.
+        `previous` is that of the frame before, in a stream. Hands and bodies are looked for where it has them.
         """
         height, width = picture.shape[:2]
         boxes = [crop_box(index, width, height) for index in crops]
-        if self.hands:
-            return self.hands.embed(self.runtime.embed, picture, boxes, crops.start, previous)
+        if self.figures:
+            return self.figures.embed(self.runtime.embed, picture, boxes, crops.start, previous)
         views = self.runtime.embed([(picture, boxes)])
         return Embedding(tuple(view - mean for view, mean in zip(views, self.base_means, strict=True)))
 
     def embed_cuts(self, cuts: Cuts) -> Views:
         """For a data set: one row for each box, with the base mean left in."""
-        if not self.hands:
+        if not self.figures:
             return self.runtime.embed(cuts)
-        embeddings = [self.hands.embed(self.runtime.embed, *cut, 0) for cut in cuts]
+        embeddings = [self.figures.embed(self.runtime.embed, *cut, 0) for cut in cuts]
         return tuple(map(np.concatenate, zip(*(embedding.views for embedding in embeddings), strict=True)))
 
     def extractor(self, crops: int) -> Extractor:
         backbones, key = tuple(range(len(self.backbones))), " + ".join(self.keys)
-        return Extractor(self.embed, crops, backbones, self.titles, self.alike, self.on_cpu, key, self.patches)
+        landmarker = self.figures and self.figures.landmarker
+        return Extractor(
+            self.embed, crops, backbones, self.titles, self.alike, self.on_cpu, key, self.patches, landmarker
+        )
 
     def is_loaded_as(self, name: str, patches: Backbone | None) -> bool:
         return self.name == full_name(name) and patches == (self.patches and self.patches.backbone)
@@ -127,10 +128,11 @@ def load_model(
 
     With `patches`, the name may be empty, and nothing else is loaded.
     """
-    if (backbones := parse_model(name) if name or not patches else ()) is HAND_VIEWS:
+    backbones = parse_model(name) if name or not patches else ()
+    if backbones and (kind := KINDS.get(backbones[0].name)) and backbones[0].library == "mediapipe":
         if patches:
-            raise UsageError(f"The model {HANDS} is for projects that classify. Choose another.")
-        return _load_hands(device, report, precision)
+            raise UsageError(f"The model {kind.model} is for projects that classify. Choose another.")
+        return _load_landmarks(kind, device, report, precision)
     chosen = choose_device(device, report)
     network = runtime = None
     if patches:
@@ -163,19 +165,18 @@ def _load_runtime(
     return fetched, runtime
 
 
-def _load_hands(device: str, report: Report, precision: str) -> Model:
+def _load_landmarks(kind: Kind, device: str, report: Report, precision: str) -> Model:
     networks = []
-    for path in prepare_hand_networks(report):
+    for path in prepare_networks(kind.model, report):
         try:
             networks.append(onnx_session(str(path), usable_cores()))
         except Exception as error:  # ONNX Runtime's errors share no base of their own.
             path.unlink()
-            raise ModelError("A cached hand network would not load. Try again to rebuild it.") from error
+            raise ModelError(f"A cached network of {kind.model} would not load. Try again to rebuild it.") from error
     resnet = load_model("fast", device, report, precision)
-    keys = tuple(f"hands-v{shape.VERSION} {title} {resnet.weight_keys[0]}" for title in VIEW_TITLES)
-    return replace(
-        resnet, name=HANDS, backbones=HAND_VIEWS, weight_keys=keys, hands=HandEmbedder(Landmarker(*networks))
-    )
+    keys = tuple(f"{kind.model}-v{kind.version} {title} {resnet.weight_keys[0]}" for title in kind.titles)
+    figures = FigureEmbedder(kind, kind.landmarker(*networks))
+    return replace(resnet, name=kind.model, backbones=LANDMARK_MODELS[kind.model], weight_keys=keys, figures=figures)
 
 
 def load_first_model(load: Callable[[str], Model], explain: Callable[[str], None]) -> Model:

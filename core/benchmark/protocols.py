@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..arrays import Features, Indexes, Views, Weights
-from ..backbones.hands.hand import VIEW_TITLES
+from ..backbones.landmarks.kinds import kind_with
 from ..classifier.classifier import Classifier
 from ..classifier.crop_averaging import CropAverager
 from ..classifier.familiarity import DEFAULT_STRICTNESS
@@ -40,7 +40,7 @@ def run_episodes(features: FeatureSet, episodes: Episodes, heads: Sequence[BaseH
         episodes.membership,
         features.alike,
         crops,
-        hands=features.titles == VIEW_TITLES,
+        landmarks=kind_with(features.titles),
     )
     if plan.protocol == "stream":
         scores = _streamed(heads, support, queries)

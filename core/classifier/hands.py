@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..arrays import Features, Views, Weights
-from ..backbones.hands.shape import UPRIGHT_DIM
+from ..backbones.landmarks.hand_shape import UPRIGHT_DIM
 from ..heads.geometry import lengths
 from ..heads.listed_crops import Crops
 from .familiarity import Familiarity

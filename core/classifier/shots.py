@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Indexes, Views, Weights
+from ..backbones.landmarks.kinds import Kind
 from ..heads.base import BaseHead
 from ..heads.interface import FittedHead
 from ..heads.linear import Moments
@@ -40,8 +41,8 @@ class Shots:
     """Of the crops of the shots that are not waiting, for each view, where a large project keeps them up."""
     memo: Memo | None = None
     """Shared with the project's earlier supports."""
-    hands: bool = False
-    """Whether these are the three views of the `hands` model."""
+    landmarks: Kind | None = None
+    """Where these are the three views of the model `hands` or `body`."""
 
     @cached_property
     def labels(self) -> Indexes:
@@ -65,13 +66,13 @@ class Shots:
         """Adopted shots have no say in it, or each could make the next stranger a little more familiar."""
         if self.adopted:
             return self.own.familiarity
-        if self.hands:
+        if self.landmarks:
             return HandFamiliarity(self.views, self.membership, self.crops)
         return Familiarity(self.views, self.membership, self.crops, self.memo)
 
     def fitted(self, head: BaseHead, unlabelled: Views | None = None) -> FittedHead:
         shots, sizes = self._counting if self.waiting else self, self.own.membership.sum(axis=0)
-        known = VIEW_WEIGHTS if self.hands else ()
+        known = VIEW_WEIGHTS if self.landmarks else ()
         return head.fit_on(
             Support(shots.views, shots.membership, self.alike, shots.crops, self.moments, unlabelled, sizes, known)
         )
@@ -99,7 +100,9 @@ class Shots:
         views, crops, moments = (
             part and tuple(part[at] for at in places) for part in (self.views, self.crops, self.moments)
         )
-        return replace(self, views=views, crops=crops, moments=moments, hands=self.hands and len(places) == 3)
+        return replace(
+            self, views=views, crops=crops, moments=moments, landmarks=self.landmarks if len(places) == 3 else None
+        )
 
     def with_one_crop(self) -> "Shots":
         if not self.crops:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..backbones.catalogue import HANDS
+from ..backbones.catalogue import LANDMARK_MODELS
 from ..errors import ProjectError, UsageError
 from ..project.exports.annotations import FORMATS, write_annotated
 from ..project.exports.folder import new_folder, write_classes
@@ -39,8 +39,10 @@ def export_project(
 
         if out.exists() and out.samefile(path):
             raise ProjectError(f"{out} is the project itself. Choose another name.")
-        if overrides.applied_to(project.settings).model == HANDS:
-            raise UsageError("The model hands cannot be exported as ONNX. Use --model default, or export the pictures.")
+        if (model := overrides.applied_to(project.settings).model) in LANDMARK_MODELS:
+            raise UsageError(
+                f"The model {model} cannot be exported as ONNX. Use --model default, or export the pictures."
+            )
         head, remark = overrides.head_for(project.settings).for_onnx()
         fitted = fit(project, overrides, context, head)
     names = export_onnx(project.task, fitted.model, fitted.task, out, context.report)

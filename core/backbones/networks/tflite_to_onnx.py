@@ -3,6 +3,7 @@
 TensorFlow Lite keeps channels last and ONNX first, so every map of four axes is held channels first.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,15 @@ from ...onnx_graph import Graph, Value
 from .onnx_networks import OPSET
 
 _TYPES = {tflite.TensorType.FLOAT32: "<f4", tflite.TensorType.FLOAT16: "<f2", tflite.TensorType.INT32: "<i4"}
+_INDEXES = {
+    tflite.SparseIndexVector.Uint16Vector: tflite.Uint16Vector,
+    tflite.SparseIndexVector.Uint8Vector: tflite.Uint8Vector,
+}
 _CHANNELS_FIRST = 0, 3, 1, 2
 
 
-def translated(network: bytes) -> bytes:
-    """From `pixels`, (1, 3, size, size) and 0 to 1, to the network's outputs in their own order."""
+def translated(network: bytes, kept: Sequence[int] | None = None) -> bytes:
+    """From `pixels`, (1, 3, size, size), to the network's outputs in their own order, or only those that are `kept`."""
     model: Any = tflite.Model.GetRootAs(network)
     source, graph = model.Subgraphs(0), Graph()
     tensors = [source.Tensors(at) for at in range(source.TensorsLength())]
@@ -25,25 +30,52 @@ def translated(network: bytes) -> bytes:
     values: dict[int, Any] = {source.Inputs(0): Value(graph, "pixels")}
     for at, tensor in enumerate(tensors):
         if (buffer := model.Buffers(tensor.Buffer())).DataLength():
-            values[at] = buffer.DataAsNumpy().view(_TYPES[tensor.Type()]).reshape(shapes[at])
-    for operator in map(source.Operators, range(source.OperatorsLength())):
+            numbers = buffer.DataAsNumpy().view(_TYPES[tensor.Type()])
+            values[at] = _dense(numbers, tensor, shapes[at]) if tensor.Sparsity() else numbers.reshape(shapes[at])
+    ends = source.OutputsAsNumpy()[list(kept or range(source.OutputsLength()))]
+    for operator in _needed(source, set(ends)):
         kind = tflite.opcode2name(model.OperatorCodes(operator.OpcodeIndex()).BuiltinCode())
         inputs, output = operator.InputsAsNumpy(), operator.Outputs(0)
         values[output] = _operator(kind, operator, [values[at] for at in inputs], shapes[inputs[0]], shapes[output])
     outputs = []
-    for at in source.OutputsAsNumpy():
+    for at in ends:
         graph.name(values[at], name := f"output{len(outputs)}")
-        outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, shapes[at]))
+        outputs.append(helper.make_tensor_value_info(name, TensorProto.FLOAT, None))
     size = shapes[source.Inputs(0)][1]
     pixels = helper.make_tensor_value_info("pixels", TensorProto.FLOAT, [1, 3, size, size])
     whole = helper.make_graph(graph.nodes, "mediapipe", [pixels], outputs, graph.constants)
     return helper.make_model_gen_version(whole, opset_imports=[helper.make_opsetid("", OPSET)]).SerializeToString()
 
 
+def _needed(source: Any, wanted: set[int]) -> list[Any]:
+    """The operators that lead to these tensors, in order."""
+    operators = []
+    for operator in map(source.Operators, reversed(range(source.OperatorsLength()))):
+        if operator.Outputs(0) in wanted:
+            wanted.update(operator.InputsAsNumpy())
+            operators.append(operator)
+    return operators[::-1]
+
+
+def _dense(numbers: np.ndarray, tensor: Any, shape: list[int]) -> np.ndarray:
+    """From compressed sparse rows along the last axis, the only kind that these networks have."""
+    axis = tensor.Sparsity().DimMetadata(len(shape) - 1)
+    starts, columns = (
+        _read(table, _INDEXES[kind]()).ValuesAsNumpy().astype(int)
+        for table, kind in [
+            (axis.ArraySegments(), axis.ArraySegmentsType()),
+            (axis.ArrayIndices(), axis.ArrayIndicesType()),
+        ]
+    )
+    dense = np.zeros((len(starts) - 1, shape[-1]), numbers.dtype)
+    dense[np.arange(len(dense)).repeat(np.diff(starts)), columns] = numbers
+    return dense.reshape(shape)
+
+
 def _operator(kind: str, operator: Any, inputs: list[Any], before: list[int], after: list[int]) -> Any:
     first, *rest = inputs
     match kind:
-        case "DEQUANTIZE":
+        case "DEQUANTIZE" | "DENSIFY":
             return first.astype(np.float32)
         case "CONV_2D" | "DEPTHWISE_CONV_2D":
             plain = kind == "CONV_2D"
@@ -65,6 +97,10 @@ def _operator(kind: str, operator: Any, inputs: list[Any], before: list[int], af
             return first.op("Conv", slopes, group=len(slopes)) + positive.op("Conv", 1 - slopes, group=len(slopes))
         case "PAD" if before[:3] == after[:3]:
             return first.op("Conv", np.eye(after[3], before[3])[..., None, None])
+        case "PAD":
+            return first.op("Pad", rest[0][list(_CHANNELS_FIRST)].T.ravel())
+        case "DEPTH_TO_SPACE":
+            return first.op("DepthToSpace", blocksize=after[1] // before[1])
         case "RESIZE_BILINEAR":
             return first.op("Resize", None, None, [after[axis] for axis in _CHANNELS_FIRST], mode="linear")
         case "MEAN":
@@ -79,8 +115,12 @@ def _operator(kind: str, operator: Any, inputs: list[Any], before: list[int], af
 
 
 def _options(operator: Any, options: Any) -> Any:
-    options.Init(operator.BuiltinOptions().Bytes, operator.BuiltinOptions().Pos)
-    return options
+    return _read(operator.BuiltinOptions(), options)
+
+
+def _read(table: Any, record: Any) -> Any:
+    record.Init(table.Bytes, table.Pos)
+    return record
 
 
 def _window(options: Any, side: int, before: list[int], after: list[int]) -> dict[str, list[int]]:

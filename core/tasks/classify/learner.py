@@ -6,7 +6,6 @@ from functools import reduce
 
 from ...arrays import Features, Picture
 from ...backbones.embedding import Embedding, Extractor
-from ...backbones.hands.hand import BONES, KNUCKLES
 from ...classifier.check import Check, checking
 from ...classifier.classifier import Classifier, newest
 from ...classifier.feature_map import FeatureMap
@@ -49,10 +48,9 @@ class FittedClassifyTask:
 
     def result(self, frame: Frame, prediction: Prediction) -> Result:
         number = self.classifier.support.numbers.get(prediction.label, NO_CLASS)
-        hands = (
-            Skeleton(hand.landmarks[:, :2], BONES + KNUCKLES, colour_of(number)) for hand in prediction.hands or ()
-        )
-        return Result(frame.source, frame.index, prediction, number, shapes=Shapes(skeletons=tuple(hands)))
+        figures = prediction.hands or prediction.bodies or ()
+        skeletons = tuple(Skeleton(each.landmarks[:, :2], each.seen_bones, colour_of(number)) for each in figures)
+        return Result(frame.source, frame.index, prediction, number, shapes=Shapes(skeletons=skeletons))
 
     def open_stream(self, previous: TaskStream | None = None) -> StreamClassifier:
         if isinstance(previous, StreamClassifier) and previous.fitted.extractor == self.extractor:

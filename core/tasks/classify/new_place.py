@@ -83,7 +83,7 @@ class PlaceAdapter:
         if not self._changed or self._border is None:
             return
         self._changed = False
-        if len(support.names) < 2 or support.hands or not borders or same_place(self._border, borders).any():
+        if len(support.names) < 2 or support.landmarks or not borders or same_place(self._border, borders).any():
             self.adaptation, self.note, self._keyframes = None, None, self._keyframes[-1:]
         elif self._frames >= PATIENCE:
             frames, self._fusion = self._stacked(), self._fusion or support.fitted(Fusion())

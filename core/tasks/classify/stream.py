@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ...arrays import Views
 from ...backbones.embedding import Embedding
-from ...backbones.hands.hand import Hand
 from ...classifier.classifier import newest
 from ...classifier.crop_averaging import CropAverager
 from ...pictures.frame import Frame
@@ -35,7 +34,7 @@ class StreamClassifier:
         self._smoothers: defaultdict[str, LabelSmoother] = defaultdict(LabelSmoother)
         self._place = PlaceAdapter()
         self._embedding: Embedding | None = None
-        self._hands: tuple[Hand, ...] | None = None
+        self._found: dict[str, Any] = {}
         self._frame: Frame | None = None
         self._region: Region | None = None
         self._recent: Views = ()
@@ -82,7 +81,8 @@ class StreamClassifier:
             crops = self._averager.next_crops(still=still)
             self._embedding = embedding = self.fitted.extractor.embed(picture, crops, self._embedding)
             self._recent = self._averager.add(embedding.views)
-            self._hands = embedding.hands and tuple(hand.shifted(*frame.origin_of(region)) for hand in embedding.hands)
+            origin = frame.origin_of(region)
+            self._found = {key: tuple(one.shifted(*origin) for one in each) for key, each in embedding.found.items()}
         if not self._at_rest:
             assert self._scene_cuts.last is not None
             self._place.observe(border_of(self._scene_cuts.last), newest(self._recent))
@@ -100,5 +100,5 @@ class StreamClassifier:
         for name, classifier in self.fitted.classifiers.items():
             raw = classifier.predict(recent, familiarity)
             familiarity = raw.familiarity  # The same for every head, and the costliest part in a large project.
-            predictions[name] = replace(self._smoothers[name].answer(raw, classifier, reset=reset), hands=self._hands)
+            predictions[name] = replace(self._smoothers[name].answer(raw, classifier, reset=reset), **self._found)
         return predictions

@@ -8,7 +8,7 @@ import numpy as np
 from ...arrays import Views
 from ...backbones.crops import KEPT_CROPS
 from ...backbones.embedding import Embedding, Extractor
-from ...backbones.hands.hand import VIEW_TITLES
+from ...backbones.landmarks.kinds import kind_with
 from ...classifier.familiarity import Memo
 from ...classifier.moments import MIN_ROWS, RunningMoments
 from ...classifier.shots import Shots
@@ -71,7 +71,7 @@ class SupportBuilder:
             numbers={entry.name: entry.number for entry in classes},
             moments=tuple(view.result() for view in moments),
             memo=self._memo,
-            hands=self.extractor.titles == VIEW_TITLES,
+            landmarks=kind_with(self.extractor.titles),
         )
 
     def _pool(self, shot: int, embedding: Embedding) -> _Pooled:

@@ -60,5 +60,5 @@ def judge_together(task: FittedClassifyTask, head: BaseHead, stills: Iterable[Fr
             views = tuple(map(np.concatenate, zip(*(familiar[source] for source in sources), strict=True)))
             for source, scores in zip(sources, fitted.scores(views), strict=True):
                 alone = predictions[source]
-                predictions[source] = replace(classifier.named(scores, alone.familiarity), hands=alone.hands)
+                predictions[source] = replace(classifier.named(scores, alone.familiarity), **alone.found)
     return JudgedTogether(task, predictions)

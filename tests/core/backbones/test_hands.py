@@ -11,12 +11,12 @@ import pytest
 from PIL import Image
 
 from fewcam.core import FewcamError, open_project
-from fewcam.core.backbones.hands.hand import Hand
-from fewcam.core.backbones.hands.shape import UPRIGHT_DIM, shape_features
+from fewcam.core.backbones.landmarks.hand import Hand
+from fewcam.core.backbones.landmarks.hand_shape import UPRIGHT_DIM, shape_features
 from fewcam.core.backbones.model import load_model
 from fewcam.core.backbones.networks.tflite_to_onnx import translated
 from fewcam.core.backbones.runtimes.engines import import_onnxruntime
-from fewcam.core.backbones.weights import hand_weights
+from fewcam.core.backbones.weights import landmark_weights
 from fewcam.core.errors import Cancelled, DownloadError, ModelError
 from fewcam.core.heads.geometry import unit
 from fewcam.core.pictures.opencv import cv2
@@ -27,6 +27,7 @@ from helpers.data import SAMPLES, class_folders, data, photographs, plain, write
 from helpers.servers import Quiet, serving
 
 WEIGHTS = Path(os.environ["FEWCAM_WEIGHTS"])
+GENERATIONS = {file.name: file.generation for file in landmark_weights.FILES["hands"]}
 SIGNS = ("paper", "rock", "scissors")
 
 
@@ -48,7 +49,7 @@ def game(tmp_path_factory):
     return project
 
 
-@pytest.mark.parametrize(("name", "side"), list(zip(hand_weights.FILES, (192, 224), strict=True)))
+@pytest.mark.parametrize(("name", "side"), list(zip(GENERATIONS, (192, 224), strict=True)))
 def test_the_translated_network_gives_what_opencv_makes_of_the_original(name, side):
     pixels = (
         np.asarray(Image.open(photographs("Banana")[0]).resize((side, side)), np.float32).transpose(2, 0, 1)[None] / 255
@@ -64,7 +65,7 @@ def test_the_translated_network_gives_what_opencv_makes_of_the_original(name, si
 
 def test_the_landmarks_are_those_of_mediapipe(model):
     for file, points in json.loads((SAMPLES / "mediapipe_landmarks.json").read_text()).items():
-        (hand,) = model.embed(read_picture(data(file)), range(1)).hands
+        (hand,) = model.embed(read_picture(data(file)), range(1)).figures
         assert np.linalg.norm(hand.landmarks[:, :2] - points, axis=1).mean() < 0.08 * np.ptp(points, axis=0).max()
 
 
@@ -151,7 +152,7 @@ def site(tmp_path, monkeypatch):
     class Storage(Quiet):
         def do_GET(self):
             name, _, generation = self.path[1:].partition("?generation=")
-            found = (folder / name).exists() and int(generation) == hand_weights.FILES[name][0]
+            found = (folder / name).exists() and int(generation) == GENERATIONS[name]
             body = (folder / name).read_bytes() if found else b"<Error><Code>NoSuchKey</Code></Error>"
             self.reply(200 if found else 404, {"Content-Length": len(body)})
             self.wfile.write(body)
@@ -160,7 +161,7 @@ def site(tmp_path, monkeypatch):
     monkeypatch.delenv("FEWCAM_WEIGHTS")
     monkeypatch.setenv("FEWCAM_CACHE", str(tmp_path / "cache"))
     with serving(Storage) as server:
-        monkeypatch.setattr(hand_weights, "SITE", f"http://{server.address}")
+        monkeypatch.setattr(landmark_weights, "SITE", f"http://{server.address}")
         yield folder
 
 
@@ -170,21 +171,21 @@ def test_the_weights_are_downloaded_once_and_a_download_can_be_cancelled(site):
             raise Cancelled
 
     with pytest.raises(Cancelled):
-        hand_weights.prepare_hand_networks(cancel)
-    paths = hand_weights.prepare_hand_networks(silent)
+        landmark_weights.prepare_networks("hands", cancel)
+    paths = landmark_weights.prepare_networks("hands", silent)
     shutil.rmtree(site)
-    assert [path.is_file() for path in hand_weights.prepare_hand_networks(silent)] == [True] * len(paths)
+    assert [path.is_file() for path in landmark_weights.prepare_networks("hands", silent)] == [True] * len(paths)
 
 
 def test_weights_that_are_missing_or_differ_are_named_and_not_used(site, monkeypatch):
     palm = site / "palm_detection_full.tflite"
     palm.write_bytes(palm.read_bytes()[:-1] + b"!")
     with pytest.raises(ModelError, match="SHA-256 differs"):
-        hand_weights.prepare_hand_networks(silent)
+        landmark_weights.prepare_networks("hands", silent)
     palm.unlink()
     with pytest.raises(DownloadError, match=r"404.*FEWCAM_WEIGHTS"):
-        hand_weights.prepare_hand_networks(silent)
+        landmark_weights.prepare_networks("hands", silent)
     monkeypatch.setenv("FEWCAM_WEIGHTS", str(site))
     with pytest.raises(ModelError, match=r"palm_detection_full\.tflite, in FEWCAM_WEIGHTS: No such file"):
-        hand_weights.prepare_hand_networks(silent)
-    assert not any(path.exists() for path in hand_weights.converted_paths())
+        landmark_weights.prepare_networks("hands", silent)
+    assert not any(path.exists() for path in landmark_weights.converted_paths("hands"))

@@ -1,1 +1,0 @@
-"""The `hands` model: finding hands, and describing their shape."""

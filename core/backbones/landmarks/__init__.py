@@ -1,0 +1,1 @@
+"""The models `hands` and `body`: finding landmarks, and describing their shape."""
