@@ -68,7 +68,7 @@ class Pipeline:
             self._line = watch.line and Line(watch.line, _aspect(frame))
             self.counts.crossed.clear()
         if not (watch.objects and self._passages and self._passages.region == watch.region):
-            self._passages = Passages(watch.region) if watch.objects else None
+            self._passages = Passages(watch.region) if watch.objects and not self._form.momentary else None
 
         self._stream = fitted.open_stream(self._stream)
         result, is_new = self._stream.update(frame, watch.region), not last or frame is not last.frame
@@ -79,7 +79,12 @@ class Pipeline:
         if is_new and self._passages:
             self.counts.add(passed := list(map(ObjectPassed, self._passages.update(frame, result, fitted))))
             events += passed
-        if is_new and self._hold.has_changed(result.state, frame.time, 0 if frame.still else watch.hold):
+        if self._form.momentary:
+            if is_new and result.prediction.label:
+                self.counts.add([ObjectPassed(result)])
+            result = self._with_totals(result)
+            events += [ObjectPassed(result)] if is_new and result.prediction.label else []
+        elif is_new and self._hold.has_changed(result.state, frame.time, 0 if frame.still else watch.hold):
             events.append(StateChanged(result))
         self._last = ProcessedFrame(frame, watch.region, result, fitted, tuple(events))
         return self._last
@@ -93,13 +98,17 @@ class Pipeline:
         """What stands in for the answer while there is no picture. Any thread may call it."""
         last = self._last
         result = Result(source, None, self._form.prediction(), LOST, numbers=last.result.numbers if last else {})
-        return self._with_crossings(result)
+        return self._with_totals(result) if self._form.momentary else self._with_crossings(result)
 
     def _unfinished(self) -> tuple[Occurrence, ...]:
         if not (self._passages and (last := self._last)):
             return ()
         self.counts.add(passed := tuple(map(ObjectPassed, self._passages.finish(last.frame, last.result, last.fitted))))
         return passed
+
+    def _with_totals(self, result: Result) -> Result:
+        counts = {name: self.counts.passed[number] for name, number in result.numbers.items()}
+        return replace(result, prediction=result.prediction.with_values(counts=counts))
 
     def _with_crossings(self, result: Result) -> Result:
         if not (line := self._line):

@@ -56,6 +56,8 @@ class Form:
     summary: Callable[["Prediction"], str] = _label_and_score
     graded: bool = True
     """Whether a low score is a reason not to act. It is none for a verdict, which has passed a threshold."""
+    momentary: bool = False
+    """Whether a label says that something has just happened. Each is then an event, and `counts` has their totals."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -104,7 +106,7 @@ class Prediction:
 
     @property
     def counts(self) -> Mapping[str, int] | None:
-        """How many objects of each class are in view, in a project that detects."""
+        """How many objects of each class are in view, in a project that detects. Of movements, how many so far."""
         return self.values.get("counts")
 
     @property
@@ -176,7 +178,7 @@ class Result:
     def state(self) -> object:
         """Equal until something has changed. Among several objects, which is the surest changes for no reason."""
         prediction = self.prediction
-        if prediction.counts is None or self.class_number == LOST:
+        if prediction.objects is None or self.class_number == LOST:
             return self.class_number, prediction.label
         return prediction.counts, prediction.crossings
 
@@ -184,9 +186,9 @@ class Result:
     def in_view(self) -> dict[int, float]:
         """How surely each class is seen, by its number."""
         prediction = self.prediction
-        if prediction.counts is not None:
-            return {found.number: found.score for found in (prediction.objects or ())[::-1]}
-        if prediction.label is None:
+        if prediction.objects is not None:
+            return {found.number: found.score for found in prediction.objects[::-1]}
+        if prediction.label is None or prediction.form.momentary:
             return {}
         return {self.class_number: prediction.scores.get(prediction.label, 0.0) if prediction.form.graded else 1.0}
 

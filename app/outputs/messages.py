@@ -5,7 +5,6 @@ import io
 import itertools
 import json
 import time
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -13,7 +12,7 @@ from typing import Any
 
 from pythonosc.osc_message_builder import OscMessageBuilder
 
-from ...core.results import LOST, FoundObject, Prediction, Result
+from ...core.results import LOST, FoundObject, Result
 from ...core.text import as_cell
 
 CSV_HEADER = "\ufefftime,source,frame,class,label,best,score,familiarity"
@@ -79,7 +78,7 @@ class Message:
     def serial_line(self) -> bytes:
         """A long name is cut between characters, and never inside an escape. Other fields come whole or not at all."""
         answer = self.result.prediction
-        fields = [_serial_field(answer, name) for name in answer.form.columns[:1]]
+        fields = [_serial_field(self.result, name) for name in answer.form.columns[:1]]
         fields += [",".join(map(str, each.box)) for each in (answer.objects or ())[:1]]
         start = f"{self.result.class_number},{self.score:.2f},"
         end = _longest([b"", *(f"\t{each}".encode() for each in fields)], MAX_SERIAL_LINE - len(start))
@@ -91,10 +90,12 @@ def _longest(parts: list[bytes], room: int) -> bytes:
     return max((start for start in itertools.accumulate(parts) if len(start) < room), key=len)
 
 
-def _serial_field(answer: Prediction, name: str) -> str:
+def _serial_field(result: Result, name: str) -> str:
+    answer = result.prediction
     if name == "counts":  # By class number, which is shorter than a name.
-        counts = Counter(each.number for each in answer.objects or ())
-        return ",".join(f"{number}:{counts[number]}" for number in sorted(counts))
+        numbers = {**result.numbers, **{each.label: each.number for each in answer.objects or ()}}
+        counts = sorted((numbers[each], count) for each, count in (answer.counts or {}).items() if count)
+        return ",".join(f"{number}:{count}" for number, count in counts)
     cells = (cell for row in _rows(answer.values.get(name)) for cell in row)
     return ",".join(f"{cell:.2f}" if isinstance(cell, float) else ascii(cell).strip("'") for cell in cells)
 

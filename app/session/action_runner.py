@@ -70,7 +70,8 @@ class ActionRunner:
         """Runs on the inference thread. Every object of the class counts, as it does in the tally."""
         if isinstance(event, ObjectPassed):
             with self._lock:
-                if (actions := self._actions.get(number := event.result.class_number)) and actions.each_object:
+                actions = self._actions.get(number := event.result.class_number)
+                if actions and (actions.each_object or event.result.prediction.form.momentary):
                     self.fire(number, actions, self.media, frame, event.result)
 
     def observe(self, processed: ProcessedFrame) -> None:

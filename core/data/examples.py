@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..arrays import Picture
 from ..errors import PictureError, UsageError
+from ..pictures.clip import SUFFIX, Clip
 from ..pictures.folders import (
     ARCHIVE_SUFFIXES,
     EXAMPLE_SUFFIXES,
@@ -36,7 +37,7 @@ SECONDS_BETWEEN_VIDEO_SHOTS = 0.5
 MAX_COVER_PICTURES = 3
 """So many may lie beside Parquet files, to illustrate the data set."""
 
-_MAX_SHOT_BYTES = 4 * 10**6
+_MAX_SHOT_BYTES, _MAX_CLIP_BYTES = 4 * 10**6, 10**8
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,22 @@ class Example:
                 for index, frame in enumerate(frames):
                     if index % max(1, round(SECONDS_BETWEEN_VIDEO_SHOTS / frame.seconds)) == 0:
                         yield frame.within(region)
+
+    def clip(self, region: Region) -> Clip:
+        """The whole of a short video. An exported take comes back as it was."""
+        name = str(self.path) if isinstance(self.path, Path | Member | Embedded) else "An array"
+        if not isinstance(self.path, Path | Member | Embedded) or self.path.suffix.lower() not in VIDEO_SUFFIXES:
+            return Clip.of_pictures([], name)
+        with contextlib.nullcontext(self.path) if isinstance(self.path, Path) else self.path.unpacked() as file:
+            with contextlib.suppress(OSError, PictureError):
+                if self.path.suffix == SUFFIX and file.stat().st_size < _MAX_CLIP_BYTES:
+                    return Clip.of_data(file.read_bytes())
+            with contextlib.closing(video_frames(file, name)) as frames:
+                return Clip.of_pictures(((frame.time, frame.within(region)) for frame in frames), name)
+
+    def shots(self, region: Region, clips: bool) -> Iterator[Picture | Clip]:
+        """What teaching it would store."""
+        yield from [self.clip(region)] if clips else self.pictures(region)
 
     def digest(self) -> bytes | None:
         """Of a file that may be an exported shot, which would otherwise come back as a slightly different copy."""

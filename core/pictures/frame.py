@@ -21,6 +21,8 @@ class Frame:
     """When it arrived."""
     full_size: tuple[int, int] | None = None
     """The width and height of a still that was shrunk as it was read."""
+    last: bool = False
+    """Whether it is known to end its source, as a video's last frame is."""
 
     @property
     def size(self) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 from ..arrays import Picture
 from ..errors import PictureError
 from .camera_peak import Origin, origin_of
+from .clip import Clip
 from .depth import DARK, GreyScale, deep_colour
 from .frame import Frame
 from .sizes import MAX_DECODING_BYTES, MAX_PIXELS, check_decoding, check_file_size
@@ -114,17 +115,19 @@ def as_picture(given: Image.Image | Picture) -> Picture:
     return _as_shown(ImageOps.exif_transpose(given))
 
 
-def encode_shot(picture: Picture) -> bytes:
-    return _jpeg(_shrunk(Image.fromarray(picture)), quality=95)
+def encode_shot(picture: Picture | Clip) -> bytes:
+    return picture.data if isinstance(picture, Clip) else _jpeg(_shrunk(Image.fromarray(picture)), quality=95)
 
 
-def shot_digest(picture: Picture) -> bytes:
+def shot_digest(picture: Picture | Clip) -> bytes:
     """The SHA-256 by which a project knows this picture."""
     return hashlib.sha256(encode_shot(picture)).digest()
 
 
-def encode_thumbnail(picture: Picture) -> bytes:
-    """The whole picture, since its ends may be all that sets it apart."""
+def encode_thumbnail(picture: Picture | Clip) -> bytes:
+    """The whole picture, since its ends may be all that sets it apart. That of a clip is a clip."""
+    if isinstance(picture, Clip):
+        return picture.preview(THUMBNAIL_SIDE).data
     small = Image.fromarray(picture).resize(scaled_size(picture, THUMBNAIL_SIDE))
     return _jpeg(ImageOps.pad(small, (THUMBNAIL_SIDE, THUMBNAIL_SIDE), color="grey"), quality=80)
 

@@ -1,7 +1,9 @@
 """Frames from video files, and from anything else that OpenCV has opened."""
 
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from ..arrays import Picture
 from ..errors import PictureError
@@ -42,7 +44,9 @@ def video_frames(path: Path, name: str | None = None) -> Frames:
     capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # A phone's video, upright. Some releases leave this off.
     seconds = frame_seconds(capture)
     index = -1
-    for index, pixels in enumerate(captured_pictures(capture)):
-        yield Frame(pixels, str(path), index, seconds)
+    for index, (pixels, following) in enumerate(
+        itertools.pairwise(itertools.chain(captured_pictures(capture), [None]))
+    ):
+        yield Frame(cast(Picture, pixels), str(path), index, seconds, last=following is None)
     if index < 0:
         raise PictureError(f"Cannot read {name or path}: it is not a video, or it is damaged.")

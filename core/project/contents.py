@@ -29,6 +29,13 @@ class Rules:
     """Whether a class may stand for "none of these"."""
     fixed_classes: Mapping[int, str] = field(default_factory=dict)
     """Where the user cannot choose them: their names, by number."""
+    clips: bool = False
+    """Whether each shot is a short clip, and not a picture."""
+
+    @property
+    def noun(self) -> str:
+        """What users call a shot."""
+        return "take" if self.clips else "shot"
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from typing import Any, Literal, Self
 from ..arrays import Picture
 from ..boxes import Box
 from ..errors import PictureError, ProjectError
+from ..pictures.clip import Clip
 from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail, shot_digest
 from . import tables, trash
 from .actions import Actions
@@ -128,6 +129,9 @@ class ProjectFile:
     def picture(self, shot: int) -> Picture:
         return decode_shot(self.jpeg(shot))
 
+    def clip(self, shot: int) -> Clip:
+        return Clip.of_data(self.jpeg(shot))
+
     def jpeg(self, shot: int) -> bytes:
         with self.database.reading() as sql:
             row = sql.execute("SELECT jpeg FROM pictures WHERE shot = ?", (shot,)).fetchone()
@@ -160,7 +164,7 @@ class ProjectFile:
 
         return next(iter(self._commit(edit).names))
 
-    def add_shot(self, target: int | str, picture: Picture, burst: Burst, gesture: object = None) -> bool:
+    def add_shot(self, target: int | str, picture: Picture | Clip, burst: Burst, gesture: object = None) -> bool:
         """Add to the class of that number or name, creating it if need be.
 
         Returns False for a picture from a file that the class has already. Undo takes back a whole burst, or a whole
@@ -168,6 +172,10 @@ class ProjectFile:
         """
         if self.rules.boxes:
             raise ProjectError("This project finds objects, so it is taught with boxes, and not with whole pictures.")
+        if self.rules.clips and not isinstance(picture, Clip):
+            raise ProjectError(
+                "This project is taught with takes, not pictures. Record one in the window, or add a video."
+            )
         jpeg, thumbnail = encode_shot(picture), encode_thumbnail(picture)
 
         def edit(sql: sqlite3.Connection) -> Edit:

@@ -43,11 +43,13 @@ def check_room(contents: Contents, examples: Sequence[Example | AnnotatedPicture
         check(sum(not taught for example in examples for taught in among_shots(example, contents.digests, region)))
 
 
-def among_shots(example: Example | AnnotatedPicture, digests: Collection[bytes], region: Region) -> Iterator[bool]:
+def among_shots(
+    example: Example | AnnotatedPicture, digests: Collection[bytes], region: Region, clips: bool = False
+) -> Iterator[bool]:
     """For each of its pictures that can be read, whether one of these shots is that picture, taught with the region."""
     exported = example.digest() in digests
     with contextlib.suppress(PictureError):
-        for picture in Example("", example.path).pictures(region):
+        for picture in Example("", example.path).shots(region, clips):
             yield exported or shot_digest(picture) in digests
 
 
@@ -124,9 +126,10 @@ class Import:
     @property
     def summary(self) -> str:
         changes = in_words(sum((changes for _, changes in self._corrections.values()), Changes()))
-        corrected = f" Corrected {counted(self.corrected, 'picture')}: {listed(changes, 5)}." if changes else ""
-        repeats = f" Left out {counted(self.repeated, 'picture')} already there." if self.repeated else ""
-        return f"Added {counted(self.added, 'shot')}.{corrected}{repeats}"
+        noun = "take" if self._project.rules.clips else "picture"
+        corrected = f" Corrected {counted(self.corrected, noun)}: {listed(changes, 5)}." if changes else ""
+        repeats = f" Left out {counted(self.repeated, noun)} already there." if self.repeated else ""
+        return f"Added {counted(self.added, self._project.rules.noun)}.{corrected}{repeats}"
 
     @property
     def details(self) -> list[str]:
@@ -142,7 +145,7 @@ class Import:
             self._record(digest, label, file, skip)
             yield
             return
-        for picture in example.pictures(project.settings.region):
+        for picture in example.shots(project.settings.region, project.rules.clips):
             if not self._place_known(digest := shot_digest(picture), label, file):
                 self.added += project.add_shot(self._target(label), picture, burst, gesture=self)
             self._record(digest, label, file, skip)

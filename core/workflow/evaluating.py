@@ -27,7 +27,14 @@ def evaluating_on(task: Task, data: Path, trial: Trial, stored: Region | None = 
     taught = 0
     for done, example in enumerate(examples):
         yield Progress("Comparing with the shots", done, len(examples))
-        taught += sum(map(any, zip(*(among_shots(example, contents.digests, each) for each in regions), strict=False)))
+        taught += sum(
+            map(
+                any,
+                zip(
+                    *(among_shots(example, contents.digests, each, task.rules.clips) for each in regions), strict=False
+                ),
+            )
+        )
     warning = (
         f"{taught} of the {counted(evaluation.figures['pictures'], 'picture')} {'is' if taught == 1 else 'are'} among "
         "the project's shots, so these figures are too good. Test on pictures that it was not taught."

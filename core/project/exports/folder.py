@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from ...errors import InputNote, PictureError, ProjectError
+from ...pictures.clip import SUFFIX
 from ...pictures.folders import Skip
 from ...progress import Progress, Report
 from ...text import as_file_name
@@ -39,6 +40,7 @@ def write_classes(project: ProjectFile, folder: Path, report: Report, skip: Skip
     """Each is the stored JPEG, byte for byte. Returns how many there were."""
     contents, done = project.contents(), 0
     total, taken = len(contents.shot_ids), set[str]()
+    suffix = SUFFIX if project.rules.clips else ".jpg"
     for entry in (entry for entry in contents.classes if entry.every_shot):
         name = _folder_name(entry.name, taken)
         taken.add(name.casefold())
@@ -50,7 +52,7 @@ def write_classes(project: ProjectFile, folder: Path, report: Report, skip: Skip
             except PictureError as error:
                 skip(InputNote(f"A shot of “{entry.name}” is left out: {error}."))
                 continue
-            (folder / name / f"{at:04}{'-adopted' * shot.adopted}.jpg").write_bytes(jpeg)
+            (folder / name / f"{at:04}{'-adopted' * shot.adopted}{suffix}").write_bytes(jpeg)
             done += 1
     return done
 
