@@ -13,10 +13,11 @@ from typing import Any
 from ...core.arrays import Picture
 from ...core.backbones.catalogue import HANDS
 from ...core.backbones.embedding import Ablation
-from ...core.boxes import Box, Corners
+from ...core.boxes import Box, Corners, corners_of
 from ...core.errors import PictureError, ProjectError
 from ...core.heads.base import BaseHead
 from ...core.pictures.frame import Frame
+from ...core.pictures.inpainting import painted_out
 from ...core.pictures.region import Region
 from ...core.pictures.stills import decode_shot
 from ...core.project.actions import Actions
@@ -84,6 +85,13 @@ def add_files(workspace: Workspace, paths: Sequence[Path], number: int | None = 
 def set_boxes(workspace: Workspace, draft: SceneDraft, boxes: Boxes, gesture: object = None) -> None:
     workspace.project.set_boxes(draft, boxes, gesture)
     workspace.changed()
+
+
+def paint_out(workspace: Workspace, draft: SceneDraft, boxes: Boxes, others: Boxes, gesture: object) -> None:
+    """Replace a taught picture by one without the others, so that they are taught as nothing at all."""
+    picture = painted_out(draft.picture, corners_of(others), corners_of(boxes))
+    workspace.project.set_boxes(draft, (), gesture)
+    set_boxes(workspace, SceneDraft(picture), boxes, gesture)
 
 
 def teach_frame(workspace: Workspace, number: int, frame: Frame, boxes: Sequence[Corners], burst: Burst) -> None:

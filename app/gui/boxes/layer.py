@@ -34,6 +34,8 @@ class _Drag:
     grip: np.ndarray
     """Which of the four coordinates follow the mouse."""
     new: bool = False
+    clicked: Place | None = None
+    """What is selected if the mouse does not move."""
 
 
 class BoxLayer(QObject):
@@ -74,7 +76,7 @@ class BoxLayer(QObject):
     def set_paused(self, paused: bool) -> None:
         frame, region = self._preview.frame, self._preview.region
         if not paused:
-            self.editor.close()
+            self.editor.go_on()
         elif self.active and frame and not self.editor.frame:
             start, end = frame.placed(np.array([[0.0, 0], [1, 1]]), region)
             live = (
@@ -166,7 +168,8 @@ class BoxLayer(QObject):
                 return False  # It moves the region.
             self._press(event.position())
         elif not (drag := self._drag):
-            self._preview.setCursor(Qt.CursorShape.CrossCursor)
+            moves = self.editor.frame and self._held_at(self._shares(event.position()))
+            self._preview.setCursor(Qt.CursorShape.SizeAllCursor if moves else Qt.CursorShape.CrossCursor)
             return not event.buttons() and event.type() == QEvent.Type.MouseMove
         else:
             ended, moved = event.type() == QEvent.Type.MouseButtonRelease, self._shares(event.position()) - drag.start
@@ -179,17 +182,17 @@ class BoxLayer(QObject):
                     self._bridge.submit(commands.choose_line, self.line)
                 self._preview.update()
             elif drag.new:
-                self.editor.select(Box(UNNAMED, inside) if far and (inside := clipped(corners)) else None)
+                self.editor.select(Box(UNNAMED, inside) if far and (inside := clipped(corners)) else drag.clicked)
             else:
                 self.editor.reshape(corners if far else drag.corners, store=ended)
         return True
 
     def _press(self, position: QPointF) -> None:
-        """On the selected box's edge a drag resizes, inside any box it moves, and elsewhere it draws a new one."""
+        """On the selected box's edge a drag resizes, where a box can be held it moves, and elsewhere it draws."""
         if not self._drawing_line and not self.freeze():
             return
         point, selected = self._shares(position), self.editor.selected
-        self._drag = _Drag(point, np.tile(point, 2), np.array([0, 0, 1, 1]), new=True)
+        self._drag = _Drag(point, np.tile(point, 2), np.array([0, 0, 1, 1]), True, self._place_at(point))
         if self._drawing_line:
             return
         reach = em(self._preview, 0.5) / self._scale()
@@ -201,9 +204,17 @@ class BoxLayer(QObject):
             if selected and near
             else np.zeros(4, bool)
         )
-        if place := selected if edges.any() else self._place_at(point):
+        if place := selected if edges.any() else self._held_at(point):
             self.editor.select(place)
             self._drag = _Drag(point, np.array(place.corners), edges if edges.any() else np.ones(4))
+
+    def _held_at(self, point: np.ndarray) -> Place | None:
+        """A proposal is held only by its middle until it is selected, so that a better box can be drawn over it."""
+        place = self._place_at(point)
+        if not place or place == self.editor.selected or place in self.editor.boxes:
+            return place
+        start, end = np.reshape(place.corners, (2, 2))
+        return place if (np.abs(point - (start + end) / 2) < (end - start) / 4).all() else None
 
     def _place_at(self, point: np.ndarray) -> Place | None:
         places = [*self.editor.boxes, *self.editor.proposals, *filter(None, [self.editor.selected])]
@@ -228,6 +239,8 @@ class BoxLayer(QObject):
             menu.addAction(menu_text(entry.name), partial(correct, entry.number))
         menu.addSeparator()
         menu.addAction("Not This", partial(correct, None))
+        if not was_live:
+            menu.addAction("Remove", self.editor.remove)
         menu.popup(event.globalPos())
         return True
 

@@ -113,6 +113,52 @@ def test_a_live_box_is_corrected_in_one_step_and_a_click_and_x_reject_one(taught
     assert stored(ui)[before:] == [(None, pytest.approx([480, 180, 600, 300], abs=15))]
 
 
+def test_every_adjusted_proposal_is_taught_and_a_dismissed_one_is_not(taught):
+    ui, editor, before = taught, taught.window.boxes.editor, len(stored(taught))
+    ui.press("Space")
+    ui.next(events.Answer, lambda answer: answer.held)
+    first, second, _ = sorted(np.multiply(place.corners, SIZE * 2).tolist() for place in editor.proposals)
+    drag(ui, (100, 240), (100, 140))
+    drag(ui, (320, 240), (320, 240))
+    ui.press(*["Down"] * 5)
+    drag(ui, (540, 240), (540, 240))
+    ui.press("Delete")
+    assert "Enter accepts 2" in ui.window.preview.caption
+    ui.press("Return")
+    assert stored(ui)[before:] == [
+        (1, pytest.approx(np.add(first, [0, -100] * 2), abs=2)),
+        (1, pytest.approx(np.add(second, [0, 12] * 2), abs=2)),
+    ]
+    drag(ui, (320, 250), (320, 250))
+    ui.press("Delete", "Return")
+    assert (len(stored(ui)), editor.proposals) == (before + 1, []), "a removed box is not proposed again"
+
+
+def test_a_box_that_is_drawn_over_a_proposal_takes_its_place(taught):
+    ui, before = taught, len(stored(taught))
+    ui.press("Space")
+    drag(ui, (278, 198), (330, 250))
+    ui.press("2", "Return")
+    drawn, *accepted = stored(ui)[before:]
+    assert drawn == (2, pytest.approx([278, 198, 330, 250], abs=2))
+    assert sorted(box[0] for _, box in accepted) == pytest.approx([40, 480], abs=15)
+
+
+def test_correcting_a_live_box_teaches_nothing_about_its_neighbours(taught):
+    ui = taught
+    drag(ui, (540, 240), (540, 240))
+    ui.press("2", "Space")
+    with Project(ui.path) as project:
+        *others, corrected = project.contents().scenes
+        picture = project.picture(corrected.shot.id).astype(int)
+    bare = np.asarray(table(0).resize(picture.shape[1::-1]))
+    differences = [np.abs(part).mean() for part in np.array_split(picture - bare, 3, axis=1)]
+    assert (len(others), [box.label for box in corrected.boxes]) == (3, [2])
+    assert max(differences[:2]) < 3 < differences[2]
+    ui.press("Ctrl+Z")
+    assert len(stored(ui)) == 12
+
+
 def test_a_taught_picture_opens_for_editing_and_a_drawn_line_is_kept(taught):
     ui, strip = taught, taught.card(1).shots
     place = strip.visualItemRect(strip.item(0)).center()
