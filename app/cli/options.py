@@ -28,7 +28,8 @@ device_option = click.option(
 task_option = click.option(
     "--task",
     metavar="TASK",
-    help="For a new project: classify names the whole picture, detect finds and counts, and inspect looks for faults.",
+    help="For a new project: classify names the whole picture, detect finds and counts, inspect looks for faults, "
+    "and moves recognises movements.",
 )
 precision_option = click.option(
     "--precision",

@@ -40,6 +40,7 @@ def teach(
 
     Each INPUT is a folder or a zip of class folders, a downloaded data set, or Teachable Machine's .tm or -samples.zip.
     Pictures with boxes, from COCO, YOLO or a labelling tool, make a new project one that detects.
+    With --task moves, each class folder holds short videos, one take each.
     With --label, each is a picture, a video, or a folder or zip of them.
     The project keeps --model, --head, --crops, --region, --line and the strictness.
     """
@@ -78,7 +79,7 @@ def teach(
 
     for sentence in added.details:
         say(sentence)
-    size = f"{counted(len(contents.shot_ids), 'shot')} in {counted(len(contents.classes), 'class')}"
+    size = f"{counted(len(contents.shot_ids), chosen.rules.noun)} in {counted(len(contents.classes), 'class')}"
     click.echo(f"{added.summary} {one_line(str(path))} has {size}.")
     for entry in contents.classes:
         amount = f"{counted(entry.boxes, 'box'):>12}" if chosen.rules.boxes else f"{len(entry.shots):6}"

@@ -75,7 +75,7 @@ class ActionsDialog(QDialog):
         )
         self.save_frame = QCheckBox("Save the frame beside the project")
         self.each_object = QCheckBox("Once for each object that passes, as in the tally")
-        self._graded = form.graded
+        self._graded, self._momentary = form.graded, form.momentary
         self.key, self.address = QComboBox(), QLineEdit(without_secrets(old.address))
         with contextlib.suppress(FewcamError):  # Someone else's project has only the start.
             self.address.setText(whole_address(old.address))
@@ -96,7 +96,7 @@ class ActionsDialog(QDialog):
             (self.hold, old.hold),
             (self.post, old.post),
             (self.save_frame, old.save_frame),
-            (self.each_object, old.each_object),
+            (self.each_object, old.each_object or form.momentary),
         ):
             box.setChecked(chosen)
         self._switching = QTimer(self)
@@ -110,7 +110,8 @@ class ActionsDialog(QDialog):
         self._enable()
 
     def _enable(self) -> None:
-        on_arrival = not self.each_object.isChecked()
+        on_arrival = not (self.each_object.isChecked() or self._momentary)
+        self.each_object.setEnabled(not self._momentary)
         self.hold.setEnabled(on_arrival)
         self.rest.setEnabled(on_arrival)
         self.min_score.setEnabled(on_arrival and self._graded)

@@ -54,7 +54,7 @@ class ClassCard(QFrame):
         self.actions_button = button("", name="Actions")
         self.actions_button.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.score = _ScoreBar(taught.number)
-        self.shots, self.adopted = ShotStrip(), ShotStrip()
+        self.shots, self.adopted = ShotStrip(plays=task.rules.clips), ShotStrip()
         self.adopted_count = Label(role="muted")
         self.adopted.setSelectionMode(ShotStrip.SelectionMode.NoSelection)
         self.adopted_count.setToolTip("One waits until every other class has as many, so that no class gets ahead.")
@@ -67,12 +67,17 @@ class ClassCard(QFrame):
             self._empty.setText(f"Draw a box, and press {key or 'the button'}.")
             self.capture.setToolTip("Give the selected box this class")
             self.shots.setToolTip("A double click opens the picture, to edit its boxes")
+        elif task.rules.clips:
+            self._empty.setText(f"Hold {key or 'Enter'} while you move, or drop videos here.")
+            self.capture.setToolTip(
+                f"Hold for as long as the movement lasts, or tap for a timed take ({key or 'Enter'})"
+            )
         elif text := controls_of(task).empty_classes.get(taught.number):
             self._empty.setText(text)
         self.setObjectName("card")
         self.setAcceptDrops(True)
         self._lay_out()
-        (self.score if task.rules.boxes else self.in_view).hide()
+        (self.score if "counts" in task.form.empty else self.in_view).hide()
         self.set_selected(False)
         self.editor.ended.connect(self._end_editing)
         self.shots.pressed.connect(self.chosen)
@@ -81,7 +86,8 @@ class ClassCard(QFrame):
     def show_class(self, taught: TaughtClass) -> None:
         self.taught = taught
         self.name.setText(taught.name)
-        amount = counted(taught.boxes, "box") if self._task.rules.boxes else counted(len(taught.shots), "shot")
+        rules = self._task.rules
+        amount = counted(taught.boxes, "box") if rules.boxes else counted(len(taught.shots), rules.noun)
         self.count.setText(("background · " if taught.background else "") + amount)
         self.actions_button.setText(menu_text(f"Actions: {taught.actions.summary}") if taught.actions else "")
         self.actions_button.setVisible(taught.actions is not None)
@@ -107,13 +113,15 @@ class ClassCard(QFrame):
         set_flag(self, "winning", label == self.taught.name)
 
     def show_count(self, count: int) -> None:
-        self.in_view.setText(f"{count} in view")
-        set_flag(self, "winning", count > 0)
+        so_far = self._task.form.momentary
+        self.in_view.setText(f"{count} so far" if so_far else f"{count} in view")
+        set_flag(self, "winning", count > 0 and not so_far)
 
     def set_selected(self, selected: bool) -> None:
         """Only the winner is highlighted. The selection is a quiet mark, and the key that acts on it."""
         set_flag(self, "selected", selected)
-        self.capture.setText("Name Box" if self._task.rules.boxes else "Capture ↵" if selected else "Capture")
+        verb = "Record" if self._task.rules.clips else "Capture"
+        self.capture.setText("Name Box" if self._task.rules.boxes else f"{verb} ↵" if selected else verb)
 
     def show_adopted_rounds(self, rounds: int) -> None:
         adopted = len(self.taught.adopted)

@@ -119,7 +119,7 @@ class ClassPanel(QWidget):
     def _show_prediction(self, prediction: Prediction) -> None:
         """Scores compare the taught classes only, so beside “None of these” they would mislead."""
         for card in self.cards.values():
-            if self.task.rules.boxes:
+            if "counts" in self.task.form.empty:
                 card.show_count((prediction.counts or {}).get(card.taught.name, 0))
                 continue
             card.show_score(prediction.scores.get(card.taught.name) if prediction.label else None, prediction.label)

@@ -13,6 +13,8 @@ from .parts import Label, button
 from .tasks.catalogue import KINDS
 from .theme import em
 
+COLUMNS = 4
+
 
 class NewProjectDialog(QDialog):
     def __init__(self, owner: QWidget, chosen: Callable[[str], None]) -> None:
@@ -22,16 +24,16 @@ class NewProjectDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         grid, side = QGridLayout(self), em(self, 10)
         grid.setSpacing(em(self, 0.7))
-        grid.addWidget(Label("What should it do?", "strong"), 0, 0, 1, len(KINDS))
-        for column, (kind, (title, meaning)) in enumerate(KINDS.items()):
+        grid.addWidget(Label("What should it do?", "strong"), 0, 0, 1, COLUMNS)
+        for at, (kind, (title, meaning)) in enumerate(KINDS.items()):
             picture, choose = Label(), button(title, partial(self._choose, kind))
             picture.setPixmap(QIcon(str(Path(assets.__file__).with_name(f"task-{kind}.svg"))).pixmap(side, side))
             choose.setAccessibleDescription(meaning)
             explanation = Label(meaning, "muted", wrap=True)
             explanation.setFixedWidth(side)
             for row, widget in enumerate((picture, choose, explanation), 1):
-                grid.addWidget(widget, row, column, Qt.AlignmentFlag.AlignTop)
-        grid.addWidget(button("Cancel", self.reject), 4, len(KINDS) - 1)
+                grid.addWidget(widget, 3 * (at // COLUMNS) + row, at % COLUMNS, Qt.AlignmentFlag.AlignTop)
+        grid.addWidget(button("Cancel", self.reject), grid.rowCount(), COLUMNS - 1)
 
     def _choose(self, kind: str) -> None:
         self.accept()

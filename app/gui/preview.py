@@ -54,7 +54,8 @@ class Preview(QWidget):
         self._newest, self._throttle = newest, IdleThrottle()
         self._contents = Contents()
         self._message = ""
-        self._receipt = ""
+        self._receipt = self._recording = ""
+        self._noun = "shot"
         self._flash_colour = QColor()
         self._mirrored = self._paused = self._presenting = False
         self._countdown = 0
@@ -80,7 +81,7 @@ class Preview(QWidget):
             case events.SourceState(title=title, trouble=trouble):
                 self._message = f"{trouble}\n\nTrying again…" if trouble else f"Opening {title}…"
             case events.ProjectOpened(region=region, task=task):
-                self._controls = controls_of(task)
+                self._controls, self._noun = controls_of(task), task.rules.noun
                 self.region, self.prediction = region, Prediction()
             case events.ContentsChanged(contents):
                 self._contents = contents
@@ -95,7 +96,7 @@ class Preview(QWidget):
                 self._strictness = strictness
             case events.ShotStored(number):
                 taught = next(entry for entry in self._contents.classes if entry.number == number)
-                self._receipt = f"{taught.name}: {counted(len(taught.shots), 'shot')}"
+                self._receipt = f"{taught.name}: {counted(len(taught.shots), self._noun)}"
                 self._flash_colour = class_colour(number)
                 self._flash_colour.setAlpha(90)
                 self._flash.start()
@@ -108,6 +109,8 @@ class Preview(QWidget):
     @property
     def caption(self) -> str | None:
         """The line at the top of the picture."""
+        if self._recording:
+            return self._recording
         if self._showing_receipt.isActive():
             return self._receipt
         if self.layer and self.layer.caption:
@@ -139,6 +142,11 @@ class Preview(QWidget):
     def set_presenting(self, presenting: bool) -> None:
         self._presenting = presenting
         self.update()
+
+    def set_recording(self, caption: str) -> None:
+        if caption != self._recording:
+            self._recording = caption
+            self.update()
 
     def set_countdown(self, seconds: int) -> None:
         self._countdown = seconds
@@ -191,7 +199,7 @@ class Preview(QWidget):
             if self.layer:
                 self.layer.paint(painter, area, unit)
             if self.caption:
-                overlay.draw_caption(painter, area, self.caption, unit)
+                overlay.draw_caption(painter, area, self.caption, unit * (2 if self._recording else 1))
             if self._countdown:
                 overlay.draw_countdown(painter, box.center(), self._countdown, unit)
 

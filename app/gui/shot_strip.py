@@ -1,16 +1,23 @@
 """One class's thumbnails, which can be selected and dragged to another class."""
 
+import contextlib
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 
-from PyQt6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, QRectF, QSize, Qt, pyqtSignal
+from PyQt6.QtCore import QItemSelectionModel, QMimeData, QModelIndex, QRectF, QSize, Qt, QTimer, pyqtSignal
 from PyQt6.QtGui import QDrag, QPainter, QPen, QPixmap, QPixmapCache
 from PyQt6.QtWidgets import QListWidget, QListWidgetItem, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
+from ...core.errors import PictureError
+from ...core.pictures.clip import Clip
 from ...core.project.contents import Shot
 from .theme import em
 
 SHOTS_MIME_TYPE = "application/x-fewcam-shots"
-_SHOT = Qt.ItemDataRole.UserRole
+_SHOT, _CLIP = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
+PLAY_MS = 100
+LOOP_PAUSE_SECONDS = 0.5
 
 
 class ShotStrip(QListWidget):
@@ -18,8 +25,13 @@ class ShotStrip(QListWidget):
 
     opened = pyqtSignal(int)
 
-    def __init__(self) -> None:
+    def __init__(self, plays: bool = False) -> None:
+        """It `plays` thumbnails that are clips, round and round."""
         super().__init__()
+        self._player = QTimer(self)
+        if plays and (viewport := self.viewport()):
+            self._player.timeout.connect(viewport.update)
+            self._player.start(PLAY_MS)
         self._shots: Sequence[Shot] = ()
         self._side = em(self, 3.2)
         self.setObjectName("shots")
@@ -43,6 +55,8 @@ class ShotStrip(QListWidget):
         for at, shot in enumerate(shots[self.count() :], self.count() + 1):
             item = QListWidgetItem()
             item.setData(_SHOT, shot)
+            with contextlib.suppress(PictureError):
+                item.setData(_CLIP, self._player.isActive() and Clip.of_data(shot.thumbnail))
             item.setData(Qt.ItemDataRole.AccessibleTextRole, f"{'Adopted shot' if shot.adopted else 'Shot'} {at}")
             self.insertItem(0, item)
         self._shots = shots
@@ -74,7 +88,11 @@ class _Thumbnails(QStyledItemDelegate):
     def paint(self, painter: QPainter | None, option: QStyleOptionViewItem, index: QModelIndex) -> None:
         if painter is None:
             return
-        box, pixmap = QRectF(option.rect.x(), option.rect.y(), self._side, self._side), thumbnail(index.data(_SHOT))
+        box, shot = QRectF(option.rect.x(), option.rect.y(), self._side, self._side), index.data(_SHOT)
+        if clip := index.data(_CLIP):
+            now = time.monotonic() % (clip.seconds + LOOP_PAUSE_SECONDS)
+            shot = replace(shot, thumbnail=clip.jpegs[clip.index_at(now)])
+        pixmap = thumbnail(shot)
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         painter.drawPixmap(box, pixmap, QRectF(pixmap.rect()))

@@ -1,4 +1,4 @@
-"""When shots are taken: a tap, a hold, or a countdown."""
+"""When shots are taken: a tap, a hold, or a countdown. Where shots are clips, it runs the recorder instead."""
 
 from collections.abc import Callable
 
@@ -6,6 +6,7 @@ from PyQt6.QtCore import QObject, Qt, QTimer, pyqtSignal
 
 from ...core.pictures.frame import Frame
 from ...core.project.file import Burst
+from .recorder import Recorder
 
 HOLD_AFTER_MS = 400
 """Longer than a slow tap."""
@@ -19,9 +20,10 @@ class Shutter(QObject):
     counting = pyqtSignal(int)
     """Seconds left, or 0 when the countdown is over."""
 
-    def __init__(self, on_screen: Callable[[], Frame | None], parent: QObject) -> None:
+    def __init__(self, on_screen: Callable[[], Frame | None], recorder: Recorder, parent: QObject) -> None:
         super().__init__(parent)
         self.countdown = 0
+        self.recorder, self.takes_clips = recorder, False
         self._on_screen = on_screen
         self._number = 0
         self._burst = Burst("key")
@@ -35,14 +37,21 @@ class Shutter(QObject):
 
     @property
     def counting_down(self) -> bool:
-        return self._clock.isActive()
+        """Or recording, which Escape cancels too."""
+        return self._clock.isActive() or self.recorder.running
 
     def press(self, number: int) -> None:
+        only_stops = self.recorder.runs_by_itself
+        self.recorder.finish()
         self.cancel()
+        if only_stops:
+            return
         self._number, self._burst, self._held = number, Burst("key"), True
         if self.countdown > 0:
             self._clock.start(1000)
             self._count(self.countdown)
+        elif self.takes_clips:
+            self.recorder.start(number, timed=False)
         else:
             self._hold.start(HOLD_AFTER_MS)
             self._fire()
@@ -51,9 +60,11 @@ class Shutter(QObject):
         """Letting go of an earlier key does not end a later key's hold."""
         if number in (None, self._number):
             self._held = False
+            self.recorder.set_held(False)
 
     def still_held(self) -> None:
         """Take back a release that turned out to be part of the keyboard's auto-repeat."""
+        self.recorder.set_held(True)
         if self._last and not self.countdown:
             self._held = True
             if not self._hold.isActive():
@@ -65,6 +76,7 @@ class Shutter(QObject):
 
     def cancel(self) -> None:
         self._last = None
+        self.recorder.cancel()
         self._hold.stop()
         self._clock.stop()
         self.counting.emit(0)
@@ -81,7 +93,10 @@ class Shutter(QObject):
         self.counting.emit(seconds_left)
         if seconds_left == 0:
             self._clock.stop()
-            self._fire()
+            if self.takes_clips:
+                self.recorder.start(self._number, timed=True)
+            else:
+                self._fire()
 
     def _fire(self) -> None:
         frame = self._on_screen()

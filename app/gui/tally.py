@@ -12,7 +12,7 @@ from .theme import em
 
 
 class Tally(QWidget):
-    """It is shown on request, and whenever an output gets one answer for each object."""
+    """It is shown on request, and whenever an output gets one answer for each object, or labels are events."""
 
     def __init__(self, bridge: Bridge) -> None:
         super().__init__()
@@ -30,14 +30,18 @@ class Tally(QWidget):
         self._show()
 
     def handle(self, event: events.Event) -> None:
-        if isinstance(event, events.TallyChanged | events.ContentsChanged | events.OutputsChosen):
+        if isinstance(
+            event, events.TallyChanged | events.ContentsChanged | events.OutputsChosen | events.ProjectOpened
+        ):
             self._show()
 
     def _show(self) -> None:
         snapshot = self._bridge.session.snapshot
         names = {entry.number: entry.name for entry in snapshot.contents.classes} | {0: UNKNOWN}
         counts = [f"{count} × {names[number]}" for number, count in snapshot.tally if number in names]
-        self.text.setText(
-            f"Passed: {', '.join(counts)}" if counts else "Nothing has passed yet. Keep the camera still."
+        momentary = snapshot.project.task.form.momentary
+        title, nothing = (
+            ("So far", "Nothing so far.") if momentary else ("Passed", "Nothing has passed yet. Keep the camera still.")
         )
-        self.setVisible(self._asked or self._bridge.session.outputs.takes_objects)
+        self.text.setText(f"{title}: {', '.join(counts)}" if counts else nothing)
+        self.setVisible(self._asked or (momentary and bool(counts)) or self._bridge.session.outputs.takes_objects)

@@ -6,6 +6,7 @@ from PyQt6.QtCore import QEvent, QSize, Qt, QTimer
 from PyQt6.QtGui import QCloseEvent, QContextMenuEvent, QDropEvent, QResizeEvent
 from PyQt6.QtWidgets import QApplication, QDialog, QGridLayout, QMainWindow, QMenu, QMenuBar, QWidget
 
+from ...core.pictures.clip import Clip
 from ...core.pictures.frame import Frame
 from ...core.project.file import Burst
 from ...core.tasks.task import Task
@@ -31,6 +32,7 @@ from .menus.source import SourceMenu
 from .menus.view import HelpMenu, ViewMenu
 from .parts import button, dropped_paths
 from .preview import Preview
+from .recorder import Recorder
 from .shutter import Shutter
 from .status_bar import StatusBar
 from .tally import Tally
@@ -44,7 +46,8 @@ class Window(QMainWindow):
         super().__init__()
         self.bridge = bridge = Bridge(Session(launch.project, launch.device, launch.preferences))
         self.preview = Preview(lambda: bridge.session.frame)
-        self.shutter = Shutter(lambda: self.preview.frame, self)
+        recorder = Recorder(lambda: self.preview.frame, lambda: self.preview.region, self)
+        self.shutter = Shutter(lambda: self.preview.frame, recorder, self)
         self.panel = ClassPanel(bridge, self.shutter)
         self.insight = InsightPane(bridge)
         self.heads, self.banner, self.status = (
@@ -149,6 +152,7 @@ class Window(QMainWindow):
             self.setWindowTitle(f"{event.path.stem.replace('[*]', '[*][*]')} – fewcam")
 
     def _show_task(self, task: Task) -> None:
+        self.shutter.takes_clips = task.rules.clips
         for menu in self._menus:
             menu.show_task(task)
         for widget, with_heads in self._tools.items():
@@ -173,6 +177,10 @@ class Window(QMainWindow):
         if self._name_box(number):
             return
         self.bridge.submit(commands.add_shot, number, frame.within(self.preview.region), burst)
+        self.panel.expect(number)
+
+    def _add_take(self, number: int, clip: Clip) -> None:
+        self.bridge.submit(commands.add_shot, number, clip, Burst("key"))
         self.panel.expect(number)
 
     def _mention(self, text: str) -> None:
@@ -232,6 +240,9 @@ class Window(QMainWindow):
         self.insight.shot_picked.connect(self.panel.reveal_shot)
         self.panel.finished.connect(self.preview.setFocus)
         self.shutter.fired.connect(self._capture)
+        self.shutter.recorder.recorded.connect(self._add_take)
+        self.shutter.recorder.captioned.connect(self.preview.set_recording)
+        self.shutter.recorder.missed.connect(lambda: self._mention("A take needs a camera or a video that is playing."))
         self.shutter.counting.connect(self.preview.set_countdown)
         self.shutter.missed.connect(lambda: self._mention("There is no picture to capture yet."))
         self._keys.is_echo = lambda: self.bridge.session.actions.keyboard.busy

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from ...core.arrays import Picture
-from ...core.backbones.catalogue import HANDS
+from ...core.backbones.catalogue import LANDMARK_MODELS
 from ...core.backbones.embedding import Ablation
 from ...core.boxes import Box, Corners, corners_of
 from ...core.errors import PictureError, ProjectError
 from ...core.heads.base import BaseHead
+from ...core.pictures.clip import Clip
 from ...core.pictures.frame import Frame
 from ...core.pictures.inpainting import painted_out
 from ...core.pictures.region import Region
@@ -68,7 +69,7 @@ def answer_with(workspace: Workspace, task: FittedTask) -> None:
 # Classes and shots
 
 
-def add_shot(workspace: Workspace, number: int, picture: Picture, burst: Burst) -> None:
+def add_shot(workspace: Workspace, number: int, picture: Picture | Clip, burst: Burst) -> None:
     workspace.project.add_shot(number, picture, burst)
     workspace.changed(events.ShotStored(number))
 
@@ -302,7 +303,10 @@ def export(workspace: Workspace, out: Path, format: str | None = None) -> Future
 def open_project(
     workspace: Workspace, path: Path, new: bool = False, kind: str = DEFAULT_TASK.name
 ) -> Future[None] | None:
-    """The `kind` of a `new` one is its task, or `hands`. If it fails, the project that is open stays open."""
+    """The `kind` of a `new` one is its task, a landmark model, or both with a hyphen between them.
+
+    If it fails, the project that is open stays open.
+    """
     if new and path.exists():
         raise ProjectError(f"{path} is there already, and was left as it is. Choose another name.")
     if not new and not path.exists():
@@ -312,9 +316,13 @@ def open_project(
         return None
     if not new:
         return workspace.switch_to(open_for_window(path, Flags()), None)
-    old, task = workspace.project.settings, DEFAULT_TASK.name if kind == HANDS else kind
-    model = old.model if old.task == task and old.model != HANDS else task_named(task).settings.model
-    return workspace.switch_to(open_for_window(path, Flags(task=task)), HANDS if kind == HANDS else model)
+    old, (name, _, model) = workspace.project.settings, kind.rpartition("-")
+    if model in LANDMARK_MODELS:
+        task = task_named(name or None)
+    else:
+        task = task_named(kind)
+        model = old.model if old.task == kind and old.model not in LANDMARK_MODELS else task.settings.model
+    return workspace.switch_to(open_for_window(path, Flags(task=task.name)), model)
 
 
 def find_cameras(workspace: Workspace) -> None:

@@ -72,6 +72,12 @@ class Clip:
         except (OSError, Image.DecompressionBombError) as error:
             raise PictureError("its pictures are damaged") from error
 
+    def checked(self) -> "Clip":
+        """Raises PictureError now, if any of its pictures would later."""
+        for index in range(len(self.jpegs)):
+            self.picture(index)
+        return self
+
     def index_at(self, time: float) -> int:
         return max(bisect_right(self.times, time) - 1, 0)
 

@@ -129,8 +129,9 @@ class ProjectFile:
     def picture(self, shot: int) -> Picture:
         return decode_shot(self.jpeg(shot))
 
-    def clip(self, shot: int) -> Clip:
-        return Clip.of_data(self.jpeg(shot))
+    def taught(self, shot: int) -> Picture | Clip:
+        """All of it, where `picture` gives only the first picture of a clip."""
+        return Clip.of_data(self.jpeg(shot)).checked() if self.rules.clips else self.picture(shot)
 
     def jpeg(self, shot: int) -> bytes:
         with self.database.reading() as sql:

@@ -7,9 +7,10 @@ from ..errors import UsageError
 from .classify.record import CLASSIFY
 from .detect.record import DETECT
 from .inspect.record import INSPECT
+from .moves.record import MOVES
 from .task import Task
 
-TASKS = {task.name: task for task in (CLASSIFY, DETECT, INSPECT)}
+TASKS = {task.name: task for task in (CLASSIFY, DETECT, INSPECT, MOVES)}
 DEFAULT_TASK = CLASSIFY
 
 

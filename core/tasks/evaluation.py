@@ -4,7 +4,6 @@ from collections.abc import Callable, Generator, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
-from ..arrays import Picture
 from ..heads.base import BaseHead
 from ..pictures.folders import Skip
 from ..pictures.region import Region
@@ -39,7 +38,8 @@ class OwnShots:
     contents: Contents
     head: BaseHead
     refit: Callable[[Contents], FittedTask]
-    read: Callable[[int], Picture]
+    read: Callable[[int], Any]
+    """A shot's picture, or its clip."""
 
 
 @dataclass(frozen=True)

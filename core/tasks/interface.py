@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
-from ..arrays import Features, Picture
+from ..arrays import Features
 from ..backbones.embedding import Ablation, Embedding, Extractor
 from ..classifier.check import Check
 from ..classifier.classifier import Classifier
@@ -19,8 +19,8 @@ from ..project.contents import Contents
 from ..results import Result
 
 Arrays = tuple[NDArray, ...]
-Step = Mapping[str, Callable[[Picture], Arrays]]
-"""Ways to make arrays from a shot's picture, by keys that name what they hold."""
+Step = Mapping[str, Callable[[Any], Arrays]]
+"""Ways to make arrays from a shot's picture or clip, by keys that name what they hold."""
 Planner = Callable[[Contents, Extractor], Mapping[int, Sequence[Step]]]
 """What to make of each shot. A shot counts from its first step on."""
 

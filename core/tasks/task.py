@@ -46,6 +46,8 @@ class Task:
     """Settings of a new project."""
     options: Collection[str] = ("model", "crops")
     """Which of `model`, `head`, `crops` and `line` the user may set. Without `model`, only `patches` is loaded."""
+    models: Collection[str] = ()
+    """The only ones that it works with, if it does not work with all."""
     hint: str = "Show something to the camera, and hold its class's button."
     """For the web page."""
     shortcomings: Callable[[Contents], str | None] = empty_classes
@@ -81,6 +83,8 @@ class Task:
         return Settings(task=self.name, **self.defaults)
 
     def model_for(self, name: str) -> str:
+        if self.models and name not in self.models:
+            raise UsageError(f"The task {self} needs the model {' or '.join(self.models)}, and not {name}.")
         return name if "model" in self.options else ""
 
     def shortcoming(self, contents: Contents) -> str | None:

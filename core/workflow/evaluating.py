@@ -47,6 +47,6 @@ def evaluating_own_shots(project: Project, fitted: FittedProject, head: BaseHead
     if not (task := project.task).evaluate_own:
         raise UsageError(f"A project whose task is {task} cannot be evaluated on its own shots.")
     evaluation = yield from task.evaluate_own(
-        OwnShots(fitted.task, fitted.contents, head, fitted.refit, project.picture)
+        OwnShots(fitted.task, fitted.contents, head, fitted.refit, project.taught)
     )
     return replace(evaluation, figures={"task": task.name, **evaluation.figures})

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from typing import Any
 
-from ..arrays import Picture
 from ..backbones.model import Model
 from ..errors import InputNote, PictureError, ProjectError
 from ..pictures.folders import Skip
@@ -47,9 +47,10 @@ class FeatureStore(ABC):
             report(Progress("Learning the shots", done, len(shots)))
             self.extend(shot, self.steps)
 
-    def _picture(self, shot: int) -> Picture | None:
+    def _picture(self, shot: int) -> Any:
+        """Or its clip. None if it is damaged."""
         try:
-            return self._project.picture(shot)
+            return self._project.taught(shot)
         except PictureError as error:
             self._damaged.add(shot)
             names = [f" of “{e.name}”" for e in self._contents.classes if any(s.id == shot for s in e.every_shot)]

@@ -44,6 +44,8 @@ class Overrides:
         unused = (name for name in ("model", "head", "crops", "line") if name not in task.options)
         if given := [name for name in unused if getattr(self, name)]:
             raise UsageError(f"The option {given[0]} does not apply to a project whose task is {task}.")
+        if self.model:
+            task.model_for(self.model)
 
     def applied_to(self, stored: Settings) -> Settings:
         return stored.overridden(**vars(self))

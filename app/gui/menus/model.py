@@ -4,6 +4,7 @@ from functools import partial
 
 from PyQt6.QtWidgets import QWidget
 
+from ....core.backbones.catalogue import LANDMARK_MODELS
 from ...session import commands, events
 from .. import dialogs
 from ..bridge import Bridge
@@ -16,6 +17,7 @@ _MODELS = {
     "accurate": "Accurate (best with a GPU)",
     "fast": "Fast (for slow computers)",
     "hands": "Hands (for signs and gestures)",
+    "body": "Body (for poses)",
     "easy": "Easy (needs no download)",
 }
 _OTHER_QUESTION = "A timm model, as in timm:resnet50.a1_in1k, a checkpoint's path,\nor several models joined by commas:"
@@ -39,9 +41,9 @@ class ModelMenu(Menu):
         self.command("Head from &File…", self._ask_head)
         self.command("Next &Head", partial(bridge.submit, commands.next_head), "H")
         self.only_for(lambda task: task.has_heads, *self.actions())
-        self.only_for(
-            lambda task: "model" in task.options, *(each for each in models if each is not self._model.actions["hands"])
-        )
+        self.only_for(lambda task: "model" in task.options and not task.models, *models)
+        for name in LANDMARK_MODELS:
+            self.only_for(lambda task, name=name: task.has_heads or name in task.models, self._model.actions[name])
         self.addSeparator()
         self.command("More &Strict", lambda: strictness.nudge(1), "]", repeats=True)
         self.command("L&ess Strict", lambda: strictness.nudge(-1), "[", repeats=True)

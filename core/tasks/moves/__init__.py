@@ -1,0 +1,1 @@
+"""Recognising movements of hands or of a body, from a few takes."""
