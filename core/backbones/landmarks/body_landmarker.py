@@ -11,10 +11,10 @@ from .windows import as_input, cut, in_picture, whole, window
 
 DETECTOR_SIDE, BODY_SIDE, HEAT_SIDE = 224, 256, 64
 POINTS = 33
-MIN_SCORES = 0.3, 0.5, 0.5, 0.5
-"""For each person that the detector may propose. The landmark network vets them."""
+MAX_PEOPLE, MIN_SCORE, MIN_PRESENCE = 6, 0.6, 0.9
+"""With MediaPipe's 0.5 for both, a toy or a hand is often taken for a person."""
 
-MIN_PRESENCE = 0.5
+MIN_FOLLOWED_PRESENCE = 0.5
 SEARCH_EVERY = 8
 """While a stream follows a person, only one frame in so many is searched for another."""
 
@@ -36,7 +36,8 @@ class BodyLandmarker(Landmarker[Body]):
         (body,) = previous
         axis = body.axis + body.landmarks[NOSE, :2]
         if step % SEARCH_EVERY:
-            return self._first_of(picture, [axis]) or self._find(picture)
+            body = self._mark(picture, axis)
+            return (body,) if body.score >= MIN_FOLLOWED_PRESENCE else self._find(picture)
         others = self._axes(picture)
         larger = sum(_radius(other) > TAKEOVER_SIZE * _radius(axis) for other in others)
         return self._first_of(picture, [*others[:larger], axis, *others[larger:]])
@@ -49,7 +50,7 @@ class BodyLandmarker(Landmarker[Body]):
         """For each person, the largest first: the middle of the hips, and a point above the head."""
         affine = whole(picture, 1, DETECTOR_SIDE)
         outputs = self._detector(2 * as_input(cut(picture, affine, DETECTOR_SIDE, cv2.BORDER_CONSTANT)) - 1)
-        axes = (in_picture(points[1:3], affine) for _, points in detections(outputs, _ANCHORS, MIN_SCORES))
+        axes = (in_picture(points[1:3], affine) for _, points in detections(outputs, _ANCHORS, [MIN_SCORE] * MAX_PEOPLE))
         return sorted(axes, key=_radius, reverse=True)
 
     def _mark(self, picture: Picture, axis: Features) -> Body:
