@@ -1,0 +1,1 @@
+"""The kept events of a project, their totals, and the doubtful pictures that wait for a label."""
