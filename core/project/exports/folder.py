@@ -42,7 +42,7 @@ def write_classes(project: ProjectFile, folder: Path, report: Report, skip: Skip
     total, taken = len(contents.shot_ids), set[str]()
     suffix = SUFFIX if project.rules.clips else ".jpg"
     for entry in (entry for entry in contents.classes if entry.every_shot):
-        name = _folder_name(entry.name, taken)
+        name = folder_name(entry.name, taken)
         taken.add(name.casefold())
         (folder / name).mkdir()
         for at, shot in enumerate(entry.every_shot, 1):
@@ -57,7 +57,7 @@ def write_classes(project: ProjectFile, folder: Path, report: Report, skip: Skip
     return done
 
 
-def _folder_name(name: str, taken: Collection[str]) -> str:
+def folder_name(name: str, taken: Collection[str]) -> str:
     """Windows and macOS take `Mug` and `mug` for one name."""
     spellings = (as_file_name(name, again=again) for again in range(len(name) + 1))
     fitting = itertools.takewhile(lambda text: len(text.encode()) <= MAX_FOLDER_NAME_BYTES, spellings)

@@ -1,0 +1,1 @@
+"""Copying pictures into class folders."""
