@@ -3,12 +3,14 @@
 import importlib
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from .console import progress_display, say
+from .history import history_option
 from .options import PATH, chosen_strictness, line_option, method_options, output_options, region_option, task_option
 
 if TYPE_CHECKING:
@@ -19,6 +21,7 @@ if TYPE_CHECKING:
 @click.argument("path", metavar="[PROJECT]", required=False, type=PATH)
 @click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, demo, a stream's URL, a video or a folder.")
 @output_options
+@history_option
 @task_option
 @region_option
 @line_option
@@ -28,6 +31,7 @@ def live(
     source: str | None,
     outputs: tuple[str, ...],
     send: str | None,
+    history: bool | None,
     task: str | None,
     region: "Region | None",
     line: tuple[float, float, float, float] | None,
@@ -73,6 +77,7 @@ def live(
 
     check_files(targets)
     flags, preferences = Flags(model, head, crops, strictness, region, task, line, source, targets), read_preferences()
+    flags = replace(flags, history=history)
     project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
     # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
     with project, threadpool_limits(1, "blas"):

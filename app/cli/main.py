@@ -16,19 +16,22 @@ from .console import say
 from .doctor import doctor
 from .evaluate import evaluate
 from .export import export
+from .history import history
 from .live import live
 from .options import refuse_repeats
 from .predict import predict
 from .serve import serve
+from .sort import sort
 from .speed import speed
 from .teach import teach
 from .train import train
 
+_COMMANDS = live, teach, predict, sort, history, evaluate, export, serve, benchmark, speed, train, doctor
 _OWN_OPTIONS = ("-h", "--help", "--version")
 
 
 @click.group(
-    commands=[*map(refuse_repeats, (live, teach, predict, evaluate, export, serve, benchmark, speed, train, doctor))],
+    commands=[*map(refuse_repeats, _COMMANDS)],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="fewcam", message="fewcam %(version)s")

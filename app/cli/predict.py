@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import click
 
 from .console import Skipped, one_line, progress_display, say
+from .history import history_option
 from .options import (
     PATH,
     chosen_strictness,
@@ -40,6 +41,7 @@ class _Finished(KeyboardInterrupt):
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON line for each answer.")
 @output_options
+@history_option
 @click.option("--frames", type=click.IntRange(min=1), metavar="N", help="Stop each video or camera after N answers.")
 @click.option("--draw", type=PATH, metavar="DIR", help="Write each picture or video there, with its answers on it.")
 @click.option("--together", is_flag=True, help="Let all the pictures help to name each other, before any is answered.")
@@ -53,6 +55,7 @@ def predict(
     as_json: bool,
     outputs: tuple[str, ...],
     send: str | None,
+    history: bool | None,
     frames: int | None,
     draw: Path | None,
     together: bool,
@@ -76,6 +79,7 @@ def predict(
     from ..outputs.targets import parse_target
     from ..session import commands
     from ..session.events import Answer
+    from ..session.history.commands import record_once
     from ..session.session import Session
     from .drawn_files import DrawnFiles
     from .playback import Playback
@@ -114,6 +118,8 @@ def predict(
                 session.submit(commands.answer_with, judged).result()
         for remark in filter(None, (fitted.model.device.advice, project.task.shortcoming(fitted.contents))):
             say(remark)
+        if history:
+            session.submit(record_once).result()
         session.outputs.wait_until_ready(READY_SECONDS)
         for event in playback.results(session, frames):
             if isinstance(event, Answer) != (send == "objects"):

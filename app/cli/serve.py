@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from .console import say
+from .history import history_option
 from .options import PATH, chosen_strictness, line_option, method_options, output_options, region_option, task_option
 
 
@@ -22,6 +23,7 @@ from .options import PATH, chosen_strictness, line_option, method_options, outpu
     "--allow-actions", is_flag=True, help="Agree to the keys, calls and saved frames of the project's actions."
 )
 @output_options
+@history_option
 @task_option
 @region_option
 @line_option
@@ -63,6 +65,8 @@ def serve(path: Path, source: str | None, host: str, port: int | None, allow_act
             case events.Notice(text, offer=offer, about=about) if text:
                 cure = "--allow-actions" if about == "actions" else "--output"
                 say(f"{text} To agree, start it with {cure}." if offer and offer.title == "Allow" else text)
+            case events.HistoryChanged(settings) if settings.recording:
+                say("A history is being kept, with pictures. To stop that, start it with --no-history.")
             case events.SourceState(title=title, trouble=trouble, live=live) if trouble or live:
                 say(f"{trouble} Trying again every second." if trouble else f"Watching {title}.")
 
@@ -79,7 +83,7 @@ def serve(path: Path, source: str | None, host: str, port: int | None, allow_act
             if allow_actions:
                 session.submit(commands.allow_actions).result()
             session.subscribe(log)
-            session.submit(commands.start, replace(flags, source=source)).result()
+            session.submit(commands.start, replace(flags, source=source, history=options["history"])).result()
             server = Server(session, listener)
             click.echo(server.link)
             if not server.loopback:

@@ -159,11 +159,13 @@ def clear_shots(workspace: Workspace) -> None:
 
 def undo(workspace: Workspace) -> None:
     workspace.importer.cancel()
+    workspace.catch_up()
     workspace.project.undo()
     workspace.changed()
 
 
 def redo(workspace: Workspace) -> None:
+    workspace.catch_up()
     workspace.project.redo()
     workspace.changed()
 
@@ -256,7 +258,8 @@ def read_pictures(workspace: Workspace, shots: Collection[int], side: int) -> No
 
 
 def cancel(workspace: Workspace, job: events.Job) -> None:
-    jobs = {"model": workspace.fitter, "import": workspace.importer, "export": workspace.exporter}
+    jobs: dict[str, Any] = {"model": workspace.fitter, "import": workspace.importer, "export": workspace.exporter}
+    jobs["sort"] = workspace.sorter
     (workspace.insights if job == "insight" else jobs[job]).cancel()
 
 

@@ -26,8 +26,9 @@ from ..notices import Notice
 from ..outputs.targets import Target
 from ..sources.cameras import Camera
 from ..sources.grabber import SourceState
+from .history.events import FolderSorted, HistoryChanged, ReviewChanged
 
-Job = Literal["model", "import", "export", "insight"]
+Job = Literal["model", "import", "export", "insight", "sort"]
 
 
 @dataclass(frozen=True)
@@ -217,6 +218,9 @@ Event = (
     | Checked
     | Evaluated
     | PicturesRead
+    | HistoryChanged
+    | ReviewChanged
+    | FolderSorted
     | Notice
 )
 Publish = Callable[[Event], None]

@@ -70,6 +70,11 @@ class Fitter:
         return bool(self._active and self._active.lacking(1))
 
     @property
+    def refining(self) -> bool:
+        """Whether some shot still waits for some of its crops."""
+        return bool(self._active and self._active.lacking(self._active.steps))
+
+    @property
     def starting(self) -> bool:
         """Whether the first model is on its way."""
         return self._active is None and self._change is not None

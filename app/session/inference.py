@@ -16,6 +16,7 @@ from ...core.pipeline import Pipeline, ProcessedFrame, Watch
 from ...core.results import Form
 from ...core.tasks.interface import FittedTask
 from ..notices import Notice, report_error, user_error
+from ..outputs.history import Recorder
 from ..outputs.hub import Outputs
 from ..sources.grabber import FrameGrabber, SourceState
 from ..sources.source import Source
@@ -33,6 +34,8 @@ class InferenceLoop:
         self.frame: Frame | None = None
         self.processed: ProcessedFrame | None = None
         self.outputs, self.actions = Outputs(publish), ActionRunner(publish)
+        self.recorder: Recorder | None = None
+        self._counts_objects = False
         self.counting_for: set[str] = set()
         """Who, besides the outputs, wants one answer for each object. It costs some time at each."""
         self._pipeline, self._watch = Pipeline(Form()), Watch()
@@ -160,6 +163,7 @@ class InferenceLoop:
                     self._publish(Answer(fitted.predict(held, Region()), self._milliseconds, held))
                 elif frame and fitted and grabber:
                     wanted = bool(self.counting_for) or self.outputs.takes_objects or self.actions.takes_objects
+                    self._counts_objects = wanted = wanted or bool((kept := self.recorder) and kept.takes_objects)
                     self._process(pipeline, frame, fitted, replace(watch, objects=wanted), grabber)
             except Exception as error:
                 self._fail(error, grabber)
@@ -202,6 +206,8 @@ class InferenceLoop:
 
     def _tell(self, pipeline: Pipeline, processed: ProcessedFrame) -> None:
         """Every subscriber hears the same events, unless they are those of a project that has been closed."""
+        if (recorder := self.recorder) and pipeline is self._pipeline:
+            recorder.observe(processed, self._counts_objects)
         for event in processed.events if pipeline is self._pipeline else ():
             self.outputs.handle(event)
             self.actions.handle(event, processed.frame)

@@ -21,6 +21,7 @@ class Flags(Overrides):
 
     source: str | None = None
     outputs: tuple[Target, ...] = ()
+    history: bool | None = None
 
     @property
     def head_file(self) -> str | None:
@@ -29,7 +30,7 @@ class Flags(Overrides):
     def applied_to(self, stored: Settings) -> Settings:
         """Without a head file, which a project cannot store, or the source and outputs, which must be opened first."""
         return Overrides.applied_to(
-            replace(self, head=None if self.head_file else self.head, source=None, outputs=()), stored
+            replace(self, head=None if self.head_file else self.head, source=None, outputs=(), history=None), stored
         )
 
 

@@ -97,7 +97,8 @@ class Session:
         self._worker.stop()
         with reporting_errors(self._publish):
             self._workspace.close()
-        return [target.title for target in self.outputs.use((), patience)]
+        unwritten = [] if self._workspace.history.is_whole else ["the history"]
+        return [target.title for target in self.outputs.use((), patience)] + unwritten
 
     def _publish(self, event: Event) -> None:
         with self._lock:

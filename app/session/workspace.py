@@ -20,6 +20,11 @@ from .action_runner import consents
 from .connections import Connections
 from .events import ContentsChanged, Event, LineChosen, OutputsChosen, ProjectOpened, Publish
 from .fitter import Fitter
+from .follower import Follower
+from .history.corrections import Corrections
+from .history.keeper import Keeper
+from .history.review import Review
+from .history.sorter import Sorter
 from .inference import InferenceLoop
 from .jobs.exporter import Exporter
 from .jobs.importer import Importer
@@ -47,16 +52,23 @@ class Workspace:
         self.inference = InferenceLoop(publish, self.pseudo_labeler.observe)
         self.exporter, self.insights = Exporter(device, publish), Insights(self._state, publish)
         self._switch: _Switch | None = None
+        self._follower: Follower | None = None
         self._attach(project)
 
     @property
     def steps(self) -> list[Step]:
         return [
             self._switch_when_idle,
-            lambda: not (self.importer.busy or self.fitter.behind or self.fitter.starting) and self.insights.step(),
+            lambda: self._is_settled and self.insights.step(),
+            lambda: self._is_settled and not self.fitter.refining and self.review.step(self.fitter.fitted),
+            lambda: self._is_settled and not self.fitter.refining and self.sorter.step(),
             self._learn,
             lambda: self.importer.step(),
         ]
+
+    @property
+    def _is_settled(self) -> bool:
+        return not (self.importer.busy or self.fitter.behind or self.fitter.starting)
 
     def start(self, flags: Flags, loaded_model: Model | None = None) -> None:
         """Take up the project's settings, or the flags in their place."""
@@ -70,6 +82,8 @@ class Workspace:
         first = project.settings.awaits_model and not flags.model
         report_failure(self.publish, fitter.choose_model(settings.model, settings.crops, loaded_model, first=first))
         self.changed()
+        self.history.start(flags.history)
+        self._follower = Follower(project.path, partial(self.post, self.catch_up))
         self.connections.restore(flags)
         if flags.region:
             project.change_settings(region=flags.region)
@@ -88,6 +102,20 @@ class Workspace:
             self.publish(receipt)
         self.fitter.follow(contents)
         self._follow_actions(contents)
+        self.review.follow()
+        self.corrections.follow()
+
+    def catch_up(self) -> None:
+        """With what another program has taught or set."""
+        project, before = self.project, self.project.settings
+        if not project.catch_up():
+            return
+        if project.settings == before:
+            return self.changed()
+        self.choose_task(project.task)
+        self.fitter.choose_head(project.settings.head)
+        if "line" in project.task.options:
+            self.choose_line(project.settings.line)
 
     def allow_actions(self, numbers: Collection[int] | None = None) -> None:
         """Those of these classes, or of all."""
@@ -115,6 +143,7 @@ class Workspace:
         self.publish(OutputsChosen(self.inference.outputs.targets))
         report_failure(self.publish, self.fitter.choose_model(project.settings.model))
         self.fitter.choose_strictness(project.settings.strictness)
+        self.history.change()
         self.changed()
 
     def switch_to(self, project: Project, model: str | None) -> Future[None]:
@@ -135,7 +164,7 @@ class Workspace:
         """Imports and exports are finished first."""
         self.inference.stop()
         self.cancel_switch()
-        self.fitter.close()
+        self._detach()
         while self.importer.busy:
             with reporting_errors(self.publish):
                 self.importer.step()
@@ -160,6 +189,15 @@ class Workspace:
         self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
         self.importer = Importer(project, self.changed, self.publish)
         self.connections = Connections(project, self.inference, self.preferences, self.post, self.publish)
+        self.history, self.corrections = Keeper(project, self.inference, self.publish), Corrections(project)
+        self.review, self.sorter = Review(project, self.corrections, self.publish), Sorter(self._state, self.publish)
+
+    def _detach(self) -> None:
+        if self._follower:
+            self._follower.close()
+        self.history.record(False)
+        self.sorter.close()
+        self.fitter.close()
 
     def _state(self) -> ProjectState:
         project, fitter = self.project, self.fitter
@@ -186,7 +224,7 @@ class Workspace:
                     replace(old.settings.region, stills=False) if old.task == project.task else project.settings.region
                 )
                 project.change_settings(source=old.settings.source, region=region, model=new_model)
-        self.fitter.close()
+        self._detach()
         self.insights.cancel()
         self.pseudo_labeler.enabled = False
         self.inference.begin(project.task.form, project.settings.region)

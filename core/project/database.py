@@ -27,13 +27,18 @@ class NoProject(ProjectError):
     """The file is missing or blank."""
 
 
+class AlreadyOpen(ProjectError):
+    """Another program has the project open for writing."""
+
+
 class Database:
     """One thread at a time may use it.
 
     It keeps SQLite's rollback journal rather than a write-ahead log, so that between changes the one file is whole.
     """
 
-    def __init__(self, path: Path, *, write: bool, snapshot: bool = False) -> None:
+    def __init__(self, path: Path, *, write: bool, snapshot: bool = False, guest: bool = False) -> None:
+        """A `guest` may write beside the program that has the project open, which follows what it does."""
         self.path = path
         if path.is_dir():
             raise ProjectError(f"{path} is a folder, not a fewcam project.")
@@ -41,7 +46,8 @@ class Database:
             raise NoProject(f"There is no project at {path}. Make one with `fewcam teach` or in the window.")
         with contextlib.ExitStack() as resources, self._plain_errors():
             if write:
-                resources.enter_context(_sole_writer(path))
+                with contextlib.suppress(*[AlreadyOpen] * guest):
+                    resources.enter_context(_sole_writer(path))
             # Readers also ask for write access, where the file allows it, to roll back a crashed writer's journal.
             # With its slashes escaped, a Windows share is not taken for a URI's host, which SQLite refuses.
             address = f"file:{quote(os.fsencode(path.absolute()), safe='')}?mode={'rwc' if write else 'rw'}"
@@ -61,7 +67,7 @@ class Database:
                     original.backup(copy)
                 self._connection = copy
             migrate(self._connection)
-            self._write = write
+            self._write, self._version = write, self._pragma("data_version")
             self._resources = resources.pop_all()
 
     @contextlib.contextmanager
@@ -79,6 +85,12 @@ class Database:
         with self._plain_errors(), self._connection:
             self._connection.execute("BEGIN IMMEDIATE")
             yield self._connection
+
+    def was_changed_by_others(self) -> bool:
+        """Since this was last asked."""
+        with self._plain_errors():
+            before, self._version = self._version, self._pragma("data_version")
+        return self._version != before
 
     def close(self) -> None:
         self._resources.close()
@@ -131,7 +143,7 @@ def _sole_writer(path: Path) -> Iterator[None]:
     try:
         lock.acquire()
     except filelock.Timeout:
-        raise ProjectError(f"{path} is open in another fewcam window or command. Close that one first.") from None
+        raise AlreadyOpen(f"{path} is open in another fewcam window or command. Close that one first.") from None
     try:
         yield
     finally:

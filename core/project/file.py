@@ -43,14 +43,14 @@ class ProjectFile:
 
     rules = Rules()
 
-    def __init__(self, path: Path, *, write: bool = False, snapshot: bool = False) -> None:
-        """Opening for writing creates a missing file, and shuts out other writers until `close`.
+    def __init__(self, path: Path, *, write: bool = False, snapshot: bool = False, guest: bool = False) -> None:
+        """Opening for writing creates a missing file, and until `close` shuts out other writers but guests.
 
         A reader that asks for a `snapshot` reads a temporary copy, so that later edits cannot reach it.
         """
         self.path = path
         self.writable = write
-        self.database = Database(path, write=write, snapshot=snapshot)
+        self.database = Database(path, write=write, snapshot=snapshot, guest=guest)
         self.removals: Counter[int] = Counter()
         """How often each class number has been removed. It tells a class from a later one of the same number."""
         self._edits = UndoStack()
@@ -82,6 +82,16 @@ class ProjectFile:
 
     def close(self) -> None:
         self.database.close()
+
+    @property
+    def edits(self) -> UndoStack:
+        return self._edits
+
+    def catch_up(self) -> bool:
+        """Whether a guest has written to the file. Undo then starts afresh, since it would not know of those edits."""
+        if changed := self.database.was_changed_by_others():
+            self.settings, self._edits = self._read_settings(), UndoStack()
+        return changed
 
     def start_afresh(self, settings: Settings, rules: Rules) -> None:
         """For another task. There must be no shots."""
@@ -143,7 +153,10 @@ class ProjectFile:
     def change_settings(self, **changes: Any) -> None:
         settings = replace(self.settings, **changes)
         with self.database.writing() as sql:
-            sql.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.to_rows().items())
+            for name, value in settings.to_rows().items():  # A guest may have changed the others.
+                sql.execute(
+                    f"INSERT OR {'REPLACE' if name in changes else 'IGNORE'} INTO settings VALUES (?, ?)", (name, value)
+                )
         self.settings = settings
 
     def add_class(self, number: int) -> None:

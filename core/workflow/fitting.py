@@ -138,7 +138,7 @@ def teach(
     model = load_first_model(context.load, say) if first else context.load(settings.model, task)
     if model.device.advice:
         say(model.device.advice)
-    with Project(path, write=True) as project:
+    with Project(path, write=True, guest=True) as project:
         crops = settings.crops or model.default_crops
         project.choose_task(task)
         project.change_settings(**vars(overrides.applied_to(project.settings)) | {"model": model.name, "crops": crops})

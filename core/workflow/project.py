@@ -11,8 +11,8 @@ from ..tasks.task import Task
 
 
 class Project(ProjectFile):
-    def __init__(self, path: Path, *, write: bool = False, snapshot: bool = False) -> None:
-        super().__init__(path, write=write, snapshot=snapshot)
+    def __init__(self, path: Path, *, write: bool = False, snapshot: bool = False, guest: bool = False) -> None:
+        super().__init__(path, write=write, snapshot=snapshot, guest=guest)
         if self.settings.task not in TASKS:
             self.close()
             raise ProjectError(f"{path} has the task “{self.settings.task}”, which needs a newer fewcam.")
@@ -21,6 +21,10 @@ class Project(ProjectFile):
     @property
     def task(self) -> Task:
         return TASKS[self.settings.task]
+
+    def catch_up(self) -> bool:
+        changed, self.rules = super().catch_up(), self.task.rules
+        return changed
 
     def settings_for(self, task: Task) -> Settings:
         """A project keeps its task once it has shots. Until then, a new task brings its own model and region."""

@@ -35,8 +35,9 @@ def test_it_predicts_beside_a_writer_and_follows_its_edits(project):
     with Project(project.path, write=True) as window:
         window.rename_class(2, "green")
         assert project.predict(lime).best == "green"
-        with pytest.raises(FewcamError, match="open in another fewcam"):
-            project.teach("x", lime)
+        assert project.teach("x", photographs("Garlic")[0]) == 1
+        assert window.catch_up()
+        assert "x" in window.names().values()
 
 
 def test_what_can_be_read_is_taught_before_the_rest_is_raised(project, tmp_path):
