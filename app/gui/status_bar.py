@@ -45,7 +45,7 @@ class StatusBar(QStatusBar):
         super().__init__()
         self.jobs = {job: JobBar(partial(cancel, job)) for job in get_args(events.Job)}
         self.activity, self.model = ShrinkingLabel(role="muted"), ShrinkingLabel(role="muted")
-        self._source = self._outputs = self._watching = self._backlog = self._model = ""
+        self._source = self._outputs = self._watching = self._backlog = self._model = self._history = ""
         self._timings: list[float] = []
         self._timed_at, self._has_crops = 0.0, True
         self.setSizeGripEnabled(False)
@@ -66,6 +66,8 @@ class StatusBar(QStatusBar):
             case events.OutputsChosen(targets):
                 names = ", ".join(Path(each.place).name if each.is_file else each.title for each in targets)
                 self._outputs = f"sending to {names}" if names else ""
+            case events.HistoryChanged(settings):
+                self._history = "keeping a history" if settings.recording else ""
             case events.PseudoLabeling(enabled):
                 self._watching = "learning by watching" if enabled else ""
             case events.Backlog(shots):
@@ -83,7 +85,8 @@ class StatusBar(QStatusBar):
                 self._show_timing(milliseconds)
             case _:
                 return
-        self.activity.setText(" · ".join(filter(None, (self._source, self._outputs, self._watching, self._backlog))))
+        parts = self._source, self._outputs, self._history, self._watching, self._backlog
+        self.activity.setText(" · ".join(filter(None, parts)))
 
     def _show_timing(self, milliseconds: float) -> None:
         """As an average, or it would change too fast to read."""

@@ -60,7 +60,15 @@ class Window(QMainWindow):
         self._bar, self._file_menu = QMenuBar(), FileMenu(self, bridge)
         self._class_menu = ClassMenu(self, bridge, self.panel, self.shutter, self._mention)
         self._view_menu = ViewMenu(
-            self, bridge, self.preview, self.insight, self.gallery, self.tally.ask, self._present, self._escape
+            self,
+            bridge,
+            self.preview,
+            self.insight,
+            self.gallery,
+            self._file_menu.history,
+            self.tally.ask,
+            self._present,
+            self._escape,
         )
         self.boxes, self._source_menu = BoxLayer(self.preview, bridge), SourceMenu(self, bridge, self.preview)
         self._tools: dict[QWidget, bool] = {self.heads: True}

@@ -9,6 +9,7 @@ from PyQt6.QtWidgets import QWidget
 from ...session import commands, events
 from .. import dialogs
 from ..bridge import Bridge
+from ..history.tools import HistoryTools
 from ..new_project import NewProjectDialog
 from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text
@@ -27,6 +28,8 @@ class FileMenu(Menu):
         self.addSeparator()
         self.command("&Import…", self._import, "Ctrl+Shift+I")
         self.command("Add from &Folder…", self._add_folder)
+        self.history = HistoryTools(owner, bridge)
+        self.only_for(lambda task: not task.form.momentary, self.command("Sort a Fo&lder…", self.history.sort_a_folder))
         export = self.submenu("&Export")
         export.command("As an &ONNX File…", lambda: self._export(dialogs.ask_onnx_file(owner, self._beside(".onnx"))))
         self.only_for(
@@ -47,6 +50,7 @@ class FileMenu(Menu):
 
     def handle(self, event: events.Event) -> None:
         self.outputs.handle(event)
+        self.history.handle(event)
         match event:
             case events.ProjectOpened(path):
                 self._project = path.absolute()

@@ -9,6 +9,7 @@ from ...session import commands
 from .. import dialogs
 from ..bridge import Bridge
 from ..gallery import Gallery
+from ..history.tools import HistoryTools
 from ..insight.pane import InsightPane
 from ..preview import Preview
 from ..theme import THEMES, apply_theme
@@ -23,6 +24,7 @@ class ViewMenu(Menu):
         preview: Preview,
         insight: InsightPane,
         gallery: Gallery,
+        history: HistoryTools,
         tally: Callable[[bool], None],
         present: Callable[[bool], None],
         escape: Callable[[], None],
@@ -36,6 +38,8 @@ class ViewMenu(Menu):
         self.command("Test on &New Pictures…", insight.check.evaluate)
         self.command("&Gallery of All Shots", gallery.browse, "G")
         self.switch("Ta&lly of Objects", tally, "T")
+        self.command("Histor&y", history.history.browse, "Y")
+        self.command("Re&view the Doubtful", history.review.browse, "V")
         self.addSeparator()
         self.presenting = self.switch("&Present", present, "F11")
         self.switch("&Mirror", self._mirror, "M").setChecked(bridge.session.preferences.mirror)

@@ -1,0 +1,1 @@
+"""The history, the review and the sorting of folders, in the window."""
