@@ -6,7 +6,7 @@ import math
 import os
 import time as clock
 import warnings
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -26,14 +26,17 @@ from ..core.pictures.folders import Skip
 from ..core.pictures.frame import Frame
 from ..core.pictures.region import Region
 from ..core.pictures.stills import as_frame, as_picture, read_frame
-from ..core.pipeline import Pipeline, Watch
+from ..core.pictures.zone import Zone
+from ..core.pipeline import Pipeline
 from ..core.project.contents import clean_name
 from ..core.project.importing import from_first_readable
+from ..core.project.settings import checked_hold
+from ..core.project.zones import checked
 from ..core.results import Prediction
 from ..core.tasks.catalogue import TASKS, task_named
 from ..core.tasks.task import Task
 from ..core.workflow.exporting import export_project
-from ..core.workflow.fitting import FitContext, FittedProject, Overrides, fit, task_to_teach, teach
+from ..core.workflow.fitting import FitContext, FittedProject, Overrides, examples_to_teach, fit, task_to_teach, teach
 from ..core.workflow.project import Project
 from .sources.cameras import ask_permission
 from .sources.grabber import SourceState
@@ -58,6 +61,8 @@ def open_project(
     region: Sequence[float] | None = None,
     task: str | None = None,
     line: Sequence[float] | None = None,
+    zones: Mapping[str, Sequence[float]] | None = None,
+    hold: float | None = None,
 ) -> "OpenProject":
     """Open a project file, to teach it and to get answers for pictures.
 
@@ -85,6 +90,8 @@ def open_project(
     rectangle = None if region is None else Region.of_percentages(region)
     ends = None if line is None else line_of_percentages(line)
     overrides = Overrides(model, head, crops, None if strictness is None else float(strictness), rectangle, task, ends)
+    outlines = checked(Zone.of_percentages(str(name), numbers) for name, numbers in (zones or {}).items())
+    overrides = replace(overrides, zones=outlines, hold=None if hold is None else checked_hold(hold))
     return OpenProject(Path(path).expanduser().absolute(), overrides, device)
 
 
@@ -135,7 +142,7 @@ class OpenProject:
     def teach_classes(self, path: PathLike) -> int:
         """From class folders, a data set or a Teachable Machine file. Returns how many were new or corrected."""
         task = task_to_teach(self.path, self._overrides.task, [Path(path)])
-        return self._teach(task, lambda skip: task.examples(None, [Path(path)], skip))
+        return self._teach(task, lambda skip: examples_to_teach(self.path, task, None, [Path(path)], skip))
 
     def teach_boxes(self, picture: PictureLike, boxes: Iterable[tuple[str, Sequence[float]]]) -> int:
         """Add a picture to a project that detects. Returns 1, or 0 if it had this picture and these boxes.
@@ -156,8 +163,8 @@ class OpenProject:
 
     def predict(self, picture: PictureLike) -> Prediction:
         """The answer for one picture: a path, a PIL image, or an RGB array of uint8 and (height, width, 3)."""
-        frame, (_, fitted) = _frame_of(picture), self._fit()
-        return fitted.task.predict(frame, fitted.region).prediction
+        frame, (task, fitted) = _frame_of(picture), self._fit()
+        return Pipeline(task.form).predict(frame, fitted.task, fitted.watch).prediction
 
     def stream(self) -> "Stream":
         """For the frames of one camera or video, which your own loop reads."""
@@ -237,11 +244,11 @@ class Stream:
         return self._answer(Frame(frame.pixels.copy(), "", next(self._indexes), 0, taken, frame.full_size))
 
     def _answer(self, news: Frame | SourceState) -> Prediction:
+        _, fitted = self._fit()
         if isinstance(news, SourceState):
             _warn(f"{news.trouble} Trying again every second.")
-            return self._pipeline.lost(news.address).prediction
-        _, fitted = self._fit()
-        return self._pipeline.update(news, fitted.task, Watch(fitted.region, fitted.line)).result.prediction
+            return self._pipeline.lost(news.address, fitted.contents.zones).prediction
+        return self._pipeline.update(news, fitted.task, fitted.watch).result.prediction
 
 
 def _frame_of(picture: PictureLike) -> Frame:

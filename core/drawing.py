@@ -56,8 +56,14 @@ def with_outlines(picture: Picture, outlines: Iterable[Outline], title: str = ""
         pen.rectangle((left, top, left + width, top + 1.25 * size), colour)
         pen.text((left + 2, top), text, "black", _font(size))
 
-    for corners, text, colour, _ in outlines:
+    for corners, text, colour, _, points in outlines:
         left, top, right, bottom = np.multiply(corners, image.size * 2).tolist()
+        if points:
+            pen.line(np.multiply([*points, points[0]], image.size).ravel().tolist(), colour, max(side // 8, 2))
+            size = max(min(side, int((right - left) / 7)), 9)
+            middle = (left + right - pen.textlength(text, _font(size))) / 2
+            tag(text, middle, top, colour, size)
+            continue
         pen.rectangle((left, top, right, bottom), outline=colour, width=max(side // 6, 2))
         if text:
             tag(text, left, max(top - 1.25 * side, 0), colour, side)

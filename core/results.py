@@ -63,6 +63,11 @@ class Form:
     def columns(self) -> tuple[str, ...]:
         return *self.empty, *self.optional
 
+    @property
+    def counts_objects(self) -> bool:
+        """Whether the objects are the answer. A verdict's objects only show what led to it."""
+        return "objects" in self.empty and "counts" in self.empty
+
     def prediction(self, *common: Any, **values: Any) -> "Prediction":
         """Takes the label, the best class, the scores and the familiarity, and then any named values."""
         return Prediction(*common, values={**self.empty, **values}, form=self)
@@ -113,6 +118,16 @@ class Prediction:
     def crossings(self) -> Mapping[str, Mapping[str, int]] | None:
         """By class and direction, in a stream with a counting line."""
         return self.values.get("crossings")
+
+    @property
+    def zones(self) -> "Mapping[str, Prediction] | None":
+        """Each zone's own answer, by its name. `counts` then has the zones by label, unless the project detects."""
+        return self.values.get("zones")
+
+    @property
+    def failed(self) -> tuple[str, ...] | None:
+        """The zones that do not show their expected class. None where no zone has one."""
+        return self.values.get("failed")
 
     @property
     def anomaly(self) -> float | None:
@@ -173,12 +188,16 @@ class Result:
     numbers: Mapping[str, int] = field(default_factory=dict)
     """Of the classes that are counted, by name."""
     workings: Workings | None = None
+    zones: "Mapping[str, Result]" = field(default_factory=dict)
+    """Each zone's own, by its name."""
 
     @property
     def state(self) -> object:
         """Equal until something has changed. Among several objects, which is the surest changes for no reason."""
         prediction = self.prediction
-        if prediction.objects is None or self.class_number == LOST:
+        if self.zones:
+            return [(name, each.state) for name, each in self.zones.items()], prediction.failed, prediction.crossings
+        if not prediction.form.counts_objects or self.class_number == LOST:
             return self.class_number, prediction.label
         return prediction.counts, prediction.crossings
 
@@ -186,30 +205,23 @@ class Result:
     def in_view(self) -> dict[int, float]:
         """How surely each class is seen, by its number."""
         prediction = self.prediction
-        if prediction.objects is not None:
+        if prediction.form.counts_objects:
             return {found.number: found.score for found in prediction.objects[::-1]}
         if prediction.label is None or prediction.form.momentary:
             return {}
         return {self.class_number: prediction.scores.get(prediction.label, 0.0) if prediction.form.graded else 1.0}
 
     def as_dict(self) -> dict[str, Any]:
-        prediction = self.prediction
-        values = {**prediction.found, **prediction.values}
-        return {
-            "source": self.source,
-            "frame": self.frame,
-            "label": prediction.label,
-            "best": prediction.best,
-            "scores": dict(prediction.scores),
-            "familiarity": prediction.familiarity,
-            **{name: _plain(value) for name, value in values.items()},
-        }
+        return {"source": self.source, "frame": self.frame, **_plain(self.prediction)}
 
     def json_line(self) -> str:
         return json.dumps(self.as_dict())
 
 
 def _plain(value: Any) -> Any:
+    if isinstance(value, Prediction):
+        common = {"label": value.label, "best": value.best, "scores": value.scores, "familiarity": value.familiarity}
+        return _plain({**common, **value.found, **value.values})
     if isinstance(value, Mapping):
         return {name: _plain(each) for name, each in value.items()}
     if isinstance(value, tuple | list):

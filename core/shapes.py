@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from .arrays import Features
 from .boxes import Corners
 from .pictures.rotated_box import RotatedBox
+from .pictures.zone import Points
 
 # Okabe and Ito's palette for colour-blind eyes, with grey for its black.
 CLASS_COLOURS = ("#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#999999")
@@ -22,6 +23,8 @@ class Outline(NamedTuple):
     caption: str
     colour: str
     track: int | None = None
+    points: Points = ()
+    """Of a zone's polygon, which is drawn in place of the box around it."""
 
 
 class Skeleton(NamedTuple):
@@ -51,12 +54,16 @@ class Shapes:
         """Only those that there are."""
         grid, box = self.heat or (None, None)
         shapes = {
-            "outlines": [outline._asdict() for outline in self.outlines],
+            "outlines": [_without_empty_points(outline) for outline in self.outlines],
             "skeletons": [each._asdict() | {"points": _rounded(each.points, 1)} for each in self.skeletons],
             "heat": grid is not None and box and {"grid": _rounded(grid, 2), "matrix": _rounded(box.matrix, 1)},
             "line": self.line,
         }
         return {name: value for name, value in shapes.items() if value}
+
+
+def _without_empty_points(outline: Outline) -> dict[str, Any]:
+    return {name: value for name, value in outline._asdict().items() if value != ()}
 
 
 def _rounded(array: Features, digits: int) -> list[Any]:

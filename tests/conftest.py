@@ -7,6 +7,7 @@ from PIL import Image
 
 from fewcam.core import open_project
 from fewcam.core.backbones.model import load_model
+from helpers import shelf
 from helpers.data import CHECKOUT, PRODUCTS, mirrored_too, photographs
 from helpers.scenes import scene, write_coco, write_parts
 
@@ -85,3 +86,13 @@ def long_import(tmp_path_factory):
         for index, (photograph, angle) in enumerate(itertools.product(photographs(product), range(10))):
             Image.open(photograph).rotate(angle).save(folder / product / f"{index:03}.jpg")
     return folder
+
+
+@pytest.fixture(scope="session")
+def shelf_project(tmp_path_factory):
+    """It has the zones left and right, and the classes lime, tomato and milk. No test may change it."""
+    project = open_project(tmp_path_factory.mktemp("shelf") / "shelf.fewcam", model="fast", crops=2, zones=shelf.ZONES)
+    with pytest.warns(UserWarning, match="close-up"):
+        for name in shelf.PRODUCTS:
+            project.teach(name, *(shelf.thing(name, index) for index in range(3)))
+    return project.path

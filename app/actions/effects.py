@@ -17,9 +17,10 @@ from ..private import whole_address
 TIMEOUT_SECONDS = 3
 
 
-def call_address(address: str, label: str, answer: dict[str, object] | None) -> None:
+def call_address(address: str, label: str, answer: dict[str, object] | None, zone: str | None = None) -> None:
     """With an `answer` it is a POST. No redirect is followed, since the user has agreed to this address alone."""
     server, address = urlsplit(address).netloc, whole_address(address).replace("{label}", quote(label, safe=""))
+    address = address.replace("{zone}", quote(zone or "", safe=""))
     body = {"content": json.dumps(answer), "headers": {"Content-Type": "application/json"}} if answer else {}
     try:
         with web.client(TIMEOUT_SECONDS) as client, client.stream("POST" if body else "GET", address, **body) as reply:

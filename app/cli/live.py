@@ -11,10 +11,21 @@ import click
 
 from .console import progress_display, say
 from .history import history_option
-from .options import PATH, chosen_strictness, line_option, method_options, output_options, region_option, task_option
+from .options import (
+    PATH,
+    chosen_strictness,
+    hold_option,
+    line_option,
+    method_options,
+    output_options,
+    region_option,
+    task_option,
+    zone_option,
+)
 
 if TYPE_CHECKING:
     from ...core.pictures.region import Region
+    from ...core.pictures.zone import Zone
 
 
 @click.command(short_help="Open the window: teach and recognise from a camera.")
@@ -25,6 +36,8 @@ if TYPE_CHECKING:
 @task_option
 @region_option
 @line_option
+@zone_option
+@hold_option
 @method_options
 def live(
     path: Path | None,
@@ -35,6 +48,8 @@ def live(
     task: str | None,
     region: "Region | None",
     line: tuple[float, float, float, float] | None,
+    zones: "tuple[Zone, ...]",
+    hold: float | None,
     model: str | None,
     head: str | None,
     crops: int | None,
@@ -76,8 +91,8 @@ def live(
         raise FewcamError(reason)
 
     check_files(targets)
-    flags, preferences = Flags(model, head, crops, strictness, region, task, line, source, targets), read_preferences()
-    flags = replace(flags, history=history)
+    flags = Flags(model, head, crops, strictness, region, task, line, source, targets, zones=zones, hold=hold)
+    flags, preferences = replace(flags, history=history), read_preferences()
     project, remark = (open_for_window(path, flags), None) if path else last_or_new_project(preferences, flags)
     # The heads' matrices are small, and the spinning threads of a matrix library would take the preview's core.
     with project, threadpool_limits(1, "blas"):

@@ -73,6 +73,33 @@ def line_option(command: Function) -> Function:
     return click.option("--line", metavar="X,Y,X,Y", callback=parsed, help=meaning)(command)
 
 
+def zone_option(command: Function) -> Function:
+    def parsed(context: click.Context, parameter: click.Parameter, texts: tuple[str, ...]) -> object:
+        if not texts:
+            return ()
+        from ...core.pictures.zone import Zone
+        from ...core.project.zones import checked
+
+        if nameless := [text for text in texts if "=" not in text]:
+            raise UsageError(f"--zone takes a name and its numbers, as in gate=10,20,30,40, and not {nameless[0]!r}.")
+        parts = (text.rpartition("=") for text in texts)
+        return checked(Zone.of_percentages(name, numbers.replace("%", "").split(",")) for name, _, numbers in parts)
+
+    meaning = "A part of the picture with its own answer, in percent. A polygon is X,Y,X,Y,X,Y... May be repeated."
+    option = click.option("--zone", "zones", metavar="NAME=X,Y,W,H", multiple=True, callback=parsed, help=meaning)
+    return option(command)
+
+
+def hold_option(command: Function) -> Function:
+    def parsed(context: click.Context, parameter: click.Parameter, seconds: float | None) -> float | None:
+        from ...core.project.settings import checked_hold
+
+        return None if seconds is None else checked_hold(seconds)
+
+    meaning = "In a video or a camera, a new state counts only once it has lasted so long."
+    return click.option("--hold", type=float, metavar="SECONDS", callback=parsed, help=meaning)(command)
+
+
 def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
     meaning = "default, accurate, fast, hands, easy, timm:NAME or a trained model's path. Commas join several."
     return _checked_option("--model", _check_model, meaning, multiple)

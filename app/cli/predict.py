@@ -15,16 +15,19 @@ from .history import history_option
 from .options import (
     PATH,
     chosen_strictness,
+    hold_option,
     line_option,
     method_options,
     output_options,
     precision_option,
     region_option,
+    zone_option,
 )
 
 if TYPE_CHECKING:
     from ...core.heads.base import BaseHead
     from ...core.pictures.region import Region
+    from ...core.pictures.zone import Zone
     from ...core.results import Result
     from ...core.tasks.task import Task
 
@@ -47,6 +50,8 @@ class _Finished(KeyboardInterrupt):
 @click.option("--together", is_flag=True, help="Let all the pictures help to name each other, before any is answered.")
 @region_option
 @line_option
+@zone_option
+@hold_option
 @method_options
 @precision_option
 def predict(
@@ -61,6 +66,8 @@ def predict(
     together: bool,
     region: "Region | None",
     line: tuple[float, float, float, float] | None,
+    zones: "tuple[Zone, ...]",
+    hold: float | None,
     model: str | None,
     head: str | None,
     crops: int | None,
@@ -73,7 +80,7 @@ def predict(
 
     An INPUT is a picture, a folder of pictures, a video, camera:INDEX, camera:NAME, a stream's URL, or demo.
     """
-    from ...core.errors import FewcamError
+    from ...core.errors import FewcamError, UsageError
     from ...core.workflow.fitting import FitContext, Overrides
     from ...core.workflow.project import Project
     from ..outputs.targets import parse_target
@@ -85,7 +92,8 @@ def predict(
     from .playback import Playback
 
     skip = Skipped()
-    overrides = Overrides(model, head, crops, chosen_strictness(strictness, no_unknown), region, line=line)
+    strictness = chosen_strictness(strictness, no_unknown)
+    overrides = Overrides(model, head, crops, strictness, region, line=line, zones=zones, hold=hold)
     targets = [parse_target(text, send) for text in outputs]
     playback = Playback(inputs, skip)
     if together:
@@ -101,6 +109,9 @@ def predict(
         signal.signal(signal.SIGTERM, terminate)
         session.subscribe(playback.handle)
         chosen_head = overrides.head_for(settings)
+        if (zones or project.zones()) and not project.task.form.counts_objects and (together or send == "objects"):
+            cure = "--together does not apply to" if together else "Use --send changes, and not objects, for"
+            raise UsageError(f"{cure} a project with zones.")
         if together:
             chosen_head = _head_for_batches(chosen_head, project.task, named=head is not None)
         session.outputs.use(targets or [parse_target(text, send) for text in _agreed(settings.outputs)])
@@ -150,10 +161,15 @@ def _head_for_batches(head: "BaseHead", task: "Task", *, named: bool) -> "BaseHe
 
 
 def _as_text(result: "Result") -> str:
+    from ...core.zones.answers import in_brief
+
     place, answer = (
         one_line(result.source) + ("" if result.frame is None else f" frame {result.frame}"),
         result.prediction,
     )
+    if answer.zones:
+        verdict = [answer.summary] if answer.failed is not None else []
+        return "\t".join([place, *verdict, *(f"{name}: {in_brief(each)}" for name, each in answer.zones.items())])
     if answer.values:
         ways = (
             f"{name} {way} {count}"

@@ -11,7 +11,17 @@ import click
 
 from .console import say
 from .history import history_option
-from .options import PATH, chosen_strictness, line_option, method_options, output_options, region_option, task_option
+from .options import (
+    PATH,
+    chosen_strictness,
+    hold_option,
+    line_option,
+    method_options,
+    output_options,
+    region_option,
+    task_option,
+    zone_option,
+)
 
 
 @click.command(short_help="Run a project with no window, for a web page and other programs.")
@@ -27,6 +37,8 @@ from .options import PATH, chosen_strictness, line_option, method_options, outpu
 @task_option
 @region_option
 @line_option
+@zone_option
+@hold_option
 @method_options
 def serve(path: Path, source: str | None, host: str, port: int | None, allow_actions: bool, **options: Any) -> int:
     """Answer for PROJECT over HTTP and a WebSocket, and serve a page that teaches it. It is created if it is missing.
@@ -52,7 +64,7 @@ def serve(path: Path, source: str | None, host: str, port: int | None, allow_act
     if options["send"] and not options["outputs"]:
         raise click.UsageError("--send is for the targets of --output.")
     targets = tuple(parse_target(text, options["send"]) for text in options["outputs"])
-    method = {name: options[name] for name in ("model", "head", "crops", "region", "task", "line")}
+    method = {name: options[name] for name in ("model", "head", "crops", "region", "task", "line", "zones", "hold")}
     flags = Flags(**method, strictness=chosen_strictness(options["strictness"], options["no_unknown"]), outputs=targets)
     if source:
         parse_source(source, lambda error: None)

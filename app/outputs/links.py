@@ -8,9 +8,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.results import Form
 from ..certificates import Verifier
-from .home_assistant import discovery_messages
+from .home_assistant import Device
 from .messages import Message
 from .targets import Target
 
@@ -97,8 +96,7 @@ class MqttLink(Link):
     def __init__(self, target: Target, request: Callable[[], None]) -> None:
         super().__init__(target, request)
         self._availability = f"{target.topic}/availability"
-        self._state: object = None
-        self._forms: set[Form] = set()
+        self._device = Device(target.topic)
         self._online = False
         self._refusals: dict[int, str] = {}
         # Only from version 5 does a broker say that it has refused a message.
@@ -149,17 +147,13 @@ class MqttLink(Link):
         return next(iter(verdicts), None)
 
     def send(self, message: Message) -> None:
-        topic, payload, form = self.target.topic, message.mqtt_payload(), message.result.prediction.form
         self._refusals.clear()
-        receipt = self._client.publish(topic, payload, qos=1)
-        if self.target.status and (message.requested or message.result.state != self._state):
-            found = {} if form in self._forms else discovery_messages(topic, form)
-            self._state, self._forms = message.result.state, self._forms | {form}
-            for place, text in (found | {f"{topic}/state": payload}).items():
-                self._client.publish(place, text, qos=1, retain=True)
+        receipts = [receipt := self._client.publish(self.target.topic, message.mqtt_payload(), qos=1)]
+        for place, text in self._device.news(message).items() if self.target.status else ():
+            receipts.append(self._client.publish(place, text, qos=1, retain=True))
         # Waiting for the broker's receipt keeps the backlog here, where old answers can be dropped.
         with contextlib.suppress(RuntimeError):  # Its way of saying that the connection has gone.
-            receipt.wait_for_publish(TIMEOUT_SECONDS)
+            receipts[-1].wait_for_publish(TIMEOUT_SECONDS)  # They come in order.
             if receipt.mid in self._refusals:
                 raise Refused(self._refusals[receipt.mid])
             if receipt.is_published():

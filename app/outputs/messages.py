@@ -4,6 +4,7 @@ import csv
 import io
 import itertools
 import json
+import string
 import time
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -19,6 +20,8 @@ CSV_HEADER = "\ufefftime,source,frame,class,label,best,score,familiarity"
 """Without the mark, Excel garbles accents."""
 OSC_NAMES = {"counts": "count", "objects": "object"}
 """Each entry of a table or a list is a message of its own."""
+
+DIGITS = f"{string.digits}{string.ascii_lowercase}+"
 
 MAX_SERIAL_LINE = 63
 """An Arduino's serial buffer holds no more."""
@@ -41,6 +44,11 @@ class Message:
         """Of the label, so 0 without one."""
         return self.result.prediction.score if self.result.prediction.label else 0.0
 
+    @property
+    def _common(self) -> tuple[int, float, str, float]:
+        answer = self.result.prediction
+        return self.result.class_number, float(self.score), answer.label or "", float(answer.familiarity or 0)
+
     def as_requested(self) -> "Message":
         return replace(self, requested=True, made=time.monotonic(), when=datetime.now())
 
@@ -56,7 +64,10 @@ class Message:
         figures = [f"{answer.score:.4f}", f"{answer.familiarity:.4f}"] if answer.best else ["", ""]
         when = self.when.isoformat(" ", "milliseconds")
         cells = [when, result.source, result.frame, result.class_number, answer.label, answer.best, *figures]
-        added = map(result.as_dict().get, answer.form.columns)
+        zones = {
+            name: each.counts if each.form.counts_objects else each.label for name, each in (answer.zones or {}).items()
+        }
+        added = map((result.as_dict() | {"zones": zones}).get, answer.form.columns)
         cells += [json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else value for value in added]
         csv.writer(line).writerow(map(as_cell, cells))
         return line.getvalue().encode(errors="backslashreplace")
@@ -67,13 +78,21 @@ class Message:
     def osc_packets(self, address: str) -> list[bytes]:
         """The one that every task has comes last, and so ends the frame."""
         answer = self.result.prediction
-        common = self.result.class_number, float(self.score), answer.label or "", float(answer.familiarity or 0)
         added = (
             _osc(f"{address}/{OSC_NAMES.get(name, name)}", row)
             for name, value in answer.values.items()
+            if name != "zones"
             for row in _rows(value)
         )
-        return [*added, _osc(address, common)]
+        zones = (
+            packet
+            for name, zone in self.result.zones.items()
+            for packet in (
+                *(_osc(f"{address}/zone/count", (name, *row)) for row in _rows(zone.prediction.counts)),
+                _osc(f"{address}/zone", (name, *Message(zone)._common)),
+            )
+        )
+        return [*zones, *added, _osc(address, self._common)]
 
     def serial_line(self) -> bytes:
         """A long name is cut between characters, and never inside an escape. Other fields come whole or not at all."""
@@ -92,12 +111,20 @@ def _longest(parts: list[bytes], room: int) -> bytes:
 
 def _serial_field(result: Result, name: str) -> str:
     answer = result.prediction
+    if name == "zones":  # One character each, so that the line has room for many.
+        return "".join(map(_zone_digit, result.zones.values()))
     if name == "counts":  # By class number, which is shorter than a name.
         numbers = {**result.numbers, **{each.label: each.number for each in answer.objects or ()}}
         counts = sorted((numbers[each], count) for each, count in (answer.counts or {}).items() if count)
         return ",".join(f"{number}:{count}" for number, count in counts)
     cells = (cell for row in _rows(answer.values.get(name)) for cell in row)
     return ",".join(f"{cell:.2f}" if isinstance(cell, float) else ascii(cell).strip("'") for cell in cells)
+
+
+def _zone_digit(zone: Result) -> str:
+    """Its class's number, or how many objects it holds."""
+    number = len(zone.prediction.objects or ()) if zone.prediction.form.counts_objects else zone.class_number
+    return "-" if zone.class_number == LOST else DIGITS[min(number, len(DIGITS) - 1)]
 
 
 def _rows(value: Any) -> list[tuple[Any, ...]]:

@@ -19,8 +19,9 @@ from ...core.boxes import Corners, clipped
 from ...core.errors import FewcamError, PictureError, ProjectError, UsageError
 from ...core.pictures.frame import Frame
 from ...core.pictures.stills import read_frame
+from ...core.pipeline import Pipeline, Watch
 from ...core.project.file import Burst
-from ..session import commands
+from ..session import commands, zone_commands
 from ..session.session import Session
 from .broadcast import Broadcast, classes_json, result_json, state_json, tally_json
 from .pages import add_pages
@@ -45,6 +46,9 @@ Json = dict[str, Any]
 Boxes = Annotated[
     tuple[str, ...],
     Query(alias="box", description="In a project that detects: left,top,width,height in pixels. It may be repeated."),
+]
+Zones = Annotated[
+    tuple[str, ...], Query(alias="zone", description="The zone to teach, where there are several. It may be repeated.")
 ]
 Gesture = Annotated[str, Query(max_length=64, description="Shots with the same text are one burst, and one undo.")]
 
@@ -71,12 +75,18 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
             raise HTTPException(503, "The camera gives no picture yet.")
         return frame
 
-    async def teach(number: int, frame: Frame, boxes: tuple[str, ...], gesture: str) -> Json:
+    async def teach(number: int, frame: Frame, boxes: tuple[str, ...], gesture: str, zones: tuple[str, ...]) -> Json:
         key = session.snapshot.project.project_id, number, gesture
         burst = bursts.setdefault(key, Burst("key")) if gesture else Burst("key")
         for old in list(bursts)[:-100]:
             del bursts[old]
-        await run(commands.teach_frame, number, frame, [_corners(text, frame) for text in boxes], burst)
+        names = [] if session.snapshot.project.task.rules.boxes else [z.name for z in session.snapshot.contents.zones]
+        if not (names or zones):
+            await run(commands.teach_frame, number, frame, [_corners(text, frame) for text in boxes], burst)
+        elif zones or len(names) == 1:
+            await run(zone_commands.teach_zones, number, frame, zones or names, burst)
+        else:
+            raise UsageError("This project has several zones. Say which one to teach, with ?zone=NAME.")
         return described(number)
 
     @api.exception_handler(FewcamError)
@@ -102,7 +112,11 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
         frame = await _posted(request)
         for _ in range(READY_SECONDS * 50):
             if ready := await run(commands.settled_fit):
-                return result_json(await asyncio.wrap_future(_PREDICTOR.submit(ready[0].predict, frame, ready[1])))
+                pipeline = Pipeline(session.snapshot.project.task.form)
+                watch = Watch(ready[1], zones=session.snapshot.contents.zones)
+                return result_json(
+                    await asyncio.wrap_future(_PREDICTOR.submit(pipeline.predict, frame, ready[0], watch))
+                )
             if broadcast.closed or not (session.snapshot.model or session.snapshot.jobs):
                 break
             await asyncio.sleep(0.02)
@@ -137,14 +151,17 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
         await run(commands.remove_class, described(number)["number"])
 
     @api.post("/api/classes/{number}/shots", status_code=201, openapi_extra=_PICTURE)
-    async def teach_picture(number: int, request: Request, boxes: Boxes = (), gesture: Gesture = "") -> Json:
+    async def teach_picture(
+        number: int, request: Request, boxes: Boxes = (), zones: Zones = (), gesture: Gesture = ""
+    ) -> Json:
         """Teach a posted picture. It is on disk when the answer comes."""
-        return await teach(described(number)["number"], await _posted(request), boxes, gesture)
+        return await teach(described(number)["number"], await _posted(request), boxes, gesture, zones)
 
     @api.post("/api/classes/{number}/capture", status_code=201)
     async def teach_live_frame(
         number: int,
         boxes: Boxes = (),
+        zones: Zones = (),
         gesture: Gesture = "",
         keyboard: Annotated[
             bool, Query(description="A key asked for it, so refuse if an action may have pressed that.")
@@ -153,7 +170,7 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
         """Teach the camera's newest frame. It is on disk when the answer comes."""
         if keyboard and session.actions.keyboard.busy:
             raise HTTPException(409, "An action has just pressed a key, so that key teaches nothing.")
-        return await teach(described(number)["number"], live_frame(), boxes, gesture)
+        return await teach(described(number)["number"], live_frame(), boxes, gesture, zones)
 
     @api.post("/api/undo")
     async def undo() -> list[Json]:

@@ -8,17 +8,18 @@ from collections import deque
 from collections.abc import AsyncIterator, Iterator
 from typing import Any
 
-from ...core.events.kinds import ObjectPassed
+from ...core.events.kinds import ObjectPassed, StateChanged
 from ...core.pictures.frame import Frame
 from ...core.pictures.opencv import cv2
 from ...core.pictures.stills import scaled_size
+from ...core.pictures.zone import MAX_ZONES
 from ...core.results import Result
 from ..session import events
 from ..session.session import Session
 from ..session.snapshot import Snapshot
 
 PREVIEW_SIDE, PREVIEW_RATE = 640, 15
-MAX_BACKLOG = 256
+MAX_BACKLOG = 256 + 2 * MAX_ZONES
 """A client that has so many events waiting is let go."""
 
 
@@ -50,6 +51,7 @@ def state_json(snapshot: Snapshot) -> dict[str, Any]:
         "camera_ready": bool(source and source.live),
         "trouble": source and source.trouble,
         "classes": classes_json(snapshot),
+        "zones": [zone.name for zone in snapshot.contents.zones],
         "undo": snapshot.contents.undo,
         "tally": tally_json(snapshot),
     }
@@ -142,7 +144,9 @@ class Broadcast:
                 }
             case ObjectPassed(result):
                 return {"type": "object", **result_json(result)}
-            case events.ActionFired(number, name, actions):
+            case StateChanged(result, str() as zone):
+                return {"type": "zone", "zone": zone, **result_json(result)}
+            case events.ActionFired(number, name, actions, zone=zone):
                 return {
                     "type": "action",
                     "class": number,
@@ -150,6 +154,7 @@ class Broadcast:
                     "say": actions.say,
                     "sound": actions.sound or None,
                     "picture": actions.picture or None,
+                    **({"zone": zone} if zone else {}),
                 }
             case events.ContentsChanged() | events.TallyChanged() | events.SourceState() | events.ModelInUse():
                 return {"type": "state", **state_json(self._session.snapshot)}

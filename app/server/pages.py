@@ -16,7 +16,8 @@ _FILES = {
 _TOKEN = "Every request needs the token from fewcam's link, as ?token= or as Authorization: Bearer."
 _WEBSOCKET = (
     "Each message is JSON with a type: state, when the classes, the tally or the camera change; result, for each "
-    "answer; object, once for each object that passes; and action, when a class's actions fire."
+    "answer; object, once for each object that passes; zone, when a zone's state changes; "
+    "and action, when a class's actions fire."
 )
 
 

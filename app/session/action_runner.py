@@ -2,8 +2,9 @@
 
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,7 +24,7 @@ from ..notices import Notice, report_failure
 from .events import ActionFired, Publish
 
 MAX_WAITING = 8
-"""Calls and frames. A machine must not be called long after its object has gone."""
+"""Calls and frames, besides two for each zone. A machine must not be called long after its object has gone."""
 
 
 def consents(project: Path, actions: Actions) -> list[str]:
@@ -37,8 +38,9 @@ class ActionRunner:
         self.media: Mapping[str, bytes] = {}
         """The sounds and pictures in use, by name."""
         self._publish, self._lock = publish, threading.RLock()
-        self._slow, self._room = ThreadPoolExecutor(4, "actions"), threading.Semaphore(MAX_WAITING)
-        self._path, self._arrivals = Path(), Arrivals()
+        self._slow, self._waiting = ThreadPoolExecutor(4, "actions"), set[Future[None]]()
+        self._path, self._zones = Path(), 0
+        self._arrivals: defaultdict[str | None, Arrivals] = defaultdict(Arrivals)
         self._actions: dict[int, Actions] = {}
         self._names: dict[int, str] = {}
         self._held: dict[int, str] = {}
@@ -55,10 +57,11 @@ class ActionRunner:
         self.media = {name: data for name in names if (data := self.media.get(name) or media_of(project, name))}
         with self._lock:
             if project.path != self._path:
-                self._path, self._arrivals = project.path, Arrivals()
+                self._path, self._arrivals = project.path, defaultdict(Arrivals)
             changed = [number for number in self._actions if chosen.get(number) != self._actions[number]]
             self._release([number for number in changed if number in self._held])
-            self._arrivals.forget(changed)
+            for arrivals in self._arrivals.values():
+                arrivals.forget(changed)
             self._actions, self._names = chosen, {entry.number: entry.name for entry in contents.classes}
         return list(dict.fromkeys(waiting))
 
@@ -75,31 +78,43 @@ class ActionRunner:
                     self.fire(number, actions, self.media, frame, event.result)
 
     def observe(self, processed: ProcessedFrame) -> None:
-        """Runs on the inference thread. A key is held whatever the rest time, as a game needs."""
-        frame, result, scores = processed.frame, processed.result, processed.result.in_view
+        """Runs on the inference thread. A key is held whatever the rest time, as a game needs.
+
+        A class arrives in each zone by itself. Its key is held while any zone shows it.
+        """
+        views = {zone: result.in_view for zone, result in processed.states.items()}
         with self._lock:
-            self._release(self._held.keys() - scores.keys())
+            self._release(self._held.keys() - {number for scores in views.values() for number in scores})
             on_arrival = {number: actions for number, actions in self._actions.items() if not actions.each_object}
             for number, actions in on_arrival.items():
-                wanted = actions.hold and actions.key and scores.get(number, -1) >= actions.min_score
-                if wanted and number not in self._held and not self._suspended:
+                is_sure = any(scores.get(number, -1) >= actions.min_score for scores in views.values())
+                if actions.hold and actions.key and is_sure and number not in self._held and not self._suspended:
                     self._held[number] = actions.key
                     self.keyboard.press(actions.key)
-            for number in self._arrivals.update(scores, on_arrival, time.monotonic()):
-                actions = self._actions[number]
-                self.fire(number, replace(actions, key="") if actions.hold else actions, self.media, frame, result)
+            self._zones = len(processed.result.zones)
+            for zone, scores in views.items():
+                for number in self._arrivals[zone].update(scores, on_arrival, time.monotonic()):
+                    actions = replace(on_arrival[number], key="") if on_arrival[number].hold else on_arrival[number]
+                    self.fire(number, actions, self.media, processed.frame, processed.states[zone], zone)
 
     def fire(
-        self, number: int, actions: Actions, media: Mapping[str, bytes], frame: Frame | None, result: Result
+        self,
+        number: int,
+        actions: Actions,
+        media: Mapping[str, bytes],
+        frame: Frame | None,
+        result: Result,
+        zone: str | None = None,
     ) -> None:
         name = self._names.get(number, "")
         if actions.key and not self._suspended:
             self.keyboard.tap(actions.key)
         if actions.address:
-            self._later(partial(call_address, actions.address, name, result.as_dict() if actions.post else None))
+            answer = result.as_dict() | ({"zone": zone} if zone else {})
+            self._later(partial(call_address, actions.address, name, answer if actions.post else None, zone))
         if actions.save_frame and frame:
             self._later(partial(save_frame, self._path, name, frame.pixels))
-        self._publish(ActionFired(number, name, actions, media.get(actions.sound), media.get(actions.picture)))
+        self._publish(ActionFired(number, name, actions, media.get(actions.sound), media.get(actions.picture), zone))
 
     def suspend_keys(self, reason: str, suspended: bool) -> None:
         """While there is any reason, held keys are up and none is pressed."""
@@ -117,11 +132,12 @@ class ActionRunner:
             self.keyboard.release(self._held.pop(number))
 
     def _later(self, work: Callable[[], None]) -> None:
-        if not self._room.acquire(blocking=False):
+        if len(self._waiting) >= MAX_WAITING + 2 * self._zones:
             self._publish(Notice("An action was dropped, because earlier ones are still waiting for an answer."))
             return
         report_failure(self._publish, done := self._slow.submit(work))
-        done.add_done_callback(lambda _: self._room.release())
+        self._waiting.add(done)
+        done.add_done_callback(self._waiting.discard)
 
 
 def media_of(project: Project, name: str) -> bytes | None:

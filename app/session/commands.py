@@ -57,6 +57,7 @@ def fit_once(workspace: Workspace, overrides: Overrides, context: FitContext, he
     with workspace.project as project:
         fitted = fit(project, overrides, context, head)
     workspace.inference.begin(project.task.form, fitted.region, fitted.line)
+    workspace.inference.watch(zones=fitted.contents.zones, hold=fitted.hold)
     workspace.inference.set_fitted(fitted.task)
     return fitted
 

@@ -128,6 +128,7 @@ class ActionFired:
     actions: Actions
     sound: bytes | None = field(repr=False)
     picture: bytes | None = field(repr=False)
+    zone: str | None = None
 
 
 @dataclass(frozen=True)
@@ -138,6 +139,11 @@ class StrictnessChosen:
 @dataclass(frozen=True)
 class LineChosen:
     line: Corners | None
+
+
+@dataclass(frozen=True)
+class HoldChosen:
+    seconds: float
 
 
 @dataclass(frozen=True)
@@ -210,6 +216,7 @@ Event = (
     | ActionFired
     | StrictnessChosen
     | LineChosen
+    | HoldChosen
     | LookAlikesFound
     | SceneOpened
     | PseudoLabeling

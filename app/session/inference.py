@@ -99,10 +99,11 @@ class InferenceLoop:
         self._publish(TallyChanged())
 
     def watch(self, **changes: Any) -> None:
-        """Another `region` or `line`."""
+        """Another `region`, `line`, `zones` or `hold`."""
         with self._lock:
-            self._watch = replace(self._watch, **changes)
-            self._wake()
+            if (watch := replace(self._watch, **changes)) != self._watch:
+                self._watch = watch
+                self._wake()
 
     def set_fitted(self, fitted: FittedTask) -> None:
         with self._lock:
@@ -132,7 +133,7 @@ class InferenceLoop:
         self._publish(state)
 
     def lose(self, source: str) -> None:
-        self.outputs.lose(self._pipeline.lost(source))
+        self.outputs.lose(self._pipeline.lost(source, self._watch.zones))
 
     def wait_until_processed(self) -> None:
         def is_done() -> bool:
@@ -178,7 +179,7 @@ class InferenceLoop:
         self.processed, result = processed, processed.result
         if is_new:
             self._milliseconds = 1000 * (time.perf_counter() - started)
-            self.outputs.send(frame, result, lambda: fitted.predict(frame, watch.region))
+            self.outputs.send(frame, result, lambda: pipeline.predict(frame, fitted, watch))
             self.actions.observe(processed)
         if result.note != self._note:
             self._note = result.note

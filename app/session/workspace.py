@@ -18,7 +18,7 @@ from ..addresses import scrubbed
 from ..notices import Notice, Offer, report_failure, reporting_errors
 from .action_runner import consents
 from .connections import Connections
-from .events import ContentsChanged, Event, LineChosen, OutputsChosen, ProjectOpened, Publish
+from .events import ContentsChanged, Event, HoldChosen, LineChosen, OutputsChosen, ProjectOpened, Publish
 from .fitter import Fitter
 from .follower import Follower
 from .history.corrections import Corrections
@@ -81,6 +81,9 @@ class Workspace:
         self.publish(ProjectOpened(project.path, settings.region, self.project_id, project.task))
         first = project.settings.awaits_model and not flags.model
         report_failure(self.publish, fitter.choose_model(settings.model, settings.crops, loaded_model, first=first))
+        with reporting_errors(self.publish):
+            flags.store_zones(project)
+        self.choose_hold(settings.hold)
         self.changed()
         self.history.start(flags.history)
         self._follower = Follower(project.path, partial(self.post, self.catch_up))
@@ -101,6 +104,7 @@ class Workspace:
         if receipt:
             self.publish(receipt)
         self.fitter.follow(contents)
+        self.inference.watch(zones=contents.zones if self.project.task.has_states else ())
         self._follow_actions(contents)
         self.review.follow()
         self.corrections.follow()
@@ -132,6 +136,12 @@ class Workspace:
         self.inference.watch(line=line)
         self.publish(LineChosen(line))
 
+    def choose_hold(self, seconds: float) -> None:
+        if seconds != self.project.settings.hold:
+            self.project.change_settings(hold=seconds)
+        self.inference.watch(hold=seconds)
+        self.publish(HoldChosen(seconds))
+
     def choose_task(self, task: Task) -> None:
         """Of a project that has no shots. Its source and outputs stay open."""
         project = self.project
@@ -143,6 +153,7 @@ class Workspace:
         self.publish(OutputsChosen(self.inference.outputs.targets))
         report_failure(self.publish, self.fitter.choose_model(project.settings.model))
         self.fitter.choose_strictness(project.settings.strictness)
+        self.choose_hold(project.settings.hold)
         self.history.change()
         self.changed()
 

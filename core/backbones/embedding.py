@@ -1,6 +1,6 @@
 """What the backbones make of a picture, and the one way to get it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -64,10 +64,17 @@ class Extractor:
     """For a task that has asked for it."""
     landmarker: Landmarker[Any] | None = None
     """With the models `hands` and `body`, it gives a picture's landmarks alone, at a fraction of the cost."""
+    run_whole: Callable[[Sequence[Picture]], Views] | None = None
 
     def embed(self, picture: Picture, crops: range, previous: Embedding | None = None) -> Embedding:
         whole = self.run(picture, crops, previous)
         return replace(whole, views=tuple(whole.views[at] for at in self.backbones))
+
+    def embed_whole(self, pictures: Sequence[Picture]) -> Views:
+        """The first crop of each picture, in one batch: (pictures, dim) for each view."""
+        assert self.run_whole is not None
+        views = self.run_whole(pictures)
+        return tuple(views[at] for at in self.backbones)
 
     def ablated(self, ablation: Ablation) -> "Extractor":
         backbones = tuple(at for at in self.backbones if at not in ablation.backbones_off)

@@ -110,11 +110,25 @@ class Model:
         embeddings = [self.figures.embed(self.runtime.embed, *cut, 0) for cut in cuts]
         return tuple(map(np.concatenate, zip(*(embedding.views for embedding in embeddings), strict=True)))
 
+    def embed_whole(self, pictures: Sequence[Picture]) -> Views:
+        """One row for each picture, less the base mean."""
+        views = self.embed_cuts([(picture, [crop_box(0, *picture.shape[1::-1])]) for picture in pictures])
+        return tuple(view - mean for view, mean in zip(views, self.base_means, strict=True))
+
     def extractor(self, crops: int) -> Extractor:
         backbones, key = tuple(range(len(self.backbones))), " + ".join(self.keys)
         landmarker = self.figures and self.figures.landmarker
         return Extractor(
-            self.embed, crops, backbones, self.titles, self.alike, self.on_cpu, key, self.patches, landmarker
+            self.embed,
+            crops,
+            backbones,
+            self.titles,
+            self.alike,
+            self.on_cpu,
+            key,
+            self.patches,
+            landmarker,
+            self.embed_whole,
         )
 
     def is_loaded_as(self, name: str, patches: Backbone | None) -> bool:

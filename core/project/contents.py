@@ -9,6 +9,7 @@ from functools import cached_property
 
 from ..boxes import Box
 from ..errors import ProjectError
+from ..pictures.zone import Zone
 from .actions import Actions
 
 MAX_NAME_LENGTH = 255
@@ -82,6 +83,7 @@ class Contents:
     """The title of the edit that an undo would take back."""
     redo: str | None = None
     scenes: tuple[Scene, ...] = ()
+    zones: tuple[Zone, ...] = ()
 
     @property
     def shot_ids(self) -> list[int]:

@@ -11,7 +11,7 @@ from urllib.parse import quote
 import filelock
 
 from ..errors import ProjectError
-from .migrations import APPLICATION_ID, format_of, latest_format, migrate
+from .migrations import APPLICATION_ID, add_missing_tables, format_of, latest_format, migrate
 
 _CAUSES = {
     sqlite3.SQLITE_NOTADB: "{path} is not a fewcam project.",
@@ -60,13 +60,15 @@ class Database:
             self._check_format()
             if write and not os.access(path, os.W_OK):
                 raise ProjectError(_CAUSES[sqlite3.SQLITE_READONLY].format(path=path))
-            if not write and (snapshot or format_of(self._connection) < latest_format()):
+            if write:
+                migrate(self._connection)
+            elif snapshot or not add_missing_tables(self._connection):
                 copy = resources.enter_context(contextlib.closing(_connect("")))  # SQLite's name for a temporary file.
                 with self.reading() as original:
                     format_of(original)  # This gives up on a file that is held, where a backup would wait for ever.
                     original.backup(copy)
                 self._connection = copy
-            migrate(self._connection)
+                migrate(copy)
             self._write, self._version = write, self._pragma("data_version")
             self._resources = resources.pop_all()
 

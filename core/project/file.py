@@ -13,7 +13,8 @@ from ..boxes import Box
 from ..errors import PictureError, ProjectError
 from ..pictures.clip import Clip
 from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail, shot_digest
-from . import tables, trash
+from ..pictures.zone import Zone
+from . import tables, trash, zones
 from .actions import Actions
 from .contents import Boxes, Contents, Rules, Shot, check_size, clean_name, default_name
 from .corrections import corrected
@@ -98,6 +99,7 @@ class ProjectFile:
         with self.database.writing() as sql:
             if rules.fixed_classes or self.rules.fixed_classes:
                 sql.execute("DELETE FROM classes")
+                zones.write(sql, [Zone(zone.name, zone.points) for zone in zones.read(sql)])
             sql.executemany("INSERT INTO classes (number, name) VALUES (?, ?)", rules.fixed_classes.items())
             sql.executemany("INSERT OR REPLACE INTO settings VALUES (?, ?)", settings.to_rows().items())
             trash.sweep(sql)
@@ -108,13 +110,21 @@ class ProjectFile:
         with self.database.reading() as sql:
             self._shots |= tables.shots(sql, but=self._shots)
             classes, scenes = tables.contents(sql, self._shots)
-        return Contents(classes, undo, redo, scenes)
+            return Contents(classes, undo, redo, scenes, zones.read(sql))
 
     def state(self) -> object:
         """Equal for as long as the answers would be. It is much cheaper than the contents."""
         with self.database.reading() as sql:
             shots = sql.execute("SELECT id, class, digest FROM shots WHERE class IS NOT NULL").fetchall()
-            return self.settings, tables.names(sql), tables.backgrounds(sql), shots, tables.scenes(sql)
+            return self.settings, tables.names(sql), tables.backgrounds(sql), shots, tables.scenes(sql), zones.read(sql)
+
+    def zones(self) -> tuple[Zone, ...]:
+        with self.database.reading() as sql:
+            return zones.read(sql)
+
+    def set_zones(self, chosen: Sequence[Zone], title: str = "zones", gesture: object = None) -> None:
+        """In place of those that it has. Their shots stay."""
+        self._commit(lambda sql: Edit(title, zones=zones.change(sql, chosen), gesture=gesture))
 
     def names(self) -> dict[int, str]:
         with self.database.reading() as sql:
@@ -297,9 +307,9 @@ class ProjectFile:
                 for shot, boxes in tables.scenes(sql).items()
                 if any(box.label == number for box in boxes)
             }
-            return Edit(
-                "remove class", names, places, backgrounds, scenes, {number: (tables.actions(sql).get(number), None)}
-            )
+            actions = {number: (tables.actions(sql).get(number), None)}
+            freed = zones.change(sql, [zone.without_class(number) for zone in zones.read(sql)])
+            return Edit("remove class", names, places, backgrounds, scenes, actions, freed)
 
         self._commit(edit)
 

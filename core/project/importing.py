@@ -14,11 +14,13 @@ from ..errors import InputNote, PictureError, ProjectError
 from ..pictures.folders import Skip
 from ..pictures.region import Region
 from ..pictures.stills import shot_digest
+from ..pictures.zone import Zone
 from ..progress import Progress
 from ..text import counted, listed
 from .contents import Boxes, Contents, check_size, clean_name, free_number
 from .corrections import Changes, box_changes, in_words
 from .file import Burst, ProjectFile
+from .zones import region_to_teach
 
 
 def check_limits(examples: Sequence[Example | AnnotatedPicture]) -> None:
@@ -83,8 +85,10 @@ class Import:
     and once that class is removed the label's remaining pictures are left out.
     """
 
-    def __init__(self, project: ProjectFile) -> None:
+    def __init__(self, project: ProjectFile, zones: Sequence[Zone] = ()) -> None:
+        """`zones` are those that the pictures are meant for, if not all of the project's."""
         self.added = self.repeated = 0
+        self._region = region_to_teach(zones or project.zones(), project.rules, project.settings.region)
         self._project = project
         self._classes: dict[int | str, tuple[int, int]] = {
             label: (entry.number, project.removals[entry.number])
@@ -145,7 +149,7 @@ class Import:
             self._record(digest, label, file, skip)
             yield
             return
-        for picture in example.shots(project.settings.region, project.rules.clips):
+        for picture in example.shots(self._region, project.rules.clips):
             if not self._place_known(digest := shot_digest(picture), label, file):
                 self.added += project.add_shot(self._target(label), picture, burst, gesture=self)
             self._record(digest, label, file, skip)

@@ -4,6 +4,7 @@ Step n turns a file of format n − 1 into format n, and a new file is one of fo
 the released steps, so change the format only by adding a step. A step may change any table.
 """
 
+import re
 import sqlite3
 
 APPLICATION_ID = int.from_bytes(b"fewc")
@@ -46,7 +47,18 @@ CREATE TABLE actions (class INTEGER PRIMARY KEY REFERENCES classes ON DELETE CAS
 CREATE TABLE media (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
 """
 
-MIGRATIONS = [_FORMAT_1, _FORMAT_2]
+# `points` and `classes` are JSON lists: of x and y pairs, as shares of the frame, and of class numbers.
+_FORMAT_3 = """
+CREATE TABLE zones (
+    position INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    points TEXT NOT NULL,
+    classes TEXT NOT NULL,
+    expected INTEGER
+);
+"""
+
+MIGRATIONS = [_FORMAT_1, _FORMAT_2, _FORMAT_3]
 
 
 def format_of(connection: sqlite3.Connection) -> int:
@@ -64,3 +76,14 @@ def migrate(connection: sqlite3.Connection) -> None:
         with connection:
             connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1};")
     connection.execute("PRAGMA foreign_keys = ON")
+
+
+def add_missing_tables(connection: sqlite3.Connection) -> bool:
+    """For a reader. Where the steps left only add empty tables, temporary ones do as well as a migrated copy.
+
+    Returns whether they do.
+    """
+    steps = "".join(MIGRATIONS[format_of(connection) :])
+    if enough := bool(re.fullmatch(r"(\s*CREATE TABLE \w+ \([^;]*\);)*\s*", steps)):
+        connection.executescript(steps.replace("CREATE TABLE", "CREATE TEMPORARY TABLE"))
+    return enough

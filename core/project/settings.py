@@ -10,7 +10,10 @@ from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_confi
 from ..backbones.crops import MAX_CROPS
 from ..boxes import Corners
 from ..classifier.familiarity import DEFAULT_STRICTNESS
+from ..errors import UsageError
 from ..pictures.region import Region
+
+MAX_HOLD = 86_400
 
 
 @with_config(ConfigDict(strict=True, allow_inf_nan=False))
@@ -29,6 +32,8 @@ class Settings:
     """Files of the first format name none."""
     line: Corners | None = None
     """Where crossings are counted: its two ends, as shares of the frame."""
+    hold: Annotated[float, Field(ge=0, le=MAX_HOLD)] = 0.0
+    """So many seconds must a new state last before it is the answer."""
 
     @property
     def awaits_model(self) -> bool:
@@ -50,6 +55,12 @@ class Settings:
         except ValidationError as error:
             name = str(error.errors()[0]["loc"][0])
             raise ValueError(f"the setting {name} is {rows.get(name)}") from error
+
+
+def checked_hold(seconds: float) -> float:
+    if not (isinstance(seconds, int | float) and 0 <= seconds <= MAX_HOLD):
+        raise UsageError(f"The hold time must be from 0 to {MAX_HOLD:,} seconds, not {seconds!r}.")
+    return float(seconds)
 
 
 _SCHEMA = TypeAdapter(Settings)

@@ -8,6 +8,7 @@ from collections.abc import Container, Mapping
 
 from ..boxes import Box, as_corners
 from ..errors import ProjectError
+from . import zones
 from .actions import Actions
 from .contents import Boxes, Scene, Shot, TaughtClass, check_size, clean_name, default_name, free_number
 from .undo import Edit
@@ -26,6 +27,8 @@ def apply(sql: sqlite3.Connection, edit: Edit) -> None:
         sql.execute("DELETE FROM actions WHERE class = ?", (number,))
         if chosen:
             sql.execute("INSERT INTO actions VALUES (?, ?)", (number, chosen.to_json()))
+    for _, chosen_zones in edit.zones.values():
+        zones.write(sql, chosen_zones or ())
     for shot, (_, boxes) in edit.scenes.items():
         sql.execute("DELETE FROM scenes WHERE shot = ?", (shot,))
         if boxes is not None:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypeVar
 
+from ..pictures.zone import Zone
 from .actions import Actions
 from .contents import Boxes
 
@@ -11,7 +12,7 @@ T = TypeVar("T")
 Changes = Mapping[int, tuple[T | None, T | None]]
 """The value before and after, for each key. None means absent."""
 
-_PARTS = ("names", "places", "backgrounds", "scenes", "actions")
+_PARTS = ("names", "places", "backgrounds", "scenes", "actions", "zones")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Edit:
     """By shot."""
     actions: Changes[Actions] = field(default_factory=dict)
     """By class number."""
+    zones: Changes[tuple[Zone, ...]] = field(default_factory=dict)
+    """The whole list, under the key 0."""
     gesture: object = None
     """Consecutive edits of the same gesture, such as one held key, are undone together."""
 

@@ -6,7 +6,7 @@ from typing import Any, Protocol, runtime_checkable
 
 from numpy.typing import NDArray
 
-from ..arrays import Features
+from ..arrays import Features, Picture
 from ..backbones.embedding import Ablation, Embedding, Extractor
 from ..classifier.check import Check
 from ..classifier.classifier import Classifier
@@ -14,6 +14,7 @@ from ..classifier.feature_map import FeatureMap
 from ..heads.base import BaseHead
 from ..pictures.frame import Frame
 from ..pictures.region import Region
+from ..pictures.zone import Zone
 from ..progress import Progress
 from ..project.contents import Contents
 from ..results import Result
@@ -94,6 +95,19 @@ class LeavesOutLookAlikes(FittedTask, Protocol):
     @property
     def left_out(self) -> Mapping[int, NDArray]:
         """By shot, (rows, columns): the cells that are taught neither as an object nor as background."""
+        ...
+
+
+@runtime_checkable
+class JudgesZones(FittedTask, Protocol):
+    def open_zone_stream(self, previous: "ZoneStream | None") -> "ZoneStream | None":
+        """With None, as for any other task, each zone is answered as a region is."""
+        ...
+
+
+class ZoneStream(Protocol):
+    def update(self, frame: Frame, zones: Sequence[Zone], pictures: Mapping[str, Picture]) -> dict[str, Result]:
+        """The pictures, which the zones have cut from the frame, and the results are by the zones' names."""
         ...
 
 

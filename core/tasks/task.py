@@ -65,6 +65,8 @@ class Task:
 
     evaluate: Callable[[Trial, Any], Evaluating] | None = None
     """On what `read` gives."""
+    evaluate_zones: Callable[[Trial, Any], Evaluating] | None = None
+    """For a project with zones: on that, or on annotated pictures."""
     evaluate_own: Callable[[OwnShots], Evaluating] | None = None
     onnx: "Callable[[Any, Networks], Exported | None] | None" = None
     """Of a fitted task. It gives None where that has nothing to answer from."""
@@ -77,6 +79,11 @@ class Task:
     @property
     def has_heads(self) -> bool:
         return "head" in self.options
+
+    @property
+    def has_states(self) -> bool:
+        """Whether its answers last, so that zones and a hold time apply."""
+        return not self.form.momentary
 
     @property
     def settings(self) -> Settings:

@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..backbones.model import Model, load_first_model, load_model
 from ..boxes import Corners
 from ..data.annotations.annotated import AnnotatedPicture
+from ..data.annotations.data_set import annotated_pictures, implies_detection
+from ..data.annotations.outlines import shape_examples
 from ..data.examples import Example
 from ..errors import UsageError
 from ..heads.base import BaseHead
 from ..heads.catalogue import load_head, parse_head
 from ..pictures.folders import Skip
 from ..pictures.region import Region
+from ..pictures.zone import Zone, merged
+from ..pipeline import Watch
 from ..progress import Report, silent
 from ..project.contents import Contents
 from ..project.importing import Import, check_limits, check_room
 from ..project.settings import Settings
+from ..project.zones import checked, region_to_teach
 from ..tasks.catalogue import DEFAULT_TASK, task_for_data, task_named
 from ..tasks.interface import FitOptions, FittedTask
 from ..tasks.task import Task
@@ -38,17 +43,29 @@ class Overrides:
     region: Region | None = None
     task: str | None = None
     line: Corners | None = None
+    zones: tuple[Zone, ...] = field(default=(), kw_only=True)
+    hold: float | None = field(default=None, kw_only=True)
 
     def check(self, task: Task) -> None:
         """Refuse what would have no effect in a project of that task."""
         unused = (name for name in ("model", "head", "crops", "line") if name not in task.options)
+        unused = *unused, *(() if task.has_states else ("zones", "hold"))
         if given := [name for name in unused if getattr(self, name)]:
             raise UsageError(f"The option {given[0]} does not apply to a project whose task is {task}.")
         if self.model:
             task.model_for(self.model)
 
     def applied_to(self, stored: Settings) -> Settings:
-        return stored.overridden(**vars(self))
+        return stored.overridden(**vars(self) | {"zones": ()})
+
+    def zones_for(self, stored: Sequence[Zone]) -> tuple[Zone, ...]:
+        """To answer for: those given alone, if there are any."""
+        known = {zone.name: zone for zone in merged(stored, self.zones)}
+        return tuple(known[zone.name] for zone in self.zones or stored)
+
+    def store_zones(self, project: Project) -> None:
+        """Those given are added, or moved. The project's others stay."""
+        project.set_zones(merged(project.zones(), self.zones))
 
     def head_for(self, stored: Settings) -> BaseHead:
         """Only a head that the user has named may be a file."""
@@ -82,6 +99,11 @@ class FittedProject:
     contents: Contents
     refit: Callable[[Contents], FittedTask]
     """On some of the contents, while the project is open."""
+    hold: float = 0.0
+
+    @property
+    def watch(self) -> Watch:
+        return Watch(self.region, self.line, hold=self.hold, zones=self.contents.zones)
 
 
 def features_for(project: Project, model: Model, crops: int, skip: Skip) -> FeatureStore:
@@ -104,8 +126,9 @@ def fit(project: Project, overrides: Overrides, context: FitContext, head: BaseH
     def refit(contents: Contents) -> FittedTask:
         return learner.fit(replace(support, contents=contents), options)
 
+    contents = replace(support.contents, zones=overrides.zones_for(support.contents.zones))
     return FittedProject(
-        refit(support.contents), features.model, settings.region, settings.line, support.contents, refit
+        refit(support.contents), features.model, settings.region, settings.line, contents, refit, settings.hold
     )
 
 
@@ -115,6 +138,23 @@ def task_to_teach(path: Path, asked: str | None, inputs: Sequence[Path]) -> Task
         if project and (project.task is not DEFAULT_TASK or project.contents().shot_ids):
             return task_named(asked, project.task)
     return task_named(asked) if asked else task_for_data(inputs)
+
+
+def examples_to_teach(
+    path: Path, task: Task, label: str | None, inputs: Sequence[Path], skip: Skip
+) -> Sequence[Example | AnnotatedPicture]:
+    """A project that has zones, and is not taught with boxes, takes each shape of annotated pictures as a shot."""
+    with Project.if_made(path) or nullcontext() as project:
+        has_zones = bool(project and project.zones())
+    if has_zones and label is None and not task.rules.boxes and any(map(implies_detection, inputs)):
+        return shapes_to_teach(inputs, skip)[1]
+    return task.examples(label, inputs, skip)
+
+
+def shapes_to_teach(inputs: Sequence[Path], skip: Skip) -> tuple[tuple[Zone, ...], Sequence[Example]]:
+    """The first picture's shapes as zones, and every shape as an example of its label."""
+    zones, examples = shape_examples([each for place in inputs for each in annotated_pictures(place, skip)], skip)
+    return tuple(zones), examples
 
 
 def teach(
@@ -133,7 +173,12 @@ def teach(
         overrides.check(task)
         stored = project.settings_for(task) if project else task.settings
         settings = overrides.applied_to(stored)
-        check_room(project.contents() if project else Contents(), examples, settings.region)
+        contents = project.contents() if project else Contents()
+        checked(merged(contents.zones, overrides.zones))
+        zones = overrides.zones_for(contents.zones)
+        check_room(contents, examples, region_to_teach(zones, task.rules, settings.region))
+    if len(zones) > 1 and any(type(example) is Example for example in examples):
+        say("With several zones, each picture is taught whole, as a close-up. To teach one zone, give only its --zone.")
     first = stored.awaits_model and not overrides.model
     model = load_first_model(context.load, say) if first else context.load(settings.model, task)
     if model.device.advice:
@@ -142,7 +187,8 @@ def teach(
         crops = settings.crops or model.default_crops
         project.choose_task(task)
         project.change_settings(**vars(overrides.applied_to(project.settings)) | {"model": model.name, "crops": crops})
-        adding = Import(project)
+        overrides.store_zones(project)
+        adding = Import(project, zones)
         for progress in adding.steps(examples, context.skip):
             context.report(progress)
         if background and (adding.added or adding.corrected or adding.repeated):

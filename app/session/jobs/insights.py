@@ -78,15 +78,16 @@ class Insights:
         return True
 
     def _explaining(self, processed: ProcessedFrame | None) -> Iterator[Progress]:
+        zone = next(iter(processed.result.zones), None) if processed else None
         match processed:
             case ProcessedFrame(
-                frame, region, Result(workings=Workings() as workings) as result, HasHeads() as fitted
-            ) if best := result.prediction.best:
+                result=Result(workings=Workings() as workings) as whole, fitted=HasHeads() as fitted
+            ) if best := (result := whole.zones[zone] if zone else whole).prediction.best:
                 support, extractor = fitted.classifier.support, fitted.extractor
                 nearest = nearest_shots(support, workings.features)
                 self._publish(Explained(result.prediction, nearest))
                 search = finding_evidence(
-                    lambda part: extractor.embed(part, range(1)).views, frame.within(region), support, best
+                    lambda part: extractor.embed(part, range(1)).views, processed.picture_of(zone), support, best
                 )
                 self._publish(Explained(result.prediction, nearest, (yield from search)))
             case _:

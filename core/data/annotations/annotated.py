@@ -43,24 +43,35 @@ class AnnotatedPicture:
 
     def read(self) -> tuple[Picture, list[Box[str]], list[Box[str]]]:
         """The upright picture, its boxes, and its crowds. One whose boxes are all bad raises PictureError."""
+        picture, kept, _ = self._read()
+        return picture, [box for each, box in kept if not each.crowd], [box for each, box in kept if each.crowd]
+
+    def read_outlines(self) -> tuple[Picture, list[tuple[Box[str], np.ndarray]]]:
+        """Each box comes with its polygon, as (corners, 2) shares of the picture. A plain box has no corners."""
+        picture, kept, outlines = self._read()
+        return picture, [(box, outline) for (each, box), outline in zip(kept, outlines, strict=True) if not each.crowd]
+
+    def _read(self) -> tuple[Picture, list[tuple[Annotation, Box[str]]], list[np.ndarray]]:
         picture, size, orientation = self._opened()
         kept: list[tuple[Annotation, Box[str]]] = []
+        outlines = []
         for each in self.annotations:
             stated = each.size or self.size or size
-            points = np.reshape(each.corners, (2, 2)) / stated
+            points = np.reshape([*each.corners, *each.outline], (-1, 2)) / stated
             # Some tools ignore the EXIF orientation, which shows in the size that they state.
             if orientation > 4 and stated != SHARES and (stated[0] - stated[1]) * (size[0] - size[1]) < 0:
                 points = np.where([orientation in (6, 7), orientation in (7, 8)], 1 - points[:, ::-1], points[:, ::-1])
-            if not (corners := clipped(points)):
+            if not (corners := clipped(points[:2])):
                 self.skip(PictureError(f"Left out {each.where}: its box is empty, or lies outside the picture."))
             elif not (repeated := _repeated(each, box := Box(each.label, corners), kept)):
                 kept.append((each, box))
+                outlines.append(points[2:])
             elif repeated.label != each.label:
                 names = f"it calls “{each.label}” what {repeated.where} calls “{repeated.label}”"
                 self.skip(PictureError(f"Left out {each.where}: {names}."))
         if self.annotations and not kept:
             raise PictureError(f"Left out {self._name}, since none of its annotations can be used.")
-        return picture, [box for each, box in kept if not each.crowd], [box for each, box in kept if each.crowd]
+        return picture, kept, outlines
 
     def read_within(self, region: Region, skip: Skip | None = None) -> tuple[Picture, list[Box[str]]]:
         """`skip` is told of the boxes that the region cuts off."""

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from ...errors import InputNote, PictureError
@@ -32,6 +32,8 @@ class Annotation:
     """The width and height of the picture, in the units of the corners, if its file gives them."""
     source: str = ""
     """Its file."""
+    outline: tuple[float, ...] = ()
+    """The x and y of a polygon's corners, if it is one."""
 
     @staticmethod
     def around(label: object, points: Iterable[object], where: str, crowd: bool = False) -> "Annotation":
@@ -42,7 +44,8 @@ class Annotation:
         if label is None or not str(label).strip():
             raise BadAnnotation("it has no class")
         across, down = values[::2], values[1::2]
-        return Annotation(class_name(str(label)), (min(across), min(down), max(across), max(down)), where, crowd)
+        corners, outline = (min(across), min(down), max(across), max(down)), tuple(values) if len(values) > 4 else ()
+        return Annotation(class_name(str(label)), corners, where, crowd, outline=outline)
 
 
 @dataclass
@@ -73,8 +76,13 @@ class Entry:
             reason = error if isinstance(error, BadAnnotation) else "it is incomplete, or has text in place of a number"
             self.faults.append(PictureError(f"Left out {self._where}: {reason}."))
 
-    def add(self, label: object, points: Iterable[object], *, crowd: bool = False) -> None:
+    def add(
+        self, label: object, points: Iterable[object], *, crowd: bool = False, outline: Sequence[float] | None = None
+    ) -> None:
+        """`outline` is for a format that gives a polygon besides its box, or whose points are several pieces."""
         found = Annotation.around(label, points, self._where, crowd)
+        if outline is not None:
+            found = replace(found, outline=tuple(outline))
         left, top, right, bottom = found.corners
         if self.size != SHARES and 0 < max(right - left, bottom - top) <= 1:
             raise BadAnnotation("its box is no larger than a pixel. This format counts in pixels, not from 0 to 1")

@@ -3,13 +3,15 @@
 import cmath
 import math
 
+_IN_TURN = (-1, -1), (1, -1), (1, 1), (-1, 1)
+
 
 def rectangle(x: float, y: float, width: float, height: float, angle: float = 0) -> list[float]:
     """The rectangle whose centre is at x, y."""
     if not angle:
         return [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
     turn = cmath.rect(1, math.radians(angle))
-    corners = [complex(across * width, down * height) / 2 * turn for across in (-1, 1) for down in (-1, 1)]
+    corners = [complex(across * width, down * height) / 2 * turn for across, down in _IN_TURN]
     return [value for corner in corners for value in (x + corner.real, y + corner.imag)]
 
 

@@ -38,7 +38,7 @@ class Case:
 
 
 @dataclass(frozen=True)
-class _Tally:
+class Tally:
     classes: tuple[str, ...]
     """The project's."""
     cases: tuple[Case, ...]
@@ -95,7 +95,7 @@ class _Tally:
 
 def on_pictures(trial: Trial, examples: Sequence[Example]) -> Evaluating:
     """A picture at a time, each classified on its own, as `predict` does."""
-    expected, cases, mistakes = _expected_labels(trial.contents), [], 0
+    expected, cases, mistakes = expected_labels(trial.contents), [], 0
     for done, example in enumerate(examples):
         try:
             truth = str(clean_label(example.label))
@@ -113,12 +113,12 @@ def on_pictures(trial: Trial, examples: Sequence[Example]) -> Evaluating:
         raise DataError("No picture could be read, so there is nothing to evaluate.")
     untaught = [f"“{name}”" for name in dict.fromkeys(case.truth for case in cases) if name not in expected]
     note = f"The project has no shots of {listed(untaught, 5)}, so the right answer for those is “{NONE}”."
-    return _Tally(tuple(expected), tuple(cases), (note,) * bool(untaught)).evaluation()
+    return Tally(tuple(expected), tuple(cases), (note,) * bool(untaught)).evaluation()
 
 
 def on_own_shots(own: OwnShots) -> Evaluating:
     assert isinstance(own.fitted, HasHeads)
-    expected = _expected_labels(contents := own.contents)
+    expected = expected_labels(contents := own.contents)
     check = yield from own.fitted.checking(own.head, contents)
     if not check.verdicts:
         raise DataError(
@@ -134,10 +134,10 @@ def on_own_shots(own: OwnShots) -> Evaluating:
         Case(shots[v.shot][0], v.truth, expected[v.truth], v.label, v.answer, v.score, shots[v.shot][1])
         for v in check.verdicts
     )
-    return _Tally(tuple(expected), tuple(cases), (check.warning,) if check.warning else ()).evaluation()
+    return Tally(tuple(expected), tuple(cases), (check.warning,) if check.warning else ()).evaluation()
 
 
-def _expected_labels(contents: Contents) -> dict[str, str | None]:
+def expected_labels(contents: Contents) -> dict[str, str | None]:
     if not any(entry.shots for entry in contents.classes):
         raise DataError("The project has no shots, so there is nothing to evaluate. Teach it first.")
     return {entry.name: None if entry.background else entry.name for entry in contents.classes if entry.shots}

@@ -16,9 +16,10 @@ from ...progress import Progress
 from ...project.contents import Contents
 from ...results import NO_CLASS, Prediction, Result
 from ...shapes import Shapes, Skeleton, colour_of
-from ..interface import FitOptions, SupportSet, TaskStream
+from ..interface import FitOptions, SupportSet, TaskStream, ZoneStream
 from .stream import StreamClassifier
 from .support_builder import SupportBuilder
+from .zones import ZoneClassifier
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,12 @@ class FittedClassifyTask:
             previous.fitted = self
             return previous
         return StreamClassifier(self)
+
+    def open_zone_stream(self, previous: ZoneStream | None) -> ZoneClassifier | None:
+        if isinstance(previous, ZoneClassifier) and previous.fitted.extractor == self.extractor:
+            previous.fitted = self
+            return previous
+        return None if self.extractor.landmarker else ZoneClassifier(self)  # A zone may have no hand in it.
 
     def checking(self, head: BaseHead, contents: Contents) -> Generator[Progress, None, Check]:
         bursts = {shot.id: shot.burst for entry in contents.classes for shot in entry.shots}

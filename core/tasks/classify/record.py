@@ -7,6 +7,7 @@ from ..task import Task, empty_classes
 from .evaluation import on_own_shots, on_pictures
 from .learner import ClassifyLearner, FittedClassifyTask
 from .together import judge_together
+from .zone_evaluation import on_zones
 
 if TYPE_CHECKING:
     from ..onnx import Exported, Networks
@@ -31,6 +32,7 @@ CLASSIFY = Task(
     options=("model", "head", "crops"),
     shortcomings=_shortcomings,
     evaluate=on_pictures,
+    evaluate_zones=on_zones,
     evaluate_own=on_own_shots,
     onnx=_in_onnx,
     together=judge_together,

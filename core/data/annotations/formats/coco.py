@@ -1,10 +1,12 @@
 """COCO JSON: one file with lists of images, categories and annotations."""
 
+import contextlib
+import math
 from collections import defaultdict
 from typing import Any
 
 from ....errors import PictureError
-from ..entry import BadAnnotation, Entry, numbers, stated_size
+from ..entry import DAMAGE, BadAnnotation, Entry, numbers, stated_size
 from ..shapes import between
 
 
@@ -30,7 +32,7 @@ def read(whole: Any, source: str) -> list[Entry] | None:
             if len(labels := names[str(each["category_id"])]) != 1:
                 raise BadAnnotation("several categories have its id" if labels else "its category is not listed")
             crowd = str(each.get("iscrowd")).strip().lower() in ("1", "1.0", "true")
-            entry.add(next(iter(labels)), _points(each), crowd=crowd)
+            entry.add(next(iter(labels)), _points(each), crowd=crowd, outline=_outline(each))
     for first, *others in map(dict.values, images.values()):
         for other in others if first.faults else ():
             other.faults.append(PictureError(f"{first.name} and {other.name} have the same id in {source}."))
@@ -48,3 +50,14 @@ def _points(annotation: dict[str, Any]) -> list[float]:
         raise BadAnnotation("its bbox is not four numbers")
     left, top, width, height = box
     return between(left, top, left + width, top + height, 0 if outline else angle)
+
+
+def _outline(annotation: dict[str, Any]) -> list[float] | None:
+    """Empty for a mask, a broken polygon or one in several pieces, where the box must do."""
+    if not annotation.get("segmentation"):
+        return None
+    with contextlib.suppress(*DAMAGE):
+        (piece,) = annotation["segmentation"]
+        if isinstance(piece, list) and len(piece) % 2 == 0 and all(map(math.isfinite, points := numbers(piece))):
+            return points
+    return []

@@ -27,7 +27,8 @@ def read(whole: Any, source: str) -> list[Entry] | None:
     for pieces in objects.values():
         at, first = pieces[0]
         with entry.reading(f"shape {at}"):
-            entry.add(first.label, [value for _, piece in pieces for value in piece.corners])
+            corners = [value for _, piece in pieces for value in piece.corners]
+            entry.add(first.label, corners, outline=first.outline if len(pieces) == 1 else ())
     return [entry]
 
 
