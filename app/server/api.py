@@ -3,7 +3,7 @@
 import asyncio
 import contextlib
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.metadata import version
 from pathlib import Path
@@ -25,6 +25,8 @@ from ..session import commands, zone_commands
 from ..session.session import Session
 from .broadcast import Broadcast, classes_json, result_json, state_json, tally_json
 from .pages import add_pages
+from .projects import projects_json
+from .zones import add_zone_routes
 
 READY_SECONDS = 60
 """The longest that a prediction waits for the model, and for new shots to count."""
@@ -57,7 +59,8 @@ class Named(BaseModel):
     name: str
 
 
-def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
+def make_api(session: Session, broadcast: Broadcast, sessions: Sequence[Session]) -> FastAPI:
+    """For one of the sessions that are served."""
     api = FastAPI(title="fewcam", version=version("fewcam"), docs_url=None, redoc_url=None)
     bursts: dict[tuple[int, int, str], Burst] = {}
 
@@ -80,8 +83,10 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
         burst = bursts.setdefault(key, Burst("key")) if gesture else Burst("key")
         for old in list(bursts)[:-100]:
             del bursts[old]
-        names = [] if session.snapshot.project.task.rules.boxes else [z.name for z in session.snapshot.contents.zones]
-        if not (names or zones):
+        names, with_boxes = [z.name for z in session.snapshot.contents.zones], session.snapshot.project.task.rules.boxes
+        if zones and (boxes or with_boxes):
+            raise UsageError("?zone= teaches the whole of a zone, so it does not go with teaching by boxes.")
+        if with_boxes or boxes or not (names or zones):
             await run(commands.teach_frame, number, frame, [_corners(text, frame) for text in boxes], burst)
         elif zones or len(names) == 1:
             await run(zone_commands.teach_zones, number, frame, zones or names, burst)
@@ -105,6 +110,11 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
     async def health() -> Json:
         """The project's task, classes and tally, and whether the model and the camera are ready."""
         return state_json(session.snapshot)
+
+    @api.get("/api/projects")
+    async def list_projects() -> list[Json]:
+        """Each project that is served, with its answer in words. All these routes are under its path too."""
+        return projects_json(sessions)
 
     @api.post("/api/predict", openapi_extra=_PICTURE)
     async def predict(request: Request) -> Json:
@@ -215,6 +225,7 @@ def make_api(session: Session, broadcast: Broadcast) -> FastAPI:
         finally:
             sending.cancel()
 
+    add_zone_routes(api, session, run)
     add_pages(api)
     return api
 

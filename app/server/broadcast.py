@@ -34,6 +34,13 @@ def classes_json(snapshot: Snapshot) -> list[dict[str, Any]]:
     ]
 
 
+def zones_json(snapshot: Snapshot) -> list[dict[str, Any]]:
+    return [
+        {"name": each.name, "points": each.points, "classes": sorted(each.classes), "expected": each.expected}
+        for each in snapshot.contents.zones
+    ]
+
+
 def tally_json(snapshot: Snapshot) -> list[dict[str, Any]]:
     names = {each.number: each.name for each in snapshot.contents.classes}
     return [{"class": number, "label": names.get(number), "count": count} for number, count in snapshot.tally]
@@ -51,7 +58,8 @@ def state_json(snapshot: Snapshot) -> dict[str, Any]:
         "camera_ready": bool(source and source.live),
         "trouble": source and source.trouble,
         "classes": classes_json(snapshot),
-        "zones": [zone.name for zone in snapshot.contents.zones],
+        "zones": zones_json(snapshot),
+        "hold": snapshot.hold,
         "undo": snapshot.contents.undo,
         "tally": tally_json(snapshot),
     }
@@ -156,6 +164,12 @@ class Broadcast:
                     "picture": actions.picture or None,
                     **({"zone": zone} if zone else {}),
                 }
-            case events.ContentsChanged() | events.TallyChanged() | events.SourceState() | events.ModelInUse():
+            case (
+                events.ContentsChanged()
+                | events.HoldChosen()
+                | events.TallyChanged()
+                | events.SourceState()
+                | events.ModelInUse()
+            ):
                 return {"type": "state", **state_json(self._session.snapshot)}
         return None

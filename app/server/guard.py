@@ -9,6 +9,7 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .connections import Connection
+from .projects import own_path
 from .uploads import TOO_MANY, Upload
 
 MAX_WATCHERS, MAX_REQUESTS = 48, 8
@@ -54,8 +55,9 @@ class Guard:
                 await self._serve(request, receive, send_with_headers)
             elif method == "OPTIONS":
                 await Response(status_code=204, headers=_PREFLIGHT)(scope, receive, send_with_headers)
-            elif method == "GET" and scope["path"] in _PAGE_FILES:
-                await self._app(scope, receive, send_with_headers)
+            elif method == "GET" and (path := own_path(scope["path"])) in _PAGE_FILES:
+                # From the root, so that a stranger cannot find out the projects' names.
+                await self._app({**scope, "path": path}, receive, send_with_headers)
             else:
                 raise HTTPException(401, _NO_TOKEN, {"WWW-Authenticate": "Bearer"})
         except HTTPException as refusal:
@@ -73,7 +75,7 @@ class Guard:
         if scope["type"] == "http" and scope["method"] != "GET":
             with connection.in_use():
                 await self._serve_upload(scope, Upload(request, receive), send)
-        elif scope["type"] == "websocket" or scope["path"] == "/preview.mjpg":
+        elif scope["type"] == "websocket" or own_path(scope["path"]) == "/preview.mjpg":
             with connection.in_use():
                 await self._serve_watcher(scope, receive, send)
         else:

@@ -15,18 +15,20 @@ from .broadcast import Broadcast
 from .connections import BoundedServer
 from .guard import Guard
 from .listener import reachable_host, url_host
+from .projects import ProjectRouter
 
 DEFAULT_PORT = 8720
 
 
 class Server:
-    def __init__(self, session: Session, listener: socket.socket) -> None:
+    def __init__(self, session: Session, listener: socket.socket, *others: Session) -> None:
         host, port, token = reachable_host(listener), listener.getsockname()[1], access_token()
         self.loopback = ip_address(host).is_loopback
         self.link = f"http://{url_host(host)}:{port}/?token={quote(token, safe='')}"
-        self._session, self._loop = session, asyncio.new_event_loop()
-        self._broadcast = Broadcast(session, self._loop)
-        app = Guard(make_api(session, self._broadcast), token)
+        sessions, self._loop = (session, *others), asyncio.new_event_loop()
+        self._broadcasts = {each: Broadcast(each, self._loop) for each in sessions}
+        apis = [(each, make_api(each, broadcast, sessions)) for each, broadcast in self._broadcasts.items()]
+        app = Guard(ProjectRouter(apis), token)
         self._server = BoundedServer(
             uvicorn.Config(
                 app,
@@ -46,14 +48,17 @@ class Server:
             listener,
         )
         self._thread = threading.Thread(target=self._run, args=(listener,), name="server", daemon=True)
-        session.subscribe(self._broadcast.handle)
-        session.count_objects(self.link, True)
+        for each, broadcast in self._broadcasts.items():
+            each.subscribe(broadcast.handle)
+            each.count_objects(self.link, True)
         self._thread.start()
 
     def stop(self) -> None:
-        self._session.unsubscribe(self._broadcast.handle)
-        self._session.count_objects(self.link, False)
-        self._broadcast.closed = self._server.should_exit = True
+        for session, broadcast in self._broadcasts.items():
+            session.unsubscribe(broadcast.handle)
+            session.count_objects(self.link, False)
+            broadcast.closed = True
+        self._server.should_exit = True
         self._thread.join()
 
     def _run(self, listener: socket.socket) -> None:

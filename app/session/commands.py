@@ -78,7 +78,8 @@ def add_shot(workspace: Workspace, number: int, picture: Picture | Clip, burst: 
 def add_files(workspace: Workspace, paths: Sequence[Path], number: int | None = None) -> Future[int]:
     """Gives the number of new shots. With no class, folders and archives name theirs, and loose files start one."""
     project = workspace.project
-    is_blank = project.task is DEFAULT_TASK and not (project.contents().shot_ids or workspace.importer.busy)
+    contents = project.contents()
+    is_blank = project.task is DEFAULT_TASK and not (contents.shot_ids or contents.zones or workspace.importer.busy)
     if is_blank and number is None and (task := task_for_data(paths)) is not project.task:
         workspace.choose_task(task)
     return workspace.importer.add(paths, number)

@@ -17,6 +17,7 @@ from .events import OutputsChosen, Publish
 from .inference import InferenceLoop
 from .launch import Flags
 from .preferences import PreferenceStore
+from .sharing import Shared
 from .worker import Post
 
 
@@ -24,10 +25,17 @@ class Connections:
     """People pass projects around, so a stored address or output is used only once this user has agreed to it."""
 
     def __init__(
-        self, project: Project, inference: InferenceLoop, preferences: PreferenceStore, post: Post, publish: Publish
+        self,
+        project: Project,
+        inference: InferenceLoop,
+        preferences: PreferenceStore,
+        post: Post,
+        publish: Publish,
+        shared: Shared | None,
     ) -> None:
         self._project, self._inference, self._preferences = project, inference, preferences
         self._post, self._publish = post, publish
+        self._parse_source = shared.sources.parse if shared else parse_source
         self._reported: set[str] = set()
 
     def take_secrets_out(self) -> None:
@@ -108,7 +116,7 @@ class Connections:
 
     def _open(self, text: str) -> FrameGrabber:
         self._reported.clear()
-        return self._inference.open(parse_source(text, self._skip))
+        return self._inference.open(self._parse_source(text, self._skip))
 
     def _skip(self, error: FewcamError) -> None:
         if str(error) not in self._reported:  # A folder is shown round and round.

@@ -21,6 +21,7 @@ from ..notices import Notice, Offer, RetryableError, report_error, user_error
 from .events import Backlog, ModelInUse, Publish, StrictnessChosen, Working
 from .heads import HeadSelection
 from .model_loader import ModelLoader
+from .sharing import Shared
 from .worker import Post
 
 REFIT_SECONDS = 0.5
@@ -44,11 +45,18 @@ class Fitter:
     """The model in use goes on answering until a new one has seen every shot. Only then does the project change."""
 
     def __init__(
-        self, project: Project, device: str, on_fit: Callable[[FittedTask], None], post: Post, publish: Publish
+        self,
+        project: Project,
+        device: str,
+        on_fit: Callable[[FittedTask], None],
+        post: Post,
+        publish: Publish,
+        shared: Shared | None,
     ) -> None:
         self.heads = HeadSelection(publish)
         self.fitted: FittedTask | None = None
         self._project, self._device, self._on_fit, self._post, self._publish = project, device, on_fit, post, publish
+        self._shared = shared
         self._learner = project.task.learner()
         self._model_name, self._crops = project.settings.model, project.settings.crops
         """As last asked for. They differ from those in use while a change is under way."""
@@ -113,7 +121,7 @@ class Fitter:
             self._start_embedding(change, loaded)
         else:
             change.loader = ModelLoader(
-                None if first else name, self._patches, self._device, change.retry, self._publish
+                None if first else name, self._patches, self._device, change.retry, self._publish, self._shared
             )
             change.loader.model.add_done_callback(lambda model: self._post(partial(self._loaded, change, model)))
         return change.done

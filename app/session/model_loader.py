@@ -10,6 +10,7 @@ from functools import partial
 
 from ...core.arrays import Views
 from ...core.backbones.backbone import Backbone
+from ...core.backbones.catalogue import full_name
 from ...core.backbones.crops import Cuts
 from ...core.backbones.model import Model, Runtime, load_first_model, load_model
 from ...core.backbones.runtimes.engines import Engine
@@ -17,6 +18,7 @@ from ...core.errors import Cancelled
 from ...core.progress import Progress
 from ..notices import Notice, Offer
 from .events import Publish, Working
+from .sharing import Shared
 from .worker import resolve
 
 NICENESS = 5
@@ -54,10 +56,18 @@ def _lower_priority() -> None:
 class ModelLoader:
     """One attempt. With no name, it loads a project's first model, and `retry` is offered if that is not the best."""
 
-    def __init__(self, name: str | None, patches: Backbone | None, device: str, retry: Offer, publish: Publish) -> None:
+    def __init__(
+        self,
+        name: str | None,
+        patches: Backbone | None,
+        device: str,
+        retry: Offer,
+        publish: Publish,
+        shared: Shared | None,
+    ) -> None:
         self.model: Future[Model] = Future()
         self._device, self._retry, self._publish = device, retry, publish
-        self._patches = patches
+        self._patches, self._shared = patches, shared
         self._cancelled = threading.Event()
         self._reporting = threading.Lock()
         threading.Thread(target=resolve, args=(self.model, partial(self._load, name)), name="loader").start()
@@ -69,7 +79,10 @@ class ModelLoader:
 
     def _load(self, name: str | None) -> Model:
         def load(name: str) -> Model:
-            return on_its_own_thread(partial(load_model, name, self._device, self._report, "auto", self._patches))
+            anew = partial(
+                on_its_own_thread, partial(load_model, name, self._device, self._report, "auto", self._patches)
+            )
+            return self._shared.models.get((full_name(name), self._patches), anew) if self._shared else anew()
 
         def explain(why: str) -> None:
             self._publish(Notice(why, offer=self._retry))

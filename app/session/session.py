@@ -14,6 +14,7 @@ from ..notices import reporting_errors
 from .commands import FOR_ANY_PROJECT
 from .events import Event, ProjectOpened, Publish
 from .preferences import Preferences
+from .sharing import Shared
 from .snapshot import Snapshot
 from .worker import ProjectWorker
 from .workspace import Workspace
@@ -25,12 +26,20 @@ Command = Callable[Concatenate[Workspace, P], object]
 class Session:
     """Any thread may call it, and only `close` waits. Nothing runs until `commands.start` or `commands.fit_once`."""
 
-    def __init__(self, project: Project, device: str = "auto", preferences: Preferences | None = None) -> None:
-        """The project is the session's from now on."""
+    def __init__(
+        self,
+        project: Project,
+        device: str = "auto",
+        preferences: Preferences | None = None,
+        shared: Shared | None = None,
+    ) -> None:
+        """The project is the session's from now on. Sessions with the same `shared` open each source and model once."""
         self._subscribers: list[Publish] = []
         self._lock = threading.Lock()
         self._worker = ProjectWorker(self._publish)
-        self._workspace = Workspace(project, device, preferences or Preferences(), self._worker.post, self._publish)
+        self._workspace = Workspace(
+            project, device, preferences or Preferences(), self._worker.post, self._publish, shared
+        )
         self.snapshot = Snapshot(
             ProjectOpened(project.path, project.settings.region, self._workspace.project_id, project.task)
         )

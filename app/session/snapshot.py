@@ -19,6 +19,7 @@ class Snapshot:
     model: events.ModelInUse | None = None
     head: str | None = None
     strictness: float | None = None
+    hold: float = 0.0
     jobs: frozenset[events.Job] = frozenset()
     answer: events.Answer | None = None
     tally: tuple[tuple[int, int], ...] = ()
@@ -39,6 +40,8 @@ class Snapshot:
                 return replace(self, head=name)
             case events.StrictnessChosen(strictness):
                 return replace(self, strictness=strictness)
+            case events.HoldChosen(seconds):
+                return replace(self, hold=seconds)
             case events.Working(job, progress):
                 return replace(self, jobs=self.jobs | {job} if progress else self.jobs - {job})
             case events.TallyChanged(counts):

@@ -32,6 +32,7 @@ from .jobs.insights import Insights, ProjectState
 from .jobs.pseudo_labeler import PseudoLabeler
 from .launch import Flags
 from .preferences import Preferences, PreferenceStore
+from .sharing import Shared
 from .worker import Post, Step, resolve
 
 
@@ -44,8 +45,16 @@ class _Switch:
 
 
 class Workspace:
-    def __init__(self, project: Project, device: str, preferences: Preferences, post: Post, publish: Publish) -> None:
-        self.project_id = 0
+    def __init__(
+        self,
+        project: Project,
+        device: str,
+        preferences: Preferences,
+        post: Post,
+        publish: Publish,
+        shared: Shared | None,
+    ) -> None:
+        self.project_id, self._shared = 0, shared
         self.post, self.publish, self._device = post, publish, device
         self.preferences = PreferenceStore(preferences, publish)
         self.pseudo_labeler = PseudoLabeler(self._adopt, post)
@@ -148,7 +157,7 @@ class Workspace:
         project.choose_task(task)
         self.fitter.close()
         self.inference.begin(task.form, project.settings.region)
-        self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
+        self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish, self._shared)
         self.publish(ProjectOpened(project.path, project.settings.region, self.project_id, task))
         self.publish(OutputsChosen(self.inference.outputs.targets))
         report_failure(self.publish, self.fitter.choose_model(project.settings.model))
@@ -197,9 +206,9 @@ class Workspace:
         self._unagreed: list[str] = []
         self.project = project
         self.project_id += 1
-        self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish)
+        self.fitter = Fitter(project, self._device, self._on_fit, self.post, self.publish, self._shared)
         self.importer = Importer(project, self.changed, self.publish)
-        self.connections = Connections(project, self.inference, self.preferences, self.post, self.publish)
+        self.connections = Connections(project, self.inference, self.preferences, self.post, self.publish, self._shared)
         self.history, self.corrections = Keeper(project, self.inference, self.publish), Corrections(project)
         self.review, self.sorter = Review(project, self.corrections, self.publish), Sorter(self._state, self.publish)
 

@@ -1,7 +1,7 @@
 "use strict";
 
 const COLOURS = ["#e69f00", "#56b4e9", "#009e73", "#cc79a7", "#f0e442", "#0072b2", "#d55e00", "#999999"];
-const HOLD_AFTER_MS = 400, REPEAT_MS = 200, PICTURE_MS = 3000;
+const HOLD_AFTER_MS = 400, REPEAT_MS = 200, PICTURE_MS = 3000, PROJECTS_MS = 1000;
 
 const $ = id => document.getElementById(id);
 const token = new URLSearchParams(location.search).get("token");
@@ -31,6 +31,25 @@ async function ask(method, path, {query, json, body} = {}) {
     tell("fewcam cannot be reached.");
     return false;
   }
+}
+
+// With several projects, the page lists each one's answer, and shows one of them in full.
+
+async function showProjects() {
+  const projects = await fetch(address("api/projects")).then(response => response.ok && response.json()).catch(() => null);
+  if (projects?.length === 1) return;
+  const list = $("projects"), root = location.pathname.replace(/projects\/[^/]+\/$/, "");
+  if (projects) {
+    if (list.children.length !== projects.length) list.replaceChildren(...projects.map(() => document.createElement("a")));
+    projects.forEach(({name, path, summary, trouble}, at) => {
+      const link = list.children[at], text = `${name} – ${trouble ? "No picture" : summary ?? "No answer yet"}`;
+      if (link.textContent !== text) link.textContent = text;
+      link.href = address(root + path);
+      link.setAttribute("aria-current", name === state.project);
+    });
+    list.hidden = false;
+  }
+  setTimeout(showProjects, PROJECTS_MS);
 }
 
 // The classes
@@ -226,3 +245,4 @@ $("add").onclick = () => {
 $("undo").onclick = () => ask("POST", "api/undo");
 $("reset").onclick = () => ask("DELETE", "api/tally");
 connect();
+showProjects();

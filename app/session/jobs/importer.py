@@ -6,12 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from ....core.data.annotations.data_set import implies_detection
 from ....core.data.examples import Example, examples_of_class, examples_of_class_folders, names_its_classes
 from ....core.errors import Cancelled, InputNote, PictureError
 from ....core.pictures.folders import Skip, is_archive
 from ....core.progress import Progress
 from ....core.project.importing import Import
 from ....core.text import counted, from_file_name
+from ....core.workflow.fitting import shapes_to_teach
 from ....core.workflow.project import Project
 from ...notices import Notice, user_error
 from ..events import Publish, Working
@@ -71,6 +73,8 @@ class Importer:
         skipped: list[PictureError] = []
         if (task := self._project.task).rules.boxes:
             examples = task.examples(None, paths, skipped.append)
+        elif number is None and self._project.zones() and any(map(implies_detection, paths)):
+            _, examples = shapes_to_teach(paths, skipped.append)
         elif fixed := task.rules.fixed_classes:
             loose = [path for path in paths if number or not (path.is_dir() or is_archive(path))]
             examples = task.examples(number or min(fixed), loose, skipped.append)

@@ -41,6 +41,8 @@ class Insights:
 
     def __init__(self, state: Callable[[], ProjectState], publish: Publish) -> None:
         self._state, self._publish = state, publish
+        self.zone: str | None = None
+        """The one to explain, if not the first."""
         self._steps: Iterator[Progress] | None = None
         self._map: FeatureMap | None = None
 
@@ -78,7 +80,8 @@ class Insights:
         return True
 
     def _explaining(self, processed: ProcessedFrame | None) -> Iterator[Progress]:
-        zone = next(iter(processed.result.zones), None) if processed else None
+        zones = processed.result.zones if processed else {}
+        zone = self.zone if self.zone in zones else next(iter(zones), None)
         match processed:
             case ProcessedFrame(
                 result=Result(workings=Workings() as workings) as whole, fitted=HasHeads() as fitted
