@@ -37,6 +37,11 @@ class Layer(Protocol):
     def paint(self, painter: QPainter, area: QRectF, unit: float) -> None: ...
 
 
+class Zones(Layer, Protocol):
+    @property
+    def replaces_region(self) -> bool: ...
+
+
 class Preview(QWidget):
     region_changed = pyqtSignal(object, bool)
     """The region, and whether the user has let go of it."""
@@ -48,6 +53,8 @@ class Preview(QWidget):
         self.region = Region()
         self.prediction = Prediction()
         self.layer: Layer | None = None
+        self.zones: Zones | None = None
+        self.presenting = False
         self._result: Result | None = None
         self._frozen: Frame | None = None
         self._controls, self._shapes = Controls(), ShapePainter()
@@ -57,7 +64,7 @@ class Preview(QWidget):
         self._receipt = self._recording = ""
         self._noun = "shot"
         self._flash_colour = QColor()
-        self._mirrored = self._paused = self._presenting = False
+        self._mirrored = self._paused = False
         self._countdown = 0
         self._strictness = 0.0
         self._drag: RegionDrag | None = None
@@ -113,9 +120,12 @@ class Preview(QWidget):
             return self._recording
         if self._showing_receipt.isActive():
             return self._receipt
-        if self.layer and self.layer.caption:
-            return self.layer.caption
-        return "Paused. Space goes on" if self._paused else self._controls.hint(self._contents)
+        for layer in filter(None, (self.zones, self.layer)):
+            if layer.caption:
+                return layer.caption
+        if self._paused:
+            return "Paused. Space goes on"
+        return self._controls.hint(self._contents)
 
     @property
     def advice(self) -> str:
@@ -140,7 +150,7 @@ class Preview(QWidget):
         return QTransform.fromScale(self._frame_size().width(), self._frame_size().height()) * self._to_screen()
 
     def set_presenting(self, presenting: bool) -> None:
-        self._presenting = presenting
+        self.presenting = presenting
         self.update()
 
     def set_recording(self, caption: str) -> None:
@@ -154,7 +164,12 @@ class Preview(QWidget):
 
     @property
     def has_region(self) -> bool:
-        return self.frame is not None and not self._frozen and (self.region.stills or not self.frame.still)
+        is_replaced = self.zones and self.zones.replaces_region
+        return self.shows_source and not is_replaced and (self.region.stills or not (self.frame and self.frame.still))
+
+    @property
+    def shows_source(self) -> bool:
+        return self.frame is not None and not self._frozen
 
     def nudge_region(self, right: int = 0, down: int = 0, larger: int = 0, wider: int = 0, taller: int = 0) -> None:
         if self.has_region:
@@ -193,9 +208,12 @@ class Preview(QWidget):
                 overlay.draw_region(painter, picture, box, class_colour(number), unit)
             if result and not self._frozen:
                 self._shapes.paint(painter, result.shapes, self._to_screen(), self.shares_to_screen(), unit)
-                size = unit * (1.9 if self._presenting else 1)
+                size = unit * (1.9 if self.presenting else 1)
                 stage = Stage(painter, area, size, self._contents, self._strictness, self._mirrored)
-                self._controls.draw_answer(stage, result)
+                if not result.zones or result.prediction.form.counts_objects:
+                    self._controls.draw_answer(stage, result)
+            if self.zones and not self._frozen:
+                self.zones.paint(painter, area, unit)
             if self.layer:
                 self.layer.paint(painter, area, unit)
             if self.caption:

@@ -10,7 +10,7 @@ from ...core.pictures.clip import Clip
 from ...core.pictures.frame import Frame
 from ...core.project.file import Burst
 from ...core.tasks.task import Task
-from ..session import commands, events
+from ..session import commands, events, zone_commands
 from ..session.launch import Launch
 from ..session.session import Session
 from .action_player import ActionPlayer
@@ -30,6 +30,7 @@ from .menus.file import FileMenu
 from .menus.model import ModelMenu
 from .menus.source import SourceMenu
 from .menus.view import HelpMenu, ViewMenu
+from .menus.zones import ZonesMenu
 from .parts import button, dropped_paths
 from .preview import Preview
 from .recorder import Recorder
@@ -37,6 +38,7 @@ from .shutter import Shutter
 from .status_bar import StatusBar
 from .tally import Tally
 from .theme import em
+from .zones.layer import ZoneLayer
 
 _MUST_FINISH = frozenset({"import", "export"})
 
@@ -71,6 +73,9 @@ class Window(QMainWindow):
             self._escape,
         )
         self.boxes, self._source_menu = BoxLayer(self.preview, bridge), SourceMenu(self, bridge, self.preview)
+        self.zones = ZoneLayer(self.preview, bridge, self._mention)  # It is made last, and so has the mouse first.
+        self._zones_menu = ZonesMenu(self, bridge, self.zones)
+        self._source_menu.addMenu(self._zones_menu)
         self._tools: dict[QWidget, bool] = {self.heads: True}
         """Whether each is for the tasks with heads, or for the others."""
         self._menus = [
@@ -83,7 +88,7 @@ class Window(QMainWindow):
             self._view_menu,
             HelpMenu(self),
         ]
-        self._keys = CaptureKeys(self, self.shutter, lambda: self.panel.capture_target, self._name_box)
+        self._keys = CaptureKeys(self, self.shutter, lambda: self.panel.capture_target, self._intercept)
         self._open, self._closing = True, False
         self._lay_out()
         self._connect()
@@ -161,10 +166,13 @@ class Window(QMainWindow):
 
     def _show_task(self, task: Task) -> None:
         self.shutter.takes_clips = task.rules.clips
-        for menu in self._menus:
+        for menu in (*self._menus, self._zones_menu):
             menu.show_task(task)
         for widget, with_heads in self._tools.items():
             widget.setVisible(task.has_heads == with_heads)
+
+    def _intercept(self, number: int | None) -> bool:
+        return (number is None and self.zones.finish()) or self._name_box(number)
 
     def _name_box(self, number: int | None) -> bool:
         """What a class's key, or Enter, does in a project that detects. Returns whether this is one."""
@@ -184,7 +192,12 @@ class Window(QMainWindow):
     def _capture(self, number: int, frame: Frame, burst: Burst) -> None:
         if self._name_box(number):
             return
-        self.bridge.submit(commands.add_shot, number, frame.within(self.preview.region), burst)
+        if not self.zones.zones:
+            self.bridge.submit(commands.add_shot, number, frame.within(self.preview.region), burst)
+        elif names := [zone.name for zone in self.zones.to_teach]:
+            self.bridge.submit(zone_commands.teach_zones, number, frame, names, burst)
+        else:
+            return self._mention("Click the zone to teach first. Ctrl+click adds another.")
         self.panel.expect(number)
 
     def _add_take(self, number: int, clip: Clip) -> None:
@@ -213,7 +226,7 @@ class Window(QMainWindow):
         """One thing at a time, the most short-lived first."""
         if self.shutter.counting_down:
             self.shutter.cancel()
-        elif self.boxes.dismiss():
+        elif self.zones.dismiss() or self.boxes.dismiss():
             pass
         elif self.panel.selected and self.panel.selected_shots:
             self.panel.selected.shots.clearSelection()
@@ -229,17 +242,17 @@ class Window(QMainWindow):
         parts = (
             self.preview,
             self.boxes,
+            self.zones,
             self.player,
             self.tally,
-            self.panel,
-            self.insight,
             self.gallery,
-            self.heads,
             self.banner,
             self.status,
             *self._menus,
         )
         self.bridge.listen(self._handle, *(part.handle for part in parts))
+        for part in self.panel, self.insight, self.heads:
+            self.bridge.listen(lambda event, part=part: part.handle(self.zones.focused(event)))
         self.preview.region_changed.connect(partial(self.bridge.submit, commands.set_region))
         self._source_menu.pause.toggled.connect(self.boxes.set_paused)
         self.boxes.pause_wanted.connect(self._source_menu.pause.setChecked)

@@ -1,0 +1,1 @@
+"""Drawing, choosing and naming zones on the preview."""
