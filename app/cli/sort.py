@@ -43,7 +43,7 @@ def sort(
             fitted = fit(project, overrides, FitContext(skip, report, device))
         for remark in filter(None, (fitted.model.device.advice, project.task.shortcoming(fitted.contents))):
             say(remark)
-        done = sort_pictures(pictures, into, fitted.task, fitted.contents, fitted.region, report, skip)
+        done = sort_pictures(pictures, into, project.task, fitted.task, fitted.contents, fitted.region, report, skip)
     click.echo(one_line(done.summary))
     for folder, count in done.folders.items():
         click.echo(f"{count:6}  {one_line(folder)}")

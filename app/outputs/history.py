@@ -10,7 +10,7 @@ from pathlib import Path
 from ...core.errors import FewcamError
 from ...core.history.entries import Doubt, Entry, Record
 from ...core.history.file import HistoryFile
-from ...core.history.observer import Observer, counts_objects
+from ...core.history.observer import Observer, sees_objects_pass
 from ...core.pipeline import ProcessedFrame
 from ...core.results import Form
 from ...core.text import counted
@@ -28,7 +28,7 @@ def now() -> datetime:
 
 class Recorder:
     def __init__(self, project: Path, form: Form, notify: Notify) -> None:
-        self.takes_objects = counts_objects(form)
+        self.takes_objects = sees_objects_pass(form)
         self._project, self._notify, states = project, notify, {}
         with contextlib.suppress(FewcamError), HistoryFile(project) as history:  # The thread reports any failure.
             states = history.states()

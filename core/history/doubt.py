@@ -24,7 +24,15 @@ def doubt_of(prediction: Prediction, backgrounds: Collection[str] = ()) -> float
     if prediction.best is None or prediction.counts is not None:
         return 0.0
     first, second = heapq.nlargest(2, [*prediction.scores.values(), 0.0])
-    return second / first if prediction.label or prediction.best in backgrounds else 1.0
+    return second / max(first, 1e-300) if prediction.label or prediction.best in backgrounds else 1.0
+
+
+def in_zone(prediction: Prediction, states: Collection[str], *, was_blocked: bool) -> Prediction:
+    """A zone is in one of its states, however unfamiliar it looks, unless something was hiding it."""
+    if len(scores := {name: score for name, score in prediction.scores.items() if name in states}) < 2:
+        return prediction
+    best = max(scores, key=scores.__getitem__)
+    return Prediction(None if was_blocked and not prediction.label else best, best, scores)
 
 
 def groups(points: Features, doubts: Features, guesses: Sequence[object], shots: Features) -> Iterator[list[int]]:

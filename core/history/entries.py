@@ -49,6 +49,11 @@ class Entry:
         return common | crossing | {name: value for name, value in self.values.items() if name not in common}
 
     @property
+    def is_verdict(self) -> bool:
+        """On all the zones together. Its label is no class."""
+        return "failed" in self.values
+
+    @property
     def values(self) -> Mapping[str, Any]:
         return self.answer.get("values", {})
 

@@ -17,7 +17,7 @@ from ..events.kinds import Crossed, ObjectPassed, StateChanged
 from ..pictures.miniature import ChangeDetector
 from ..pictures.stills import MAX_SHOT_SIDE
 from ..pipeline import ProcessedFrame
-from ..results import Form, FoundObject, Prediction, Result
+from ..results import Form, FoundObject, Result
 from ..tasks.interface import HasHeads
 from .doubt import DOUBTFUL, doubt_of
 from .entries import Doubt, Entry, Record, State
@@ -27,7 +27,7 @@ DOUBT_SECONDS, DOUBT_INTERVAL = 1.0, 5.0
 FORGOTTEN_SECONDS = 5.0
 
 
-def counts_objects(form: Form) -> bool:
+def sees_objects_pass(form: Form) -> bool:
     """Whether the task's answers are about things that come and go, which it counts or gives a verdict."""
     return "counts" in form.empty or not form.graded
 
@@ -43,7 +43,7 @@ class Observer:
     """One thing that passes also changes the state, and may cross the line. Only one of these is kept.
 
     That is its crossing where there is a line, else its passage where objects are counted, else the changed state.
-    A zone's states are always kept.
+    A zone's states are always kept, and so is the verdict on the zones.
     """
 
     def __init__(self, states: Mapping[str | None, Any]) -> None:
@@ -58,7 +58,8 @@ class Observer:
     def records(self, processed: ProcessedFrame, objects: bool, now: datetime) -> list[Record]:
         is_new, self._last = not self._last or self._last.frame is not processed.frame, processed
         self._jpegs, has_line = {}, processed.result.shapes.line is not None
-        zones, records = _zones(processed), list[Record]()
+        zones, records = processed.result.zones, list[Record]()
+        has_verdict = processed.result.prediction.failed is not None
         if is_new:
             self._follow_tracks(processed)
         for event in processed.events:
@@ -69,35 +70,38 @@ class Observer:
                     records.append(self._object(processed, result, now))
                 case StateChanged(result, zone) if zone is not None:
                     records += self._state(processed, result, zone, now)
-                case StateChanged(result) if not (objects or has_line or processed.frame.still):
+                case StateChanged(result) if not processed.frame.still and (has_verdict or not (objects or has_line)):
                     records += self._state(processed, result, None, now)
-        if is_new and processed.frame.still and not objects and not zones:
+        if is_new and processed.frame.still and (has_verdict or not (objects or zones)):
             records += self._state(processed, processed.result, None, now)
         backgrounds = processed.fitted.classifier.support.backgrounds if isinstance(processed.fitted, HasHeads) else ()
-        for zone, prediction in (zones or {None: processed.result.prediction}).items() if is_new else ():
-            if self._is_worth_asking(processed, zone, doubt := doubt_of(prediction, backgrounds)):
-                records.append(Doubt(now, zone, prediction.label, doubt, self._jpeg(processed, zone)))
+        for zone, answer in (zones or {None: processed.result}).items() if is_new else ():
+            if self._is_worth_asking(processed, zone, doubt := doubt_of(answer.prediction, backgrounds)):
+                records.append(Doubt(now, zone, answer.prediction.label, doubt, self._jpeg(processed, zone)))
         return records
 
     def _state(self, processed: ProcessedFrame, result: Result, zone: str | None, now: datetime) -> Iterator[Record]:
         """A state that was stored last is no news, as after a restart. Each still picture is a thing of its own."""
         prediction, is_still = result.prediction, processed.frame.still and zone is None
         before = self._states.get(zone, {"shown": None})
-        shown = dict(prediction.counts) if prediction.counts is not None else [result.class_number or prediction.label]
+        shown = _shown(result)
         shown = [shown, result.source] if is_still else shown
         if shown == before["shown"]:
             return
         # A zone that was blocked for a while is still in the state that it was counted in.
-        counted = before.get("counted") if zone is not None and prediction.label is None else shown
+        is_blocked = zone is not None and prediction.label is None and prediction.form.graded
+        counted = before.get("counted") if is_blocked else [result.class_number or prediction.label]
         self._states[zone] = state = {"shown": shown, "counted": counted}
         yield State(zone, state)
         if isinstance(shown, dict):
             earlier = before["shown"] if isinstance(before["shown"], dict) else {}
             for name, count in shown.items():
                 if change := count - earlier.get(name, 0):
-                    yield replace(self._entry(processed, result, zone, now), label=name, amount=max(change, 0))
+                    score = max((each.score for each in prediction.objects or () if each.label == name), default=None)
+                    entry = self._entry(processed, result, zone, now)
+                    yield replace(entry, label=name, score=score, amount=max(change, 0))
         else:
-            is_counted = is_still or (prediction.label is not None and shown != before.get("counted"))
+            is_counted = is_still or (prediction.label is not None and counted != before.get("counted"))
             yield replace(self._entry(processed, result, zone, now), amount=int(is_counted))
 
     def _object(self, processed: ProcessedFrame, result: Result, now: datetime) -> Entry:
@@ -110,7 +114,7 @@ class Observer:
 
     def _crossing(self, processed: ProcessedFrame, number: int, direction: str, now: datetime) -> Entry:
         """Of the objects of its class, the one that has just crossed is the nearest to the line."""
-        result = processed.result
+        result = replace(processed.result, zones={})
         start, end = np.reshape(result.shapes.line or (), (2, 2))
         normal = (end - start)[::-1] * (1, -1)
 
@@ -126,14 +130,15 @@ class Observer:
 
     def _entry(self, processed: ProcessedFrame, result: Result, zone: str | None, now: datetime) -> Entry:
         prediction, plain = result.prediction, result.as_dict()
-        values = {name: plain[name] for name in prediction.values}
+        # Each zone has events of its own, so a verdict on them all only names those that failed.
+        values = {name: plain[name] for name in (["failed"] if result.zones else prediction.values) if name in plain}
         return Entry(
             now,
             zone,
             prediction.label,
             prediction.scores.get(prediction.label or "", prediction.score),
             {"source": result.source, "frame": result.frame, "values": values},
-            boxes=_boxes(processed, list(prediction.objects or ())) if zone is None else (),
+            boxes=_boxes(processed, list(prediction.objects or ())) if zone is None and not result.zones else (),
             jpeg=self._jpeg(processed, zone),
         )
 
@@ -176,8 +181,12 @@ def encode(picture: Picture) -> bytes:
     return buffer.getvalue()
 
 
-def _zones(processed: ProcessedFrame) -> Mapping[str | None, Prediction]:
-    return {}
+def _shown(result: Result) -> object:
+    """A state, as JSON. A class goes by its number, which outlasts a renaming."""
+    prediction = result.prediction
+    if prediction.failed is not None:
+        return [prediction.label, *prediction.failed]
+    return [result.class_number or prediction.label] if prediction.counts is None else dict(prediction.counts)
 
 
 def _first(found: FoundObject, label: str, processed: ProcessedFrame) -> list[FoundObject]:

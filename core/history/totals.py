@@ -13,6 +13,8 @@ Period = Literal["hour", "day"]
 
 _HOUR_MS = 3_600_000
 _HOUR = f"time - (time + 1000 * utc_offset) % {_HOUR_MS}"
+_AMOUNT = "max(amount, recorded = '' AND label != '')"
+"""An event that had no label counts once it is given one."""
 _NEVER = 2**62
 
 
@@ -33,8 +35,8 @@ class Total:
 def count(sql: sqlite3.Connection, event: int, sign: int) -> None:
     """Add the event to the total of its present label, or with a `sign` of -1 take it out."""
     sql.execute(
-        f"""INSERT INTO totals SELECT {_HOUR}, utc_offset, zone, label, direction, ? * amount
-        FROM events WHERE id = ? AND amount ON CONFLICT DO UPDATE SET count = count + excluded.count""",
+        f"""INSERT INTO totals SELECT {_HOUR}, utc_offset, zone, label, direction, ? * {_AMOUNT}
+        FROM events WHERE id = ? AND {_AMOUNT} ON CONFLICT DO UPDATE SET count = count + excluded.count""",
         (sign, event),
     )
 
@@ -42,8 +44,8 @@ def count(sql: sqlite3.Connection, event: int, sign: int) -> None:
 def read(sql: sqlite3.Connection, by: Period, since: datetime | None, until: datetime | None) -> list[Total]:
     """The hour that the clock repeats in autumn is two totals. `until` takes in the whole of its hour."""
     query = f"""SELECT * FROM totals WHERE hour >= :start AND hour < :end AND count > 0
-        UNION ALL SELECT {_HOUR} AS hour, utc_offset, zone, label, direction, amount FROM events
-        WHERE time >= :start AND time < :start + {_HOUR_MS} AND hour < :start AND amount"""
+        UNION ALL SELECT {_HOUR} AS hour, utc_offset, zone, label, direction, {_AMOUNT} FROM events
+        WHERE time >= :start AND time < :start + {_HOUR_MS} AND hour < :start AND {_AMOUNT}"""
     span = {"start": milliseconds(since) if since else 0, "end": milliseconds(until) if until else _NEVER}
     counts, starts = Counter[tuple[Any, ...]](), dict[tuple[int, int], date]()
     for hour, offset, *key, amount in sql.execute(query, span):

@@ -14,6 +14,7 @@ from ..history.doubt import DOUBTFUL, doubt_of
 from ..pictures.folders import PICTURE_SUFFIXES, Skip, walk
 from ..pictures.region import Region
 from ..pictures.stills import read_frame
+from ..pipeline import Pipeline, Watch
 from ..progress import Progress, Report
 from ..project.contents import Contents
 from ..tasks.interface import FittedTask, HasHeads
@@ -48,6 +49,11 @@ class Sorted:
 def check_project(task: Task, contents: Contents) -> None:
     if task.form.momentary:
         raise UsageError(f"A project whose task is {task} has no answer for a still picture, so it cannot sort.")
+    if len(contents.zones) > 1 and all(zone.expected is None for zone in contents.zones):
+        raise UsageError(
+            "A picture can go into one folder only, and this project has an answer for each of its zones. "
+            "Give the zones expected classes, to sort into pass and fail."
+        )
     if not contents.shot_ids:
         raise ProjectError("Nothing has been taught yet. Teach about three pictures of each class, and then sort.")
 
@@ -72,6 +78,7 @@ def pictures_in(folders: Sequence[Path], into: Path, skip: Skip) -> list[Path]:
 def sort_pictures(
     paths: Sequence[Path],
     into: Path,
+    task: Task,
     fitted: FittedTask,
     contents: Contents,
     region: Region,
@@ -89,12 +96,12 @@ def sort_pictures(
         return seen
 
     with sorting_into(into), contextlib.ExitStack() as resources:
-        if isinstance(fitted, HasHeads) and fitted.classifier.fitted:
+        if isinstance(fitted, HasHeads) and fitted.classifier.fitted and not contents.zones:
             cache = resources.enter_context(feature_cache())
             features = of_each(partial(features_of, fitted=fitted, region=region, cache=cache))
             labels = dict(zip(features, judged(fitted.classifier, list(features.values())), strict=True))
         else:
-            labels = of_each(partial(_alone, fitted, region))
+            labels = of_each(partial(_alone, Pipeline(task.form), fitted, Watch(region, zones=contents.zones)))
         names = dict.fromkeys([*(entry.name for entry in contents.classes), *filter(None, labels.values())])
         folders, places = SortedFolders(into, names, paths), dict[Path, tuple[str, bool]]()
         for done, (path, label) in enumerate(labels.items()):
@@ -105,6 +112,9 @@ def sort_pictures(
     return Sorted(into, dict(sorted(counts.items())), unsure, sum(already for _, already in places.values()))
 
 
-def _alone(fitted: FittedTask, region: Region, path: Path) -> str | None:
-    prediction = fitted.predict(read_frame(path), region).prediction
-    return prediction.label if doubt_of(prediction) < DOUBTFUL else None
+def _alone(pipeline: Pipeline, fitted: FittedTask, watch: Watch, path: Path) -> str | None:
+    """A verdict is as doubtful as the most doubtful zone that has a say in it."""
+    prediction = pipeline.predict(read_frame(path), fitted, watch).prediction
+    deciding = [zone for zone in watch.zones if zone.expected is not None] or watch.zones
+    answers = [(prediction.zones or {})[zone.name] for zone in deciding] or [prediction]
+    return prediction.label if max(map(doubt_of, answers)) < DOUBTFUL else None

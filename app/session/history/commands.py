@@ -92,12 +92,13 @@ def answer_review(workspace: Workspace, keys: Sequence[Key], target: int | str |
 
 
 def sort_folders(workspace: Workspace, folders: Sequence[Path], into: Path) -> Future[Sorted]:
-    """Its unsure pictures then wait in the review."""
+    """Its unsure pictures then wait in the review, where one label can teach a picture."""
     done, review = workspace.sorter.add(folders, into), workspace.review
+    is_taught_whole = len(workspace.project.zones()) < 2 and not workspace.project.rules.boxes
 
     def finish() -> None:
         if review is workspace.review and not done.exception():  # Otherwise another project is open.
-            review.files = done.result().unsure
+            review.files = done.result().unsure if is_taught_whole else ()
             review.follow()
             workspace.publish(FolderSorted(done.result()))
 

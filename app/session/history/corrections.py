@@ -10,10 +10,12 @@ from ....core.boxes import Box
 from ....core.errors import PictureError, ProjectError
 from ....core.history.entries import Entry
 from ....core.history.file import HistoryFile
+from ....core.pictures.region import Region
 from ....core.pictures.stills import decode_shot, read_picture, shot_digest
 from ....core.project.contents import clean_name
 from ....core.project.file import Burst
 from ....core.project.undo import Edit
+from ....core.project.zones import region_to_teach
 from ....core.workflow.project import Project
 from .events import Key
 
@@ -34,9 +36,14 @@ class Corrections:
         self.answered_files: set[Path] = set()
         self._project, self._steps = project, list[_Step]()
 
+    @property
+    def region(self) -> Region:
+        """The part of a file's picture that is asked about, and taught."""
+        return region_to_teach(self._project.zones(), self._project.rules, self._project.settings.region)
+
     def picture(self, key: Key) -> Picture:
         if isinstance(key, Path):
-            return self._project.settings.region.cut_still(read_picture(key))
+            return self.region.cut_still(read_picture(key))
         with HistoryFile(self._project.path) as history:
             if (jpeg := history.picture_of_doubt(key)) is None:
                 raise PictureError("That picture is no longer in the history.")
@@ -60,6 +67,10 @@ class Corrections:
         with HistoryFile(self._project.path) as history:
             if not (entries := list(filter(None, map(history.entry, events)))):
                 raise ProjectError("Those events are no longer in the history.")
+            if any(entry.is_verdict for entry in entries):
+                raise ProjectError(
+                    "A pass or a fail follows from the zones. Correct the event of the zone that is wrong."
+                )
             jpegs = [history.picture_of_event(entry.id) for entry in entries]
             step = _Step(history.same_picture(events, ())[1], {entry.id: entry.label for entry in entries})
 

@@ -11,11 +11,10 @@ from ....core.backbones.embedding import Extractor
 from ....core.benchmark.feature_cache import feature_cache
 from ....core.errors import PictureError
 from ....core.heads.geometry import on_one_sphere
-from ....core.history.doubt import DOUBTFUL, doubt_of, groups
+from ....core.history.doubt import DOUBTFUL, doubt_of, groups, in_zone
 from ....core.history.file import HistoryFile
 from ....core.history.limits import MAX_DOUBTS
 from ....core.pictures.stills import encode_preview
-from ....core.results import Prediction
 from ....core.sorting.judging import features_of
 from ....core.tasks.interface import FittedTask, HasHeads
 from ....core.workflow.project import Project
@@ -24,7 +23,7 @@ from .corrections import Corrections
 from .events import Key, Question, ReviewChanged
 
 FIRST_SECONDS, NEXT_SECONDS = 5.0, 0.5
-"""A group is chosen among the pictures that could be looked at in this time. The others follow while the user thinks."""
+"""A group is chosen among the pictures that could be looked at in this time. The others follow meanwhile."""
 PREVIEW_SIDE = 480
 
 
@@ -33,6 +32,7 @@ class _Item:
     key: Key
     zone: str | None = None
     guess: str | None = None
+    """Until it has been judged again, the label that it had when it was kept."""
     doubt: float = 1.0
 
 
@@ -92,7 +92,7 @@ class Review:
         try:
             if isinstance(item.key, Path):
                 with feature_cache() as cache:
-                    return features_of(item.key, fitted, self._project.settings.region, cache)
+                    return features_of(item.key, fitted, self._corrections.region, cache)
             crops = range(1 if item.zone else fitted.extractor.crops)  # As it was judged.
             views = fitted.extractor.embed(self._corrections.picture(item.key), crops).views
             return tuple(view.mean(axis=0, keepdims=True) for view in views)
@@ -102,9 +102,15 @@ class Review:
     def _by_help(self, items: list[_Item], fitted: HasHeads) -> list[list[_Item]]:
         """Without those that the answers have become sure of. A sort's stay, since it asks more of an answer."""
         support, doubtful, points = fitted.classifier.support, list[_Item](), []
+        states = {
+            zone.name: {name for name in support.names if zone.allows(support.numbers[name])} | support.backgrounds
+            for zone in self._project.zones()
+        }
         for item in items:
             if views := self._features.get(item.key):
-                prediction = self._answer(item, views, fitted)
+                prediction = fitted.classifier.predict(views)
+                if item.zone in states:
+                    prediction = in_zone(prediction, states[item.zone], was_blocked=item.guess is None)
                 doubt = doubt_of(prediction, support.backgrounds)
                 if doubt >= DOUBTFUL or isinstance(item.key, Path):
                     doubtful.append(replace(item, guess=prediction.best, doubt=doubt))
@@ -114,9 +120,6 @@ class Review:
         doubts, guesses = np.array([item.doubt for item in doubtful]), [item.guess for item in doubtful]
         found = groups(np.array(points), doubts, guesses, on_one_sphere(support.views))
         return [[doubtful[at] for at in group] for group in found]
-
-    def _answer(self, item: _Item, views: Views, fitted: HasHeads) -> Prediction:
-        return fitted.classifier.predict(views)
 
     def _ask(self, queue: list[list[_Item]], unseen: int) -> None:
         for at, group in enumerate(queue):

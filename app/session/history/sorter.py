@@ -61,7 +61,9 @@ class Sorter:
             if state.fitted is None:
                 raise ProjectError("No model is loaded, so nothing can be sorted.")
             paths = pictures_in(folders, into, skipped.append)
-            return sort_pictures(paths, into, state.fitted, state.contents, state.region, report, skipped.append)
+            return sort_pictures(
+                paths, into, state.task, state.fitted, state.contents, state.region, report, skipped.append
+            )
         finally:
             self._publish(Working("sort", None))
             if skipped:

@@ -1,6 +1,7 @@
 import shutil
 import sqlite3
 from collections import Counter
+from dataclasses import replace
 from datetime import date
 
 import pytest
@@ -11,17 +12,20 @@ from fewcam.app.outputs import history as output
 from fewcam.app.session import commands, events
 from fewcam.app.session.history import commands as history_commands
 from fewcam.core import open_project
+from fewcam.core.errors import FewcamError
 from fewcam.core.history.database import history_path
 from fewcam.core.history.entries import Doubt, Entry
 from fewcam.core.history.file import HistoryFile
 from fewcam.core.history.observer import encode
 from fewcam.core.pictures.stills import read_picture
+from fewcam.core.workflow.project import Project
 from helpers.belt import Belt
 from helpers.command import json_lines, wait_for
 from helpers.data import class_folders, photographs, write_video
 from helpers.scenes import lay, table, write_coco, write_frames, write_parts
 from helpers.scenes import scene as fruit_scene
 from helpers.session import stored_classes
+from helpers.shelf import shelf, thing
 
 PRODUCTS = ("Banana", "Arla-Standard-Milk")
 
@@ -179,6 +183,66 @@ def test_corrected_object_is_taught_with_the_others_in_its_picture(fruit_project
     names = {entry.number: entry.name for entry in contents.classes}
     assert sorted(names[box.label] for box in contents.scenes[-1].boxes) == ["apple", "tomato"]
     assert totals(project) == {"apple": 1, "tomato": 1}
+
+
+def shelves(folder, *pairs):
+    folder.mkdir()
+    for at, pair in enumerate(pairs):
+        Image.fromarray(shelf(*pair)).save(folder / f"{at}.png")
+    return folder
+
+
+def change_zones(path, **changes):
+    with Project(path, write=True) as project:
+        project.set_zones([replace(zone, **changes) for zone in project.zones()])
+
+
+def test_each_zone_has_its_own_events_and_a_restart_repeats_none(shelf_project, tmp_path, lines):
+    project = shutil.copy(shelf_project, tmp_path)
+    folder = shelves(tmp_path / "day", ("lime", "milk"), ("lime", "milk"), ("tomato", "milk"))
+    lines("predict", project, folder, "--history")
+    lines("predict", project, folder / "2.png", "--history")
+    found = [(line["zone"], line["label"]) for line in lines("history", project, "--json")]
+    assert found == [("left", "lime"), ("right", "milk"), ("left", "tomato")]
+
+
+def test_verdict_is_counted_once_for_each_kit_and_is_no_class(shelf_project, open_session, tmp_path, lines):
+    change_zones(project := shutil.copy(shelf_project, tmp_path / "p.fewcam"), expected=1)
+    kits = [("milk", "milk"), ("lime", "milk"), ("lime", "lime")]
+    video = write_frames(tmp_path / "v.avi", [Image.fromarray(shelf(*kit)) for kit in kits for _ in range(6)])
+    for source, counts in (video, {"fail": 1, "pass": 1}), (shelves(tmp_path / "kits", *kits), {"fail": 3, "pass": 2}):
+        lines("predict", project, source, "--history")
+        by_day = lines("history", project, "--json", "--by", "day")
+        assert {line["label"]: line["count"] for line in by_day if line["zone"] is None} == counts
+    verdicts = [line["failed"] for line in lines("history", project, "--json") if line["zone"] is None]
+    assert verdicts == [["left", "right"], ["right"], []] * 2
+    lines("sort", project, tmp_path / "kits", "--into", tmp_path / "out")
+    assert sorted(path.parent.name for path in tmp_path.glob("out/*/*")) == ["fail", "fail", "pass"]
+    client = open_session()
+    verdict = next(entry for entry in client.run(history_commands.read_day, date.today()).entries if not entry.zone)
+    with pytest.raises(FewcamError, match="follows from the zones"):
+        client.run(history_commands.correct_events, [verdict.id], "lime")
+
+
+def test_review_guesses_among_a_zones_classes_and_teaches_its_picture(shelf_project, open_session, tmp_path, lines):
+    change_zones(project := shutil.copy(shelf_project, tmp_path / "p.fewcam"), classes=frozenset({2, 3}))
+    lines("predict", project, shelves(tmp_path / "day", ("black", "milk")), "--history")
+    client = open_session(crops=2)
+    review = after(client, history_commands.show_review, True)
+    assert ([each.caption for each in review.group], review.guess in ("tomato", "milk")) == (["left"], True)
+    assert after(client, history_commands.answer_review, [review.group[0].key], "tomato").group == ()
+    assert totals(project) == {"tomato": 1, "milk": 1}
+    with Project(project) as stored:
+        assert stored.picture(max(stored.contents().shot_ids)).shape == thing("black").shape
+
+
+def test_zone_that_counts_objects_has_an_event_for_each_that_comes(fruit_project, tmp_path, lines):
+    project, pictures = shutil.copy(fruit_project, tmp_path), [table(0) for _ in range(9)]
+    for at, picture in enumerate(pictures):
+        lay(picture, "Lime", 0, (60 + 40 * at, 100, 100, 100))
+    lines("predict", project, write_frames(tmp_path / "v.avi", pictures), "--history", "--zone", "end=50,0,50,100")
+    by_day = lines("history", project, "--json", "--by", "day")
+    assert [(line["zone"], line["label"], line["count"]) for line in by_day] == [(None, "lime", 1), ("end", "lime", 1)]
 
 
 def test_open_project_follows_what_python_teaches(shop, open_session):

@@ -8,6 +8,7 @@ from fewcam.core.errors import Cancelled, FewcamError
 from fewcam.core.progress import silent
 from fewcam.core.sorting.folders import SortedFolders
 from fewcam.core.sorting.sort import pictures_in, sort_pictures
+from fewcam.core.tasks.catalogue import DEFAULT_TASK
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
 from fewcam.core.workflow.project import Project
 from helpers.data import class_folders, photographs
@@ -31,7 +32,7 @@ def photos(tmp_path):
 
 def sort(fitted, folder, into, report=silent, skip=pytest.fail):
     paths = pictures_in([folder], into, skip)
-    return sort_pictures(paths, into, fitted.task, fitted.contents, fitted.region, report, skip)
+    return sort_pictures(paths, into, DEFAULT_TASK, fitted.task, fitted.contents, fitted.region, report, skip)
 
 
 def files(folder):
