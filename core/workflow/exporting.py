@@ -33,13 +33,14 @@ def export_project(
             raise UsageError("A format is coco, yolo or voc, and is for the pictures of a project that detects.")
         if not is_onnx(out):
             write = partial(write_annotated, format=format or "coco") if project.rules.boxes else write_classes
+            noun = project.rules.noun if project.rules.clips else "picture"
             with new_folder(out) as folder:
-                return f"Wrote {counted(write(project, folder, context.report, context.skip), 'picture')} to {out}."
+                return f"Wrote {counted(write(project, folder, context.report, context.skip), noun)} to {out}."
         from .onnx_file import export_onnx
 
         if out.exists() and out.samefile(path):
             raise ProjectError(f"{out} is the project itself. Choose another name.")
-        if (model := overrides.applied_to(project.settings).model) in LANDMARK_MODELS:
+        if (model := overrides.applied_to(project.settings).model) in LANDMARK_MODELS and project.task.onnx:
             raise UsageError(
                 f"The model {model} cannot be exported as ONNX. Use --model default, or export the pictures."
             )

@@ -23,7 +23,7 @@ def _hint(contents: Contents) -> str | None:
 def _draw_movement(stage: Stage, result: Result) -> None:
     """A label lasts for one frame, so this goes by `best`, which lasts long enough to be read."""
     prediction, counts = result.prediction, result.prediction.counts or {}
-    if prediction.best in counts and (prediction.familiarity or 0) >= stage.strictness:
+    if prediction.best and prediction.best in counts and (prediction.familiarity or 0) >= stage.strictness:
         draw_footer(stage.painter, stage.area, [f"{prediction.best}  × {counts[prediction.best]}"], 2.6, stage.unit)
     elif prediction.best:
         draw_footer(stage.painter, stage.area, [f"None of these. Most like {prediction.best}"], 1.1, stage.unit)

@@ -21,11 +21,11 @@ def _key(extractor: Extractor) -> str:
 
 
 def plan(contents: Contents, extractor: Extractor) -> Mapping[int, Sequence[Step]]:
-    steps = [{_key(extractor): partial(_longest_trail, landmarker_of(extractor))}]
+    steps = [{_key(extractor): partial(longest_trail, landmarker_of(extractor))}]
     return dict.fromkeys(contents.shot_ids, steps)
 
 
-def _longest_trail(landmarker: Landmarker, clip: Clip) -> Arrays:
+def longest_trail(landmarker: Landmarker, clip: Clip) -> Arrays:
     """The fields of a `Trail`, which are empty if nothing is seen."""
     trail = max(_trails(landmarker, clip), key=lambda each: len(each.times), default=None)
     return (trail.times, trail.places, trail.sizes, trail.unseen) if trail else (np.zeros(0),) * 4

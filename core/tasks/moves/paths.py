@@ -6,7 +6,9 @@ import numpy as np
 
 from ...arrays import Features
 
-STEPS = 32
+STEPS, FINE_STEPS = 32, 96
+MAX_MISMATCH = 0.5
+"""Two swings are alike if they differ by less than this share of their own size."""
 TREMOR = 0.25
 """A wobble that is smaller than this share of a path's radius adds nothing to its length."""
 
@@ -33,7 +35,7 @@ def lengths(vectors: Features) -> Features:
     return np.sqrt((vectors**2).sum(axis=-1))
 
 
-def path_of(places: Features) -> Path | None:
+def path_of(places: Features, steps: int = STEPS) -> Path | None:
     """places: (frames, dim). Rests leave no trace, since steps are spaced by distance. None if nothing moved."""
     if len(places) < 3:
         return None
@@ -43,17 +45,40 @@ def path_of(places: Features) -> Path | None:
     for place in steady[1:-1]:
         if (step := place - kept[-1]) @ step > tremor**2:
             kept.append(place)
-    return evenly_spaced(np.array([*kept, steady[-1]]))
+    return evenly_spaced(np.array([*kept, steady[-1]]), steps)
 
 
-def evenly_spaced(places: Features) -> Path | None:
+def evenly_spaced(places: Features, steps: int = STEPS) -> Path | None:
     along = np.cumsum([0, *lengths(np.diff(places, axis=0))])
-    at = np.interp(np.linspace(0, along[-1], STEPS), along, np.arange(len(places)))
+    at = np.interp(np.linspace(0, along[-1], steps), along, np.arange(len(places)))
     before = np.minimum(at.astype(int), len(places) - 2)
     shape = places[before] + (at - before)[:, None] * (places[before + 1] - places[before])
     shape -= shape.mean(axis=0)
-    radius = float(np.sqrt((shape**2).sum() / STEPS))
+    radius = float(np.sqrt((shape**2).sum() / steps))
     return Path(shape / radius, radius) if radius > 1e-6 else None
+
+
+def other_counts(shape: Features) -> list[Path]:
+    """Of a path in which a swing comes twice in a row, as in a wave: the path with up to three swings more, and with
+    one fewer if that leaves two. shape: (FINE_STEPS, dim).
+    """
+
+    def mismatch(start: int, period: int, times: int = 2) -> float:
+        swings = shape[start : start + times * period]
+        if len(swings) < times * period:
+            return np.inf
+        spread = lengths(swings - swings.mean(axis=0)).mean()
+        return lengths(swings[period:] - swings[:-period]).mean() / spread
+
+    periods = range(FINE_STEPS // 10, FINE_STEPS // 2 + 1)
+    places = [(start, period) for period in periods for start in range(0, FINE_STEPS - 2 * period + 1, 2)]
+    start, period = min(places, key=lambda place: mismatch(*place))
+    if mismatch(start, period) > MAX_MISMATCH:
+        return []
+    fewer = min(mismatch(at, period - 1, 3) for at in range(FINE_STEPS)) < MAX_MISMATCH
+    before, swing, after = np.split(shape, [start, start + period])
+    paths = (evenly_spaced(np.vstack([before, *[swing] * count, after])) for count in (*[0] * bool(fewer), 2, 3, 4))
+    return list(filter(None, paths))
 
 
 def _without_slips(places: Features) -> Features:

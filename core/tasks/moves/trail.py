@@ -11,7 +11,7 @@ from ...arrays import Features
 from ...backbones.landmarks.body import ANKLES, ELBOWS, HIPS, KNEES, NOSE, SHOULDERS, WRISTS, Body
 from ...backbones.landmarks.figure import Figure
 from ...pictures.clip import MAX_SECONDS
-from .paths import Path, lengths, path_of
+from .paths import STEPS, Path, lengths, path_of
 
 SLOTS = 2
 """For two hands. A body takes the first."""
@@ -56,9 +56,9 @@ class Trail:
     unseen: Features
     """(frames): for how many seconds before each nothing was found."""
 
-    def path(self, start: int, end: int) -> Path | None:
+    def path(self, start: int, end: int, steps: int = STEPS) -> Path | None:
         """Measured in the figure's own size, so that its distance from the camera does not matter."""
-        return path_of(self.places[start : end + 1] / np.median(self.sizes[start : end + 1]))
+        return path_of(self.places[start : end + 1] / np.median(self.sizes[start : end + 1]), steps)
 
     def guessed(self, start: int, end: int, path: Path) -> float:
         """The share of that path which lies in breaks, and so was not seen."""

@@ -150,3 +150,15 @@ def test_takes_that_differ_allow_more():
 
 def test_rest_is_no_take():
     assert Actor().rest(2).take() is None
+
+
+@pytest.mark.parametrize("rate", [10, 30])
+@pytest.mark.parametrize("swings", [2, 3, 4, 5])
+@pytest.mark.parametrize("seconds", [0.6, 1.0])
+def test_wave_is_one_movement_however_many_swings_it_has(swings, rate, seconds):
+    def waving(actor, count):
+        way = [(np.sin(turn), 0) for turn in np.linspace(0, 2 * np.pi * count, 20 * count)]
+        return actor.rest().move(way, seconds * count, gently=False).rest()
+
+    takes = {"wave": [waving(Actor(15), 3).take()], "circle": [Actor().move("circle").take()]}
+    assert waving(Actor(rate, seed=1), swings).labels(matcher_of(takes)) == ["wave"]
