@@ -172,10 +172,14 @@ def _of_files(listing: Listing[Member], skip: Skip, one_class: bool, test: bool)
 
 def _of_teachable_machine(path: Path, everything: list[Member], usable: list[Member]) -> list[tuple[str, Member]]:
     """`<class>-!-<n>.jpg`, where the class's name may hold slashes and dots of its own."""
-    manifests = [each for each in everything if each.parts[-1:] == ("manifest.json",)]
-    manifest = min(manifests, key=lambda each: len(each.parts), default=None)
-    if manifest and (kind := _kind_of(manifest)) in ("pose", "audio"):
-        raise PictureError(f"{path} is a Teachable Machine {kind} project. Only image projects can be imported.")
+    manifest = _manifest(everything)
+    if (kind := manifest and _kind_of(manifest)) == "audio":
+        raise PictureError(f"{path} is a Teachable Machine audio project. Only pictures can be imported.")
+    if kind == "pose" and not usable:
+        raise PictureError(
+            f"{path} is a Teachable Machine pose project that holds no pictures. Teach its poses again with the "
+            "model body."
+        )
     wrapper = manifest.entry.filename.removesuffix("manifest.json") if manifest else ""
     classes: dict[str, list[tuple[int, Member]]] = {}
     for each in usable:
@@ -185,6 +189,17 @@ def _of_teachable_machine(path: Path, everything: list[Member], usable: list[Mem
             return []
         classes.setdefault(match[1], []).append((int(match[2]), each))
     return [(name, each) for name, some in classes.items() for _, each in sorted(some, key=lambda pair: pair[0])]
+
+
+def holds_poses(path: Path) -> bool:
+    """Whether it is a pose project of Teachable Machine."""
+    manifest = _manifest(_members(path, _opened(path))[0])
+    return bool(manifest and _kind_of(manifest) == "pose")
+
+
+def _manifest(everything: list[Member]) -> Member | None:
+    manifests = [each for each in everything if each.parts[-1:] == ("manifest.json",)]
+    return min(manifests, key=lambda each: len(each.parts), default=None)
 
 
 def _kind_of(manifest: Member) -> object:

@@ -2,7 +2,7 @@
 
 import contextlib
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -27,7 +27,7 @@ from ..pictures.stills import read_picture
 from ..pictures.video import video_frames
 from ..text import from_file_name
 from .annotations.pairing import paired
-from .archives import Member, archive_listing, members_by_class
+from .archives import Member, archive_listing, holds_poses, members_by_class
 from .layouts.derived import without_derived
 from .layouts.detection import labelled_files, tell_passed_over
 from .layouts.listing import Listing
@@ -47,6 +47,8 @@ class Example:
     label: int | str
     """The class's number, or its name."""
     path: Path | Member | Embedded | Picture
+    is_pose: bool = False
+    """Whether its data set says that the class is a body pose."""
 
     def pictures(self, region: Region) -> Iterator[Picture]:
         """A still, or a video's frames twice a second: nearer frames only repeat each other."""
@@ -117,10 +119,15 @@ def examples_of_archive(path: Path, skip: Skip, label: int | str | None = None, 
     """Without a label, the archive names its classes."""
     try:
         members = members_by_class(path, skip, one_class=label is not None, test=test)
+        poses = holds_poses(path)
     except PictureError as error:
         skip(error)
         return []
-    return [Example(name if label is None else label, member) for name, member in members]
+    return [Example(name if label is None else label, member, poses) for name, member in members]
+
+
+def has_poses(examples: Iterable[object]) -> bool:
+    return any(isinstance(each, Example) and each.is_pose for each in examples)
 
 
 def class_folders(folder: Path) -> list[Path]:

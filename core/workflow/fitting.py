@@ -5,12 +5,13 @@ from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from ..backbones.catalogue import BODY
 from ..backbones.model import Model, load_first_model, load_model
 from ..boxes import Corners
 from ..data.annotations.annotated import AnnotatedPicture
 from ..data.annotations.data_set import annotated_pictures, implies_detection
 from ..data.annotations.outlines import shape_examples
-from ..data.examples import Example
+from ..data.examples import Example, has_poses
 from ..errors import UsageError
 from ..heads.base import BaseHead
 from ..heads.catalogue import load_head, parse_head
@@ -172,6 +173,11 @@ def teach(
         task = task_named(overrides.task, project.task if project else DEFAULT_TASK)
         overrides.check(task)
         stored = project.settings_for(task) if project else task.settings
+        if has_poses(examples) and not overrides.model and stored.model != BODY:
+            if stored.awaits_model:
+                overrides = replace(overrides, model=BODY)
+            else:
+                say(f"These are body poses. The model {BODY} knows those best, and --model {BODY} changes to it.")
         settings = overrides.applied_to(stored)
         contents = project.contents() if project else Contents()
         checked(merged(contents.zones, overrides.zones))

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future
 from pathlib import Path
 
+from ....core.backbones.catalogue import BODY
 from ....core.data.annotations.data_set import implies_detection
-from ....core.data.examples import Example, examples_of_class, examples_of_class_folders, names_its_classes
+from ....core.data.examples import Example, examples_of_class, examples_of_class_folders, has_poses, names_its_classes
 from ....core.errors import Cancelled, InputNote, PictureError
 from ....core.pictures.folders import Skip, is_archive
 from ....core.progress import Progress
@@ -84,10 +85,12 @@ class Importer:
         yield from work.steps(examples, skipped.append)
         notes = list(dict.fromkeys(str(each) for each in skipped if isinstance(each, InputNote)))
         errors = [each for each in skipped if not isinstance(each, InputNote)]
+        if has_poses(examples) and self._project.settings.model != BODY:
+            notes.insert(0, "These are body poses, so choose Model > Body.")
         more = [f"Skipped {counted(len(errors) - 1, 'other file')} too."] if len(errors) > 1 else []
         undo = ["Edit > Undo takes that back."] * bool(work.corrected)
         text = " ".join([*map(str, errors[:1]), *more, work.summary, *undo, *notes[:MAX_NOTES]])
-        self._publish(Notice(text, error=bool(errors), transient=not (skipped or undo)))
+        self._publish(Notice(text, error=bool(errors), transient=not (skipped or notes or undo)))
 
 
 def _examples(work: Import, paths: Sequence[Path], number: int | None, skip: Skip) -> list[Example]:

@@ -49,9 +49,9 @@ def test_a_projects_classes_keep_their_order_and_their_whole_names(tmp_path, wra
     assert list(classes(path).items()) == [(name, 2) for name in names]
 
 
-@pytest.mark.parametrize("kind", ["pose", "audio"])
-def test_other_kinds_of_project_are_named(tmp_path, kind):
-    path = zipped(tmp_path / "p.tm", "a-!-0.jpg", ("manifest.json", json.dumps({"type": kind})))
+@pytest.mark.parametrize(("kind", "sample"), [("pose", ("a-!-0.json", "{}")), ("audio", "a-!-0.jpg")])
+def test_projects_with_nothing_to_import_are_named(tmp_path, kind, sample):
+    path = zipped(tmp_path / "p.tm", sample, ("manifest.json", json.dumps({"type": kind})))
     assert f"{kind} project" in refusal(path)
 
 
