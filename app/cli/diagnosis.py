@@ -133,14 +133,12 @@ def _cache() -> Seen:
         else:
             cure = f"Before going offline, run: fewcam speed --model {name}"
             yield f"The model {name} has not been downloaded and prepared.", cure
-    yield from _hand_networks()
-
-
-def _hand_networks() -> Seen:
-    if all(path.is_file() for path in converted_paths("hands")):
-        yield "The hand networks are ready.", None
-    else:
-        yield "The hand networks have not been downloaded.", "Before going offline, run: fewcam speed --model hands"
+    for model, noun in (("hands", "hand"), ("body", "pose")):
+        if all(path.is_file() for path in converted_paths(model)):
+            yield f"The {noun} networks are ready.", None
+        else:
+            cure = f"Before going offline, run: fewcam speed --model {model}"
+            yield f"The {noun} networks have not been downloaded.", cure
 
 
 def _system() -> Seen:

@@ -101,7 +101,7 @@ def hold_option(command: Function) -> Function:
 
 
 def model_option(*, multiple: bool = False) -> Callable[[Function], Function]:
-    meaning = "default, accurate, fast, hands, easy, timm:NAME or a trained model's path. Commas join several."
+    meaning = "default, accurate, fast, hands, body, easy, timm:NAME or a trained model's path. Commas join several."
     return _checked_option("--model", _check_model, meaning, multiple)
 
 

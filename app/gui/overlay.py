@@ -44,6 +44,8 @@ def advice_for(prediction: Prediction, contents: Contents) -> str:
         return f"This looks like {prediction.best}, which is background"
     if prediction.hands == ():
         return "No hand is in view"
+    if prediction.bodies == ():
+        return "Nobody is in view"
     own, free = key_of(best.number), key_of(free_number([entry.number for entry in contents.classes if entry.shots]))
     offers = [f"{own} to teach it"] * bool(own) + [f"{free} if it is new"] * bool(free)
     return f"Looks most like {best.name}" + (f": press {', or '.join(offers)}" if offers else "")

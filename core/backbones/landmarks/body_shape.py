@@ -11,16 +11,18 @@ from ...arrays import Features
 from ...heads.geometry import unit
 from .body import ANKLES, EARS, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS, Body
 
-VERSION = 1
+VERSION = 2
 
 EXACT_DIM = 512
 """The first part of the vector, which tells left from right and changes with any limb.
 
-The rest describes the arms and the legs apart, and is the same in a mirror. So a pose that is made to the other side, or
-with other arms, is still nearest to its class, unless that variant is a class too.
+The rest describes the arms and the legs apart, and is the same in a mirror. So a pose that is made to the other side,
+or with other arms, is still nearest to its class, unless that variant is a class too.
 """
 
 DIM = 3 * EXACT_DIM
+STUMP = 0.2, 0.3
+"""Lengths of a forearm, in torsos, at which its direction means nothing, and all. A whole one has about 0.5."""
 DOWN = np.array([0.0, 1.0])
 
 _LIMBS = np.array([(SHOULDERS, ELBOWS), (ELBOWS, WRISTS), (HIPS, KNEES), (KNEES, ANKLES)])
@@ -53,6 +55,9 @@ def _directions(body: Body) -> tuple[Features, Features]:
     # Where neither of a pair is seen, as with legs at a desk, they are taken to hang down.
     trust = (2 * body.visibility[_LIMBS[:, 1]].max(axis=1)).clip(max=1)[:, None, None]
     limbs = trust * unit(points[_LIMBS[:, 1]] - points[_LIMBS[:, 0]]) + (1 - trust) * DOWN
+    # A forearm that hangs out of the picture is often marked as a stump that points anywhere. It follows its upper arm.
+    length = np.hypot(*(points[list(WRISTS)] - points[list(ELBOWS)]).T)[:, None] / max(body.size, 1)
+    limbs[1] += np.interp(length, STUMP, (1, 0)) * (limbs[0] - limbs[1])
     # The network may take a front for a back, so the sides are those of the picture.
     across = np.array([torso[1], -torso[0]])
     if ((shoulders + hips)[0] - (shoulders + hips)[1]) @ across < 0:

@@ -87,6 +87,17 @@ def test_an_untaught_sign_and_the_room_with_no_hand_get_no_label(game):
     assert np.mean([game.predict(file).label is None for file in untaught]) >= 0.85
 
 
+def test_with_no_hand_found_only_a_class_that_was_taught_without_one_is_a_label(tmp_path):
+    project = open_project(tmp_path / "p.fewcam", model="hands", device="cpu", crops=2)
+    room = read_picture(frames("b", "scissors")[15])  # The hand has left the picture.
+    project.teach("scissors", *frames("b", "scissors")[:3], room[4:])
+    project.teach("rock", *frames("b", "rock")[:3])
+    answer = project.predict(room)
+    assert (answer.hands, answer.label, answer.familiarity) == ((), None, 0)
+    project.teach("nothing", room[:, 4:], room[:, :-4])
+    assert project.predict(room).label == "nothing"
+
+
 def test_a_sign_differs_from_itself_upside_down_and_from_two_of_it(tmp_path):
     def ways(file):
         picture = read_picture(file)
