@@ -37,7 +37,7 @@ def _simplified(points: np.ndarray) -> Points:
     return as_points(points)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class ShapeExample(Example):
     """One shape of an annotated picture, as a picture of its class."""
 
@@ -63,5 +63,7 @@ def shape_examples(pictures: Sequence[AnnotatedPicture], skip: Skip) -> tuple[li
             skip(error)
             continue
         first = first or [zone for _, zone in shapes]
-        examples += [ShapeExample(label, annotated.path, zone, functools.partial(read, at)) for label, zone in shapes]
+        examples += [
+            ShapeExample(label, annotated.path, zone=zone, read=functools.partial(read, at)) for label, zone in shapes
+        ]
     return first, examples
