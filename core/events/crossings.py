@@ -1,6 +1,7 @@
 """Finding the objects that cross a line."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -9,10 +10,31 @@ from ..boxes import Corners
 from ..pictures.frame import Frame
 from ..results import Result
 from .kinds import Crossed
+from .pairs import centres, sides
 
 DEAD_ZONE = 0.1
 """Of an object's size. One that stands on the line and trembles is on neither side."""
-MAX_TRACKS = 10_000
+MIN_TRAVEL, MAX_SHAKE = 0.5, 0.08
+"""To cross, it must come so much of its size, and so much of the picture. A shaking camera moves it less."""
+CLASS_MEMORY = 0.9
+"""The share of a class's votes that is left one answer later."""
+HIDDEN_SECONDS = 60.0
+"""An object that vanishes on the line is waited for so long."""
+
+
+@dataclass(eq=False)
+class _Approach:
+    """One object's way to the line."""
+
+    corners: Features
+    seen_at: float
+    centre: Features
+    """Where it last was on the side that it comes from."""
+    farthest: float
+    """The farthest that it has been on that side. The sign tells which side that is."""
+    is_sudden: bool
+    """Whether it has just turned up, with no past."""
+    votes: dict[int, float] = field(default_factory=dict)
 
 
 class Line:
@@ -24,25 +46,63 @@ class Line:
         upright = abs(self._along[1]) >= abs(self._along[0]) * aspect
         self.directions = ("left", "right") if upright else ("up", "down")
         self._normal = normal * np.sign(normal[0 if upright else 1])
-        self._last: dict[int, Features] = {}
-        """Where each track was when it was last clear of the line, the most recent last."""
+        self._approaches: dict[int, _Approach] = {}
+        """By track."""
+        self._time: float | None = None
 
     def crossings(self, frame: Frame, result: Result) -> Iterator[Crossed]:
-        for found in result.prediction.objects or ():
-            if found.track and (direction := self._follow(found.track, np.array(frame.shares_of(found.box)))):
-                yield Crossed(found.number, direction)
-        while len(self._last) > MAX_TRACKS:
-            del self._last[next(iter(self._last))]
+        objects = {found.track: found for found in result.prediction.objects or () if found.track}
+        self._approaches = {n: a for n, a in self._approaches.items() if frame.time - a.seen_at < HIDDEN_SECONDS}
+        waiting = [n for n, each in self._approaches.items() if n not in objects and self._is_halfway(each)]
+        for track, found in objects.items():
+            corners = np.array(frame.shares_of(found.box))
+            if not (approach := self._approaches.get(track)):
+                approach = self._approaches[track] = self._approach_of(corners, waiting, frame.time)
+            elif approach.is_sudden:
+                self._trace_back(approach, corners)
+            approach.corners, approach.seen_at = corners, frame.time
+            votes = {n: CLASS_MEMORY * each for n, each in approach.votes.items() if n in result.numbers.values()}
+            approach.votes = votes | {found.number: votes.get(found.number, 0) + found.score}
+            if direction := self._follow(approach):
+                yield Crossed(max(approach.votes, key=approach.votes.__getitem__), direction)
+        self._time = frame.time
 
-    def _follow(self, track: int, corners: Features) -> str | None:
-        centre = (corners[:2] + corners[2:]) / 2
-        now = float((centre - self._start) @ self._normal)
-        if abs(now) < DEAD_ZONE * np.abs((corners[2:] - corners[:2]) * self._normal).sum():
+    def _side(self, point: Features) -> float:
+        return float((point - self._start) @ self._normal)
+
+    def _size(self, corners: Features) -> float:
+        return float(np.abs(sides(corners) * self._normal).sum())
+
+    def _is_halfway(self, approach: _Approach) -> bool:
+        """Whether it came up to the line, and lay on it when it was last seen."""
+        distance, size = abs(self._side(centres(approach.corners))), self._size(approach.corners)
+        return distance < size / 2 and abs(approach.farthest) > distance + MIN_TRAVEL * size
+
+    def _approach_of(self, corners: Features, waiting: list[int], time: float) -> _Approach:
+        """A new track goes on from one that vanished on the line, if it turns up there."""
+        centre = centres(corners)
+        for track in waiting:
+            if (np.abs(centres(self._approaches[track].corners) - centre) < sides(corners)).all():
+                waiting.remove(track)
+                return self._approaches.pop(track)
+        return _Approach(corners, time, centre, self._side(centre), is_sudden=self._time is not None)
+
+    def _trace_back(self, approach: _Approach, corners: Features) -> None:
+        """A fast object may be past the line when it is first seen. Its next step tells where it was before."""
+        approach.is_sudden, step = False, centres(corners) - approach.centre
+        is_fast = abs(step @ self._normal) > max(MIN_TRAVEL * self._size(corners), MAX_SHAKE)
+        if is_fast and approach.seen_at == self._time and self._side(approach.centre - step) * approach.farthest < 0:
+            approach.centre = approach.centre - step
+            approach.farthest = self._side(approach.centre)
+
+    def _follow(self, approach: _Approach) -> str | None:
+        centre, last, size = centres(approach.corners), approach.centre, self._size(approach.corners)
+        if (now := self._side(centre)) * approach.farthest >= 0:
+            approach.centre, approach.farthest = centre, max(now, approach.farthest, key=abs)
             return None
-        last, self._last[track] = self._last.pop(track, None), centre
-        if last is None or (before := float((last - self._start) @ self._normal)) * now >= 0:
+        if abs(now) < DEAD_ZONE * size or abs(now - approach.farthest) < max(MIN_TRAVEL * size, MAX_SHAKE):
             return None
-        point = last + (centre - last) * before / (before - now)
-        return (
-            self.directions[now > 0] if 0 <= (point - self._start) @ self._along <= self._along @ self._along else None
-        )
+        approach.centre, approach.farthest = centre, now
+        point = last + (centre - last) * self._side(last) / (self._side(last) - now)
+        is_between_ends = 0 <= (point - self._start) @ self._along <= self._along @ self._along
+        return self.directions[now > 0] if is_between_ends else None

@@ -92,9 +92,7 @@ class Passages:
         blobs = self._foreground.blobs(picture, self._time)
         corners = np.reshape([blob.corners for blob in blobs], (-1, 4))
         self._resting = self._resting[intersections(self._resting, corners).sum(axis=1) > 0.5 * areas(self._resting)]
-        tracks = self._tracker.update(
-            corners, np.ones(len(blobs), bool), self._time, picture.shape[1] / picture.shape[0]
-        )
+        tracks = self._tracker.update(corners, np.ones(len(blobs), bool), self._time, picture)
         for track, blob in zip(tracks, blobs, strict=True):
             if track not in self._passages:
                 self._passages[track] = self._new_passage(blob.corners)

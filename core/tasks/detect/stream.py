@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...arrays import Features, Picture, Weights
-from ...events.tracker import Track, Tracker
+from ...events.tracker import WHOLE, Track, Tracker
 from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector
 from ...pictures.region import Region
@@ -54,13 +54,13 @@ class DetectStream:
             return detector.predict(frame, region)
         if afresh := self._frame is frame or detector is not self._judged_by:
             tracker.tracks = [track for track in tracker.tracks if not track.misses]
-        picture, aspect = frame.within(region), frame.size[0] / frame.size[1]
+        picture, view = frame.within(region), frame.placed(WHOLE, region)
         before, grid = self._grid, self._grid_of(picture, frame)
         if afresh or grid is not before or self._found is None:
             self._found, self._found_at = detector.candidates(grid), frame.time
         found = self._found
         tracks = tracker.update(
-            frame.placed(found.corners, region), found.objectness > detector.threshold, frame.time, aspect
+            frame.placed(found.corners, region), found.objectness > detector.threshold, frame.time, frame.pixels, view
         )
         if list(detector.classes.values()) != list(self._judged_by.classes.values()):
             # One that is missed in this frame still has its shares of the old classes.
@@ -78,10 +78,7 @@ class DetectStream:
 
         # One that is missed a single time stays, so that the count does not flicker.
         present = [track for track in tracker.tracks if track.misses <= (track.detections > 2)]
-        detections = [
-            Detection(t.expected(frame.time), t.score, t.shares, t.shown, t.number if t.shown else None)
-            for t in present
-        ]
+        detections = [Detection(t.corners, t.score, t.shares, t.shown, t.number if t.shown else None) for t in present]
         return detector.result(frame, detections)
 
     def _grid_of(self, picture: Picture, frame: Frame) -> Features | None:
@@ -99,6 +96,8 @@ class DetectStream:
         else:
             track.score = MEMORY * track.score + (1 - MEMORY) * score
             track.shares = MEMORY * track.shares + (1 - MEMORY) * shares
+        if track.is_on_its_way and not track.shown:  # It was faint only while it came in, and may soon be at the line.
+            track.score = max(track.score, score)
         track.shown = track.score >= self.detector.strictness * (KEEPING if track.shown else 1)
         if track.shown and not track.number:
             track.number = next(self.tracker.numbers)
