@@ -71,6 +71,10 @@ class Pipeline:
         self._told: dict[str | None, object] = {}
         """The state of each zone's last event."""
 
+    @property
+    def form(self) -> Form:
+        return self._form
+
     def predict(self, frame: Frame, fitted: FittedTask, watch: Watch) -> Result:
         """From this frame alone. Any thread may call it."""
         if not (zones := watch.zones):

@@ -9,8 +9,8 @@ from PyQt6.QtGui import QIcon
 from PyQt6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from ... import assets
+from ..session.kinds import KINDS
 from .parts import Label, button
-from .tasks.catalogue import KINDS
 from .theme import em
 
 COLUMNS = 4

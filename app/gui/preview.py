@@ -99,6 +99,8 @@ class Preview(QWidget):
                 self.prediction, self._result = event.prediction, event.result
                 if self.frame and not (self._paused or self.frame.still):
                     return  # The next frame is about to repaint it.
+            case events.RegionChosen(region):
+                self.region = region
             case events.StrictnessChosen(strictness):
                 self._strictness = strictness
             case events.ShotStored(number):

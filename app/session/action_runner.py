@@ -65,6 +65,12 @@ class ActionRunner:
             self._actions, self._names = chosen, {entry.number: entry.name for entry in contents.classes}
         return list(dict.fromkeys(waiting))
 
+    def imitate(self, other: "ActionRunner") -> None:
+        """In place of `follow`: take over its sounds, speech and pictures, and nothing that needs consent."""
+        with other._lock:
+            self.media, self._names, chosen = other.media, other._names, other._actions
+        self._actions = {number: replace(each, key="", address="", save_frame=False) for number, each in chosen.items()}
+
     @property
     def takes_objects(self) -> bool:
         return any(actions.each_object for actions in self._actions.values())

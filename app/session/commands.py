@@ -36,7 +36,7 @@ from ..private import keep_address
 from ..sources.cameras import list_cameras
 from ..sources.source import Source
 from . import events
-from .action_runner import media_of
+from .action_runner import consents, media_of
 from .launch import Flags, open_for_window
 from .workspace import Workspace
 
@@ -182,6 +182,14 @@ def set_actions(workspace: Workspace, number: int, actions: Actions, sound: Path
     workspace.allow_actions([number])
 
 
+def change_actions(workspace: Workspace, number: int, actions: Actions, agreed: Actions) -> None:
+    """For someone who has not seen all of them. Only the key, the address and the saving of `agreed` are agreed to."""
+    actions, agreed = (replace(each, address=keep_address(each.address)) for each in (actions, agreed))
+    workspace.project.set_actions(number, actions)
+    workspace.preferences.agree_to(consents(workspace.project.path, agreed))
+    workspace.changed()
+
+
 def try_actions(workspace: Workspace, number: int, actions: Actions, sound: Path | None, picture: Path | None) -> None:
     actions, inference = _with_media(workspace, actions, sound, picture), workspace.inference
     media = {name: data for name in (actions.sound, actions.picture) if (data := media_of(workspace.project, name))}
@@ -284,6 +292,12 @@ def set_region(workspace: Workspace, region: Region, store: bool = True) -> None
         workspace.project.change_settings(region=region)
 
 
+def choose_region(workspace: Workspace, region: Region) -> None:
+    """From anywhere but the preview, which is told."""
+    set_region(workspace, region)
+    workspace.publish(events.RegionChosen(region))
+
+
 def choose_line(workspace: Workspace, line: Corners | None) -> None:
     workspace.choose_line(line)
 
@@ -306,11 +320,12 @@ def export(workspace: Workspace, out: Path, format: str | None = None) -> Future
 
 
 def open_project(
-    workspace: Workspace, path: Path, new: bool = False, kind: str = DEFAULT_TASK.name
+    workspace: Workspace, path: Path, new: bool = False, kind: str = DEFAULT_TASK.name, *, same_source: bool = False
 ) -> Future[None] | None:
     """The `kind` of a `new` one is its task, a landmark model, or both with a hyphen between them.
 
-    If it fails, the project that is open stays open.
+    With `same_source`, it gets the source that is open, whatever it has stored. If it fails, the project that is open
+    stays open.
     """
     if new and path.exists():
         raise ProjectError(f"{path} is there already, and was left as it is. Choose another name.")
@@ -319,15 +334,16 @@ def open_project(
     workspace.cancel_switch()
     if path.resolve() == workspace.project.path.resolve():
         return None
+    source = workspace.connections.source if same_source else None
     if not new:
-        return workspace.switch_to(open_for_window(path, Flags()), None)
+        return workspace.switch_to(open_for_window(path, Flags()), None, source)
     old, (name, _, model) = workspace.project.settings, kind.rpartition("-")
     if model in LANDMARK_MODELS:
         task = task_named(name or None)
     else:
         task = task_named(kind)
         model = old.model if old.task == kind and old.model not in LANDMARK_MODELS else task.settings.model
-    return workspace.switch_to(open_for_window(path, Flags(task=task.name)), model)
+    return workspace.switch_to(open_for_window(path, Flags(task=task.name)), model, source)
 
 
 def find_cameras(workspace: Workspace) -> None:

@@ -37,6 +37,8 @@ class Connections:
         self._post, self._publish = post, publish
         self._parse_source = shared.sources.parse if shared else parse_source
         self._reported: set[str] = set()
+        self.source: str | None = None
+        """The one that is open, as it was given."""
 
     def take_secrets_out(self) -> None:
         """Of a project that an earlier fewcam wrote. What the user has agreed to stays agreed."""
@@ -116,7 +118,9 @@ class Connections:
 
     def _open(self, text: str) -> FrameGrabber:
         self._reported.clear()
-        return self._inference.open(self._parse_source(text, self._skip))
+        grabber = self._inference.open(self._parse_source(text, self._skip))
+        self.source = text
+        return grabber
 
     def _skip(self, error: FewcamError) -> None:
         if str(error) not in self._reported:  # A folder is shown round and round.

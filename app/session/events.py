@@ -137,6 +137,11 @@ class StrictnessChosen:
 
 
 @dataclass(frozen=True)
+class RegionChosen:
+    region: Region
+
+
+@dataclass(frozen=True)
 class LineChosen:
     line: Corners | None
 
@@ -215,6 +220,7 @@ Event = (
     | TallyChanged
     | ActionFired
     | StrictnessChosen
+    | RegionChosen
     | LineChosen
     | HoldChosen
     | LookAlikesFound

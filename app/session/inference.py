@@ -53,6 +53,16 @@ class InferenceLoop:
         self._thread = threading.Thread(target=self._run, name="inference", daemon=True)
         self._thread.start()
 
+    @property
+    def source(self) -> Source | None:
+        return self._grabber and self._grabber.source
+
+    @property
+    def question(self) -> tuple[Pipeline, FittedTask | None, Watch]:
+        """What frames are answered with just now."""
+        with self._lock:
+            return self._pipeline, self._fitted, self._watch
+
     def open(self, source: Source, *, once: bool = False, max_frames: int | None = None) -> FrameGrabber:
         """In place of the present source."""
         self.close_source()

@@ -11,8 +11,10 @@ from ...core.pipeline import ProcessedFrame
 from ...core.workflow.project import Project
 from ..log import log_fault
 from ..notices import reporting_errors
+from ..sources.source import Source
 from .commands import FOR_ANY_PROJECT
 from .events import Event, ProjectOpened, Publish
+from .guest import Guest
 from .preferences import Preferences
 from .sharing import Shared
 from .snapshot import Snapshot
@@ -56,6 +58,14 @@ class Session:
     def processed(self) -> ProcessedFrame | None:
         """The last frame that was answered."""
         return self._workspace.inference.processed
+
+    @property
+    def source(self) -> Source | None:
+        return self._workspace.inference.source
+
+    def guest(self) -> Guest:
+        """For the frames of another camera."""
+        return Guest(self._workspace.inference)
 
     @property
     def preferences(self) -> Preferences:

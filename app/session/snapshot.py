@@ -23,9 +23,13 @@ class Snapshot:
     jobs: frozenset[events.Job] = frozenset()
     answer: events.Answer | None = None
     tally: tuple[tuple[int, int], ...] = ()
+    notices: tuple[events.Notice, ...] = ()
+    """Those that hold until they are withdrawn."""
 
     def after(self, event: events.Event) -> "Snapshot":
         match event:
+            case events.ProjectOpened() if event.project_id == self.project.project_id:  # Its task has changed.
+                return Snapshot(event, source=self.source, jobs=self.jobs, notices=self.notices)
             case events.ProjectOpened():
                 return Snapshot(event, jobs=self.jobs)
             case events.ContentsChanged(contents):
@@ -46,6 +50,9 @@ class Snapshot:
                 return replace(self, jobs=self.jobs | {job} if progress else self.jobs - {job})
             case events.TallyChanged(counts):
                 return replace(self, tally=counts)
+            case events.Notice(about=str() as about):
+                others = tuple(each for each in self.notices if each.about != about)
+                return replace(self, notices=others if event.transient or not event.text else (*others, event))
             case events.Answer(held=None):
                 return replace(self, answer=event)
         return self

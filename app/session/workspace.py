@@ -41,6 +41,7 @@ class _Switch:
     project: Project
     model: str | None
     """For a new project."""
+    source: str | None
     done: Future[None] = field(default_factory=Future)
 
 
@@ -166,9 +167,9 @@ class Workspace:
         self.history.change()
         self.changed()
 
-    def switch_to(self, project: Project, model: str | None) -> Future[None]:
+    def switch_to(self, project: Project, model: str | None, source: str | None = None) -> Future[None]:
         """It is a background step, so every command, import and export of the present project comes first."""
-        self._switch = _Switch(project, model)
+        self._switch = _Switch(project, model, source)
         if self.importer.busy or self.exporter.busy:
             job = "import" if self.importer.busy else "export"
             self.publish(Notice(f"{project.path.name} will open when the {job} has finished or is cancelled."))
@@ -233,10 +234,10 @@ class Workspace:
         if self._switch is None or self.importer.busy or self.exporter.busy:
             return False
         switch, self._switch = self._switch, None
-        resolve(switch.done, partial(self._replace_project, switch.project, switch.model))
+        resolve(switch.done, partial(self._replace_project, switch.project, switch.model, switch.source))
         return True
 
-    def _replace_project(self, project: Project, new_model: str | None) -> None:
+    def _replace_project(self, project: Project, new_model: str | None, source: str | None) -> None:
         old, model = self.project, self.fitter.model
         if new_model is not None:  # A person who starts afresh still sits before the same camera.
             with reporting_errors(self.publish):
@@ -252,7 +253,7 @@ class Workspace:
         self.inference.close_source()
         old.close()
         self._attach(project)
-        self.start(Flags(), model)
+        self.start(Flags(source=source), model)
 
     def _on_fit(self, fitted: FittedTask) -> None:
         self.insights.follow(fitted)

@@ -9,6 +9,7 @@ from ...core.errors import FewcamError, SourceError
 from ...core.pictures.frame import Frame, Frames
 from ..addresses import is_url
 from ..private import whole_address
+from .browser import BrowserSource
 from .camera_settings import parse_camera
 from .cameras import find_camera
 from .source import Source, parse_source
@@ -17,11 +18,13 @@ from .source import Source, parse_source
 class SharedSources:
     def __init__(self) -> None:
         self._readings: dict[Hashable, _Reading] = {}
-        self._lock = threading.Lock()
+        self._lock, self._browser = threading.Lock(), BrowserSource()
 
     def parse(self, text: str, skip: Callable[[FewcamError], None]) -> Source:
         """As `parse_source`. Whoever opens a camera first decides its settings."""
         source = parse_source(text, skip)
+        if isinstance(source, BrowserSource):  # It takes any number of readers as it is.
+            return self._browser
         return _Shared(source, lambda: self._frames(_identity(text, source), source))
 
     def _frames(self, identity: Hashable, source: Source) -> Frames:

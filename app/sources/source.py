@@ -15,6 +15,7 @@ from ...core.pictures.stills import read_frame
 from ...core.pictures.video import video_frames
 from ..addresses import is_url, without_secrets
 from ..private import whole_address
+from .browser import BrowserSource
 from .camera_settings import parse_camera
 from .camera_source import CameraSource
 from .demo import demo_frames
@@ -48,7 +49,7 @@ class _FixedSource:
 
 def is_path(text: str) -> bool:
     lacks_scheme = re.match(r"[^/\\:]{2,}:.*@|[\w.:-]+/.*\?.*=", text) and not os.path.lexists(text)
-    return not (text == "demo" or text.startswith("camera:") or is_url(text) or lacks_scheme)
+    return not (text in ("demo", "browser") or text.startswith("camera:") or is_url(text) or lacks_scheme)
 
 
 def parse_source(text: str, skip: Callable[[FewcamError], None]) -> Source:
@@ -57,6 +58,8 @@ def parse_source(text: str, skip: Callable[[FewcamError], None]) -> Source:
         return _path_source(Path(text).expanduser(), skip)
     if text == "demo":
         return _FixedSource(text, "Demo scene", demo_frames)
+    if text == BrowserSource.address:
+        return BrowserSource()
     if text.startswith("camera:"):
         return CameraSource(parse_camera(text), skip)
     address = without_secrets(text) if is_url(text) else without_secrets(f"x://{text}").removeprefix("x://")

@@ -94,10 +94,10 @@ def is_picture(file: Path | IO[bytes]) -> bool:
     return False
 
 
-def decode_frame(data: bytes) -> Picture:
+def decode_frame(data: bytes, max_pixels: int = MAX_FRAME_PIXELS) -> Picture:
     """A camera's picture, at its full size."""
     with contextlib.suppress(Exception), Image.open(io.BytesIO(data), formats=_FORMATS) as image:
-        if image.width * image.height <= MAX_FRAME_PIXELS:
+        if image.width * image.height <= max_pixels:
             return np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
     raise PictureError("The camera's picture is damaged or too large.")
 

@@ -77,6 +77,15 @@ class TaughtClass:
 
 
 @dataclass(frozen=True)
+class LastEdit:
+    """What an undo would take back."""
+
+    serial: int
+    words: str
+    author: str
+
+
+@dataclass(frozen=True)
 class Contents:
     classes: tuple[TaughtClass, ...] = ()
     undo: str | None = None
@@ -84,6 +93,7 @@ class Contents:
     redo: str | None = None
     scenes: tuple[Scene, ...] = ()
     zones: tuple[Zone, ...] = ()
+    last_edit: LastEdit | None = field(default=None, compare=False)
 
     @property
     def shot_ids(self) -> list[int]:
@@ -92,9 +102,14 @@ class Contents:
         return [shot.id for taught in self.classes for shot in taught.every_shot]
 
     @cached_property
-    def digests(self) -> set[bytes]:
+    def shots(self) -> dict[int, Shot]:
+        """By id."""
         shots = *(scene.shot for scene in self.scenes), *(shot for each in self.classes for shot in each.every_shot)
-        return {shot.digest for shot in shots}
+        return {shot.id: shot for shot in shots}
+
+    @cached_property
+    def digests(self) -> set[bytes]:
+        return {shot.digest for shot in self.shots.values()}
 
     @property
     def adopted_ids(self) -> list[int]:

@@ -16,9 +16,10 @@ from ..pictures.stills import decode_shot, encode_shot, encode_thumbnail, shot_d
 from ..pictures.zone import Zone
 from . import tables, trash, zones
 from .actions import Actions
-from .contents import Boxes, Contents, Rules, Shot, check_size, clean_name, default_name
+from .contents import Boxes, Contents, LastEdit, Rules, Shot, check_size, clean_name, default_name
 from .corrections import corrected
 from .database import Database, NoProject
+from .edit_words import in_words
 from .settings import Settings
 from .undo import Edit, UndoStack
 
@@ -110,7 +111,10 @@ class ProjectFile:
         with self.database.reading() as sql:
             self._shots |= tables.shots(sql, but=self._shots)
             classes, scenes = tables.contents(sql, self._shots)
-            return Contents(classes, undo, redo, scenes, zones.read(sql))
+            names = {entry.number: entry.name for entry in classes}
+            last = next(iter(self._edits.done[-1:]), None)
+            last_edit = last and LastEdit(last.serial, in_words(last, names, self.rules.noun), last.author)
+            return Contents(classes, undo, redo, scenes, zones.read(sql), last_edit)
 
     def state(self) -> object:
         """Equal for as long as the answers would be. It is much cheaper than the contents."""
@@ -197,9 +201,7 @@ class ProjectFile:
         if self.rules.boxes:
             raise ProjectError("This project finds objects, so it is taught with boxes, and not with whole pictures.")
         if self.rules.clips and not isinstance(picture, Clip):
-            raise ProjectError(
-                "This project is taught with takes, not pictures. Record one in the window, or add a video."
-            )
+            raise ProjectError("This project is taught with takes, not pictures. Record one, or add a video.")
         jpeg, thumbnail = encode_shot(picture), encode_thumbnail(picture)
 
         def edit(sql: sqlite3.Connection) -> Edit:

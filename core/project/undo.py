@@ -1,8 +1,10 @@
 """Edits as values, and the stacks that undo and redo them."""
 
-from collections.abc import Mapping
+import contextlib
+import itertools
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ..pictures.zone import Zone
 from .actions import Actions
@@ -13,6 +15,7 @@ Changes = Mapping[int, tuple[T | None, T | None]]
 """The value before and after, for each key. None means absent."""
 
 _PARTS = ("names", "places", "backgrounds", "scenes", "actions", "zones")
+_serials = itertools.count(1)
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,9 @@ class Edit:
     """The whole list, under the key 0."""
     gesture: object = None
     """Consecutive edits of the same gesture, such as one held key, are undone together."""
+    author: str = ""
+    """What a client of the server calls itself."""
+    serial: int = 0
 
     @property
     def empty(self) -> bool:
@@ -48,11 +54,22 @@ class UndoStack:
     def __init__(self) -> None:
         self.done: list[Edit] = []
         self.undone: list[Edit] = []
+        self._stamp: dict[str, Any] = {}
+
+    @contextlib.contextmanager
+    def made_by(self, author: str, gesture: object = None) -> Iterator[None]:
+        """Meanwhile, each edit gets this author, and any gesture in place of its own."""
+        self._stamp = {"author": author} | ({} if gesture is None else {"gesture": gesture})
+        try:
+            yield
+        finally:
+            self._stamp = {}
 
     def record(self, edit: Edit) -> None:
+        edit = replace(edit, **self._stamp)
         if edit.gesture is not None and self.done and self.done[-1].gesture is edit.gesture:
             edit = self.done.pop().then(edit)
-        self.done.append(edit)
+        self.done.append(replace(edit, serial=next(_serials)))
         self.undone.clear()
 
 

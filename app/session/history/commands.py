@@ -15,7 +15,7 @@ from ....core.sorting.sort import Sorted
 from ....core.text import counted
 from ...notices import Notice
 from ..workspace import Workspace
-from .events import FolderSorted, Key
+from .events import FolderSorted, Key, ReviewChanged
 
 MAX_ENTRIES, DAYS_SHOWN = 1000, 31
 
@@ -81,6 +81,11 @@ def correct_events(workspace: Workspace, events: Sequence[int], target: int | st
 def show_review(workspace: Workspace, is_open: bool) -> None:
     """While it is open, `ReviewChanged` names the next group after every edit."""
     workspace.review.show(is_open)
+
+
+def next_review_group(workspace: Workspace) -> Future[ReviewChanged]:
+    """For one asker, whether the review is open or not."""
+    return workspace.review.ask_once()
 
 
 def answer_review(workspace: Workspace, keys: Sequence[Key], target: int | str | None) -> None:

@@ -1,6 +1,7 @@
 """The queue of doubtful pictures, worked out a step at a time. Runs on the project worker."""
 
 import time
+from concurrent.futures import Future
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -48,11 +49,18 @@ class Review:
         """None for a picture that cannot be read."""
         self._extractor: Extractor | None = None
         self._is_open = self._is_due = False
+        self._askers: list[Future[ReviewChanged]] = []
         self._patience = 0.0
         """For how many more seconds pictures are looked at before a group that is due is chosen."""
 
     def show(self, is_open: bool) -> None:
         self._is_open, self._items, self._is_due, self._patience = is_open, None, True, FIRST_SECONDS
+
+    def ask_once(self) -> Future[ReviewChanged]:
+        """It leaves alone any group that is on show."""
+        self._items, self._patience = None, NEXT_SECONDS if self._features else FIRST_SECONDS
+        self._askers.append(asker := Future())
+        return asker
 
     def follow(self) -> None:
         """Catch up with an edit."""
@@ -60,23 +68,28 @@ class Review:
 
     def step(self, fitted: FittedTask | None) -> bool:
         """Returns False when there was nothing to do."""
-        if not (self._is_open and fitted):
+        if not ((self._is_open or self._askers) and fitted):
             return False
         items = self._items = self._waiting() if self._items is None else self._items
         heads = fitted if isinstance(fitted, HasHeads) and fitted.classifier.fitted else None
         if heads and heads.extractor != self._extractor:
             self._extractor, self._features = heads.extractor, {}
         unseen = next((item for item in items if heads and item.key not in self._features), None)
-        if self._is_due and not (unseen and self._patience > 0):
+        is_wanted = self._is_due or bool(self._askers)
+        if is_wanted and not (unseen and self._patience > 0):
             queue = self._by_help(items, heads) if heads else [[item] for item in items]
             if queue or not unseen:
-                self._is_due, self._patience = False, NEXT_SECONDS
-                self._ask(queue, sum(bool(heads) and item.key not in self._features for item in items))
+                group = self._first(queue, sum(bool(heads) and item.key not in self._features for item in items))
+                if self._is_open and self._is_due:
+                    self._publish(group)
+                for asker in self._askers:
+                    asker.set_result(group)
+                self._is_due, self._patience, self._askers = False, NEXT_SECONDS, []
                 return True
         if unseen and heads:
             began = time.monotonic()
             self._features[unseen.key] = self._look_at(unseen, heads)
-            self._patience -= (time.monotonic() - began) * self._is_due
+            self._patience -= (time.monotonic() - began) * is_wanted
         return bool(unseen)
 
     def _waiting(self) -> list[_Item]:
@@ -121,11 +134,11 @@ class Review:
         found = groups(np.array(points), doubts, guesses, on_one_sphere(support.views))
         return [[doubtful[at] for at in group] for group in found]
 
-    def _ask(self, queue: list[list[_Item]], unseen: int) -> None:
+    def _first(self, queue: list[list[_Item]], unseen: int) -> ReviewChanged:
         for at, group in enumerate(queue):
             if questions := tuple(filter(None, map(self._question, group))):
-                return self._publish(ReviewChanged(questions, group[0].guess, sum(map(len, queue[at:])) + unseen))
-        self._publish(ReviewChanged())
+                return ReviewChanged(questions, group[0].guess, sum(map(len, queue[at:])) + unseen)
+        return ReviewChanged()
 
     def _question(self, item: _Item) -> Question | None:
         try:
