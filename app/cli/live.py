@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 @click.command(short_help="Open the window: teach and recognise from a camera.")
 @click.argument("path", metavar="[PROJECT]", required=False, type=PATH)
-@click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, demo, a stream's URL, a video or a folder.")
+@click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, browser, demo, a URL, a video or a folder.")
 @output_options
 @history_option
 @task_option

@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import socket
 import sys
 import threading
 from collections import Counter
@@ -28,6 +29,7 @@ from .options import (
 )
 
 if TYPE_CHECKING:
+    from ..server.certificate import Certificate
     from ..session.events import Event
     from ..session.launch import Flags
 
@@ -36,9 +38,15 @@ _OF_ONE_PROJECT = {"task": "--task", "region": "--region", "line": "--line", "zo
 
 @click.command(short_help="Run projects with no window, for a web page and other programs.")
 @click.argument("paths", metavar="PROJECT...", type=PATH, nargs=-1, required=True)
-@click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, demo, a stream's URL, a video or a folder.")
+@click.option("--source", metavar="S", help="camera:INDEX, camera:NAME, browser, demo, a URL, a video or a folder.")
 @click.option("--host", default="127.0.0.1", metavar="H", help="0.0.0.0 lets other devices in, and :: adds IPv6.")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="It starts at 8720. 0 takes any free one.")
+@click.option("--https/--no-https", default=None, help="It is on if --host lets other devices in.")
+@click.option("--certificate", type=PATH, metavar="FILE", help="Your own, as PEM, in place of fewcam's.")
+@click.option("--key", type=PATH, metavar="FILE", help="The certificate's key, if that is in a file of its own.")
+@click.option(
+    "--remote-actions", is_flag=True, help="Let anyone with the link choose keys to press and addresses to call."
+)
 @click.option(
     "--allow-actions", is_flag=True, help="Agree to the keys, calls and saved frames of the project's actions."
 )
@@ -76,6 +84,8 @@ def serve(
 
     if options["send"] and not options["outputs"]:
         raise click.UsageError("--send is for the targets of --output.")
+    if (options["key"] and not options["certificate"]) or (options["certificate"] and options["https"] is False):
+        raise click.UsageError("--key is for the file of --certificate, and that is for HTTPS.")
     if several := len(paths) > 1:
         _check_several(paths, options)
     flags = {path: _flags(path, options) for path in paths}
@@ -86,6 +96,7 @@ def serve(
         signal.signal(number, lambda *_: stopping.set())
 
     with listen(host, DEFAULT_PORT if port is None else port) as listener, contextlib.ExitStack() as closing:
+        certificate = _certificate(listener, options)
         projects = {path: closing.enter_context(open_for_window(path, flags[path])) for path in paths}
         sources = {path: source or project.settings.source or "camera:0" for path, project in projects.items()}
         for path, address in sources.items():
@@ -105,7 +116,9 @@ def serve(
         for title, count in Counter(each.title for session in sessions for each in session.outputs.targets).items():
             if count > 1 and several:
                 say(f"Several projects send to {title}, where their answers are mixed. Put {{project}} in --output.")
-        server = Server(sessions[0], listener, *sessions[1:])
+        server = Server(
+            sessions[0], listener, *sessions[1:], certificate=certificate, remote_actions=options["remote_actions"]
+        )
         click.echo(server.link)
         if not server.loopback:
             segno.make_qr(server.link).terminal(sys.stdout, compact=True)
@@ -115,6 +128,19 @@ def serve(
                 pass
         server.stop()
     return 0
+
+
+def _certificate(listener: socket.socket, options: dict[str, Any]) -> "Certificate | None":
+    from ..server.certificate import OWN_CERTIFICATE, Certificate, own_certificate
+    from ..server.listener import is_shared, reachable_host
+
+    if options["certificate"]:
+        return Certificate(options["certificate"], options["key"])
+    if not (is_shared(listener) if options["https"] is None else options["https"]):
+        return None
+    own = own_certificate(reachable_host(listener))
+    say(f"{OWN_CERTIFICATE} It is {own.file}, with the SHA-256 fingerprint {own.fingerprint}.")
+    return own
 
 
 def _check_several(paths: Sequence[Path], options: dict[str, Any]) -> None:

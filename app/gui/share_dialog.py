@@ -27,6 +27,11 @@ class ShareDialog(QDialog):
             QCheckBox("Share this project"),
             QCheckBox("Also with other devices on this network"),
         )
+        self.https, self.remote_actions = (
+            QCheckBox("Encrypt that with HTTPS, which a device's own camera needs"),
+            QCheckBox("Let the page choose keys to press and addresses to call"),
+        )
+        self.https.setChecked(True)
         self.link, self.code, self.hint = QLineEdit(), Label(), Label(role="muted", wrap=True)
         self._open = button("Open in a Browser", lambda: QDesktopServices.openUrl(QUrl(self.link.text())))
         self.link.setReadOnly(True)
@@ -35,10 +40,11 @@ class ShareDialog(QDialog):
         self.code.setAlignment(CENTRE)
         self.setWindowTitle("Share")
         layout = QVBoxLayout(self)
-        for widget in (self.switch, self.network, self.link, self.code, self.hint, self._open):
+        boxes = self.switch, self.network, self.https, self.remote_actions
+        for widget in (*boxes, self.link, self.code, self.hint, self._open):
             layout.addWidget(widget)
         layout.addWidget(button("Close", self.reject), alignment=Qt.AlignmentFlag.AlignRight)
-        for box in (self.switch, self.network):
+        for box in boxes:
             box.toggled.connect(self._follow)
         self._follow()
 
@@ -50,6 +56,7 @@ class ShareDialog(QDialog):
     def _follow(self) -> None:
         self.stop()
         self.hint.setText("Anyone with the link can watch the camera and change the project.")
+        self.https.setEnabled(self.network.isChecked())
         if self.switch.isChecked():
             try:
                 self._start()
@@ -63,7 +70,8 @@ class ShareDialog(QDialog):
     def _start(self) -> None:
         import segno
 
-        from ..server.listener import listen
+        from ..server.certificate import OWN_CERTIFICATE, own_certificate
+        from ..server.listener import listen, reachable_host
         from ..server.server import DEFAULT_PORT, Server
 
         host = "0.0.0.0" if self.network.isChecked() else "127.0.0.1"
@@ -71,7 +79,19 @@ class ShareDialog(QDialog):
             listener = listen(host, DEFAULT_PORT)
         except FewcamError:  # Another fewcam has it.
             listener = listen(host, 0)
-        self._server, png, code = Server(self._session, listener), io.BytesIO(), QPixmap()
+        try:
+            is_encrypted = self.network.isChecked() and self.https.isChecked()
+            certificate = own_certificate(reachable_host(listener)) if is_encrypted else None
+            self._server = Server(
+                self._session, listener, certificate=certificate, remote_actions=self.remote_actions.isChecked()
+            )
+        except FewcamError:
+            listener.close()
+            raise
+        if certificate:
+            self.hint.setText(f"{self.hint.text()} {OWN_CERTIFICATE}")
+            self.hint.setToolTip(f"SHA-256 fingerprint: {certificate.fingerprint}")
+        png, code = io.BytesIO(), QPixmap()
         segno.make_qr(self._server.link).save(png, kind="png", scale=max(em(self) // 3, 4))
         code.loadFromData(png.getvalue(), "PNG")
         self.code.setPixmap(code)

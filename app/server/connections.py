@@ -3,9 +3,11 @@
 import asyncio
 import contextlib
 import socket
+import ssl
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
+from ipaddress import ip_address
 
 import uvicorn
 from uvicorn.protocols.http.h11_impl import H11Protocol
@@ -16,15 +18,32 @@ MAX_IDLE = 100
 IDLE_SECONDS, STALL_SECONDS = 10, 30
 """How long a client may take to make a request with the token, and how long it may leave its answer unread."""
 
+_HANDSHAKE = b"\x16"
+"""The first byte of TLS, and of no HTTP request."""
+_TLS_BUFFER_BYTES = 16 * 1024
+"""Left to itself, asyncio holds half a megabyte of old frames for a slow client."""
+
 
 class Connection:
     """The application finds it in `scope["state"]["connection"]`."""
 
-    transport: asyncio.Transport
-
     def __init__(self, accepted: socket.socket) -> None:
         self.socket, self.busy, self.active_at = accepted, False, time.monotonic()
+        self.lacks_tls = False
+        """Whether it comes from another device in plain HTTP, although the server uses HTTPS."""
+        self._transport: asyncio.Transport | None = None
         self._unsent = 0
+
+    def open(self, protocol: Callable[[], asyncio.Protocol], tls: ssl.SSLContext | None) -> None:
+        """In a task of its own, so that a slow handshake holds up nobody else."""
+        self._opening = asyncio.create_task(self._open(protocol, tls))
+        self._opening.add_done_callback(lambda _: self._transport or self.socket.close())
+
+    def abort(self) -> None:
+        if self._transport:
+            self._transport.abort()
+        else:
+            self._opening.cancel()
 
     def touch(self) -> None:
         self.active_at = time.monotonic()
@@ -40,20 +59,39 @@ class Connection:
             self.touch()
 
     def abort_if_overdue(self) -> None:
-        unsent = self.transport.get_write_buffer_size()
+        unsent = self._transport.get_write_buffer_size() if self._transport else 0
         if unsent != self._unsent or (self.busy and not unsent):
             self.touch()
         self._unsent = unsent
         if time.monotonic() > self.active_at + (STALL_SECONDS if unsent else IDLE_SECONDS):
-            self.transport.abort()
+            self.abort()
+
+    async def _open(self, protocol: Callable[[], asyncio.Protocol], tls: ssl.SSLContext | None) -> None:
+        with contextlib.suppress(OSError):  # A browser that shows its warning breaks off the handshake.
+            if tls and await self._first_byte() != _HANDSHAKE:
+                peer = ip_address(self.socket.getpeername()[0].removeprefix("::ffff:"))
+                tls, self.lacks_tls = None, not peer.is_loopback
+            loop = asyncio.get_running_loop()
+            self._transport, _ = await loop.connect_accepted_socket(protocol, self.socket, ssl=tls)
+            if tls:
+                self._transport.set_write_buffer_limits(_TLS_BUFFER_BYTES)
+
+    async def _first_byte(self) -> bytes:
+        loop, readable = asyncio.get_running_loop(), asyncio.Event()
+        loop.add_reader(self.socket, readable.set)
+        try:
+            await readable.wait()
+        finally:
+            loop.remove_reader(self.socket)
+        return self.socket.recv(1, socket.MSG_PEEK)
 
 
 class BoundedServer(uvicorn.Server):
     """It accepts one connection at a time, since asyncio takes a whole backlog before any can be closed."""
 
-    def __init__(self, config: uvicorn.Config, listener: socket.socket) -> None:
+    def __init__(self, config: uvicorn.Config, listener: socket.socket, tls: ssl.SSLContext | None) -> None:
         super().__init__(config)
-        self._listener = listener
+        self._listener, self._tls = listener, tls
         self._connections: list[Connection] = []
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
@@ -78,7 +116,7 @@ class BoundedServer(uvicorn.Server):
 
     def _abort_all(self) -> None:
         for connection in self._open():
-            connection.transport.abort()
+            connection.abort()
 
     async def _accept_all(self) -> None:
         while True:
@@ -92,7 +130,8 @@ class BoundedServer(uvicorn.Server):
         connection = Connection((await loop.sock_accept(self._listener))[0])
         idle = sorted((each for each in self._open() if not each.busy), key=lambda each: -each.active_at)
         for oldest in idle[MAX_IDLE - 1 :]:
-            oldest.transport.abort()
+            oldest.abort()
         protocol = partial(H11Protocol, self.config, self.server_state, {"connection": connection})
-        connection.transport, _ = await loop.connect_accepted_socket(protocol, connection.socket)
+        connection.open(protocol, self._tls)
         self._connections.append(connection)
+        await asyncio.sleep(0)  # With a backlog, accepting never waits, and nothing else would get a turn.

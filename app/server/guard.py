@@ -5,18 +5,21 @@ import secrets
 from starlette.datastructures import MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse, Response
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from .connections import Connection
+from .devices import MAX_DEVICES
+from .pages import OPEN_FILES
 from .projects import own_path
-from .uploads import TOO_MANY, Upload
+from .uploads import Upload, too_many
 
 MAX_WATCHERS, MAX_REQUESTS = 48, 8
-"""At once: previews and WebSockets together, and requests that may change something or carry a picture."""
+"""At once: streams and downloads together, and requests that may change something or carry a picture."""
 
-_PAGE_FILES = "/page.js", "/page.css"
-"""The same in every installation. The page names them without the token."""
+_STREAMS = "/preview.mjpg", "/api/events", "/api/project.fewcam"
+_FRAMES = "/api/frames"
+"""Devices have places of their own for these, or a class of tablets would leave none for teaching."""
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -27,6 +30,7 @@ _HEADERS = {
 }
 _PREFLIGHT = {"Access-Control-Allow-Methods": "*", "Access-Control-Allow-Headers": "Authorization, Content-Type"}
 _NO_TOKEN = "This needs the token. Use the whole link that fewcam shows, or add its ?token= to this address."
+_NO_TLS = "This server uses HTTPS. Put https:// in place of http://, or start it with --no-https."
 
 
 class Guard:
@@ -36,10 +40,12 @@ class Guard:
         self._app, self._token = app, token.encode()
         self._watchers = 0
         self._uploads: set[Upload] = set()
+        self._frames: set[Upload] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, method = HTTPConnection(scope), scope.get("method")
         has_token = self._has_token(request)
+        connection: Connection = scope["state"]["connection"]
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -49,13 +55,19 @@ class Guard:
                 )
                 MutableHeaders(scope=message).update(_HEADERS | origins)
             await send(message)
+            if has_token:
+                connection.touch()
 
         try:
-            if has_token and method != "OPTIONS":
+            if connection.lacks_tls and (method, own_path(scope["path"])) == ("GET", "/"):  # An old bookmark.
+                await RedirectResponse(request.url.replace(scheme="https"))(scope, receive, send_with_headers)
+            elif connection.lacks_tls:
+                raise HTTPException(400, _NO_TLS)
+            elif has_token and method != "OPTIONS":
                 await self._serve(request, receive, send_with_headers)
             elif method == "OPTIONS":
                 await Response(status_code=204, headers=_PREFLIGHT)(scope, receive, send_with_headers)
-            elif method == "GET" and (path := own_path(scope["path"])) in _PAGE_FILES:
+            elif method == "GET" and (path := own_path(scope["path"])) in OPEN_FILES:
                 # From the root, so that a stranger cannot find out the projects' names.
                 await self._app({**scope, "path": path}, receive, send_with_headers)
             else:
@@ -75,7 +87,7 @@ class Guard:
         if scope["type"] == "http" and scope["method"] != "GET":
             with connection.in_use():
                 await self._serve_upload(scope, Upload(request, receive), send)
-        elif scope["type"] == "websocket" or own_path(scope["path"]) == "/preview.mjpg":
+        elif scope["type"] == "websocket" or own_path(scope["path"]) in _STREAMS:
             with connection.in_use():
                 await self._serve_watcher(scope, receive, send)
         else:
@@ -83,7 +95,7 @@ class Guard:
 
     async def _serve_watcher(self, scope: Scope, receive: Receive, send: Send) -> None:
         if self._watchers >= MAX_WATCHERS:
-            raise HTTPException(503, TOO_MANY)
+            raise too_many()
         self._watchers += 1
         try:
             await self._app(scope, receive, send)
@@ -92,14 +104,16 @@ class Guard:
 
     async def _serve_upload(self, scope: Scope, upload: Upload, send: Send) -> None:
         """If every place is taken, the slowest upload gives up its own, so that stalled ones shut nobody out."""
-        if len(self._uploads) >= MAX_REQUESTS:
-            if not (arriving := [each for each in self._uploads if each.arriving]):
-                raise HTTPException(503, TOO_MANY)
-            self._uploads.remove(slowest := min(arriving, key=Upload.bytes_per_second))
+        is_frame = own_path(scope["path"]) == _FRAMES
+        uploads, places = (self._frames, MAX_DEVICES) if is_frame else (self._uploads, MAX_REQUESTS)
+        if len(uploads) >= places:
+            if not (arriving := [each for each in uploads if each.arriving]):
+                raise too_many()
+            uploads.remove(slowest := min(arriving, key=Upload.bytes_per_second))
             slowest.give_way()
-        self._uploads.add(upload)
+        uploads.add(upload)
         try:
             if await upload.read():
                 await self._app(scope, upload.replay, send)
         finally:
-            self._uploads.discard(upload)
+            uploads.discard(upload)

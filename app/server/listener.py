@@ -35,6 +35,11 @@ def reachable_host(listener: socket.socket) -> str:
     return f"{host}%{rest[1]}" if rest and rest[1] else host
 
 
+def is_shared(listener: socket.socket) -> bool:
+    """Whether other devices may reach it."""
+    return not ip_address(listener.getsockname()[0].removeprefix("::ffff:")).is_loopback
+
+
 def url_host(host: str) -> str:
     return f"[{host.replace('%', '%25')}]" if ":" in host else host
 

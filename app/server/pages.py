@@ -8,23 +8,29 @@ from fastapi.responses import HTMLResponse, Response
 
 from ... import assets
 
-_FILES = {
-    "/": ("index.html", "text/html"),
-    "/page.js": ("page.js", "text/javascript"),
-    "/page.css": ("page.css", "text/css"),
+_TYPES = {"css": "text/css", "js": "text/javascript", "svg": "image/svg+xml"}
+_ASSETS = files(assets)
+OPEN_FILES = {
+    f"/{prefix}{file.name}": file
+    for prefix, folder in (("", _ASSETS), ("", _ASSETS / "web"), ("page/", _ASSETS / "web" / "page"))
+    for file in folder.iterdir()
+    if file.name.rpartition(".")[2] in _TYPES
 }
+"""By path. They are the same in every installation, and the page names them without the token."""
+
 _TOKEN = "Every request needs the token from fewcam's link, as ?token= or as Authorization: Bearer."
 _WEBSOCKET = (
     "Each message is JSON with a type: state, when the classes, the tally or the camera change; result, for each "
     "answer; object, once for each object that passes; zone, when a zone's state changes; "
-    "and action, when a class's actions fire."
+    "action, when a class's actions fire; and notice, for a warning."
 )
 
 
 def add_pages(api: FastAPI) -> None:
     api.description = f"{_TOKEN} A WebSocket is at /ws. {_WEBSOCKET}"
-    for path, (name, kind) in _FILES.items():
-        _add_file(api, path, (files(assets) / "web" / name).read_bytes(), kind)
+    _add_file(api, "/", (_ASSETS / "web" / "index.html").read_bytes(), "text/html")
+    for path, file in OPEN_FILES.items():
+        _add_file(api, path, file.read_bytes(), _TYPES[path.rpartition(".")[2]])
 
     @api.get("/docs", include_in_schema=False)
     async def docs() -> HTMLResponse:
@@ -41,7 +47,8 @@ def add_pages(api: FastAPI) -> None:
                 ]
         head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>fewcam</title>'
         return HTMLResponse(
-            f'<!doctype html>{head}<link rel="stylesheet" href="page.css"><article>{"".join(parts)}</article>'
+            f'<!doctype html><html lang="en">{head}<link rel="stylesheet" href="page.css">'
+            f"<article>{''.join(parts)}</article>"
         )
 
 

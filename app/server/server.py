@@ -12,7 +12,9 @@ from ..session.preferences import access_token
 from ..session.session import Session
 from .api import make_api
 from .broadcast import Broadcast
+from .certificate import Certificate
 from .connections import BoundedServer
+from .context import Context
 from .guard import Guard
 from .listener import reachable_host, url_host
 from .projects import ProjectRouter
@@ -21,14 +23,23 @@ DEFAULT_PORT = 8720
 
 
 class Server:
-    def __init__(self, session: Session, listener: socket.socket, *others: Session) -> None:
+    def __init__(
+        self,
+        session: Session,
+        listener: socket.socket,
+        *others: Session,
+        certificate: Certificate | None = None,
+        remote_actions: bool = False,
+    ) -> None:
+        """With a certificate it uses HTTPS, and takes plain HTTP only from this computer."""
         host, port, token = reachable_host(listener), listener.getsockname()[1], access_token()
         self.loopback = ip_address(host).is_loopback
-        self.link = f"http://{url_host(host)}:{port}/?token={quote(token, safe='')}"
-        sessions, self._loop = (session, *others), asyncio.new_event_loop()
+        self.link = f"{'https' if certificate else 'http'}://{url_host(host)}:{port}/?token={quote(token, safe='')}"
+        # Windows's own kind of loop cannot wait for a socket without reading it.
+        sessions, self._loop = (session, *others), asyncio.SelectorEventLoop()
         self._broadcasts = {each: Broadcast(each, self._loop) for each in sessions}
-        apis = [(each, make_api(each, broadcast, sessions)) for each, broadcast in self._broadcasts.items()]
-        app = Guard(ProjectRouter(apis), token)
+        contexts = [Context(each, self._broadcasts[each], sessions, remote_actions) for each in sessions]
+        app = Guard(ProjectRouter([(context.session, make_api(context)) for context in contexts]), token)
         self._server = BoundedServer(
             uvicorn.Config(
                 app,
@@ -46,6 +57,7 @@ class Server:
                 timeout_graceful_shutdown=1,
             ),
             listener,
+            certificate and certificate.context,
         )
         self._thread = threading.Thread(target=self._run, args=(listener,), name="server", daemon=True)
         for each, broadcast in self._broadcasts.items():

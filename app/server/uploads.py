@@ -12,13 +12,17 @@ MAX_JSON_BYTES = 10**6
 """Parsed, JSON can take twenty times its length."""
 
 UPLOAD_SECONDS = 30
-TOO_MANY = "Too many clients are being served. Try again in a moment."
+
+
+def too_many() -> HTTPException:
+    """The header tells the page that nothing was done, so that it may ask again."""
+    return HTTPException(503, "Too many clients are being served. Try again in a moment.", {"Retry-After": "1"})
 
 
 class Upload:
     def __init__(self, request: HTTPConnection, receive: Receive) -> None:
-        is_picture = request.scope["path"].rstrip("/").endswith(("/predict", "/shots"))
-        self._limit = MAX_UPLOAD_BYTES if is_picture else MAX_JSON_BYTES
+        is_file = request.scope["path"].rstrip("/").endswith(("/predict", "/shots", "/upload"))
+        self._limit = MAX_UPLOAD_BYTES if is_file else MAX_JSON_BYTES
         if (length := request.headers.get("content-length", "")).isdecimal():
             self._check(int(length))
         self.arriving, self._gave_way, self._replayed = True, False, False
@@ -49,7 +53,7 @@ class Upload:
         finally:
             self.arriving = False
         if self._gave_way:
-            raise HTTPException(503, TOO_MANY)
+            raise too_many()
         return False
 
     async def replay(self) -> Message:

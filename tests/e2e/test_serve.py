@@ -1,4 +1,5 @@
 import contextlib
+import re
 import shutil
 import signal
 import subprocess
@@ -10,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from PIL import Image
-from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver import Keys
 from websockets.exceptions import InvalidStatus
 
 from fewcam.app.server.guard import MAX_WATCHERS
@@ -22,7 +23,7 @@ from helpers.browser import phone
 from helpers.command import fewcam, json_lines, wait_for
 from helpers.data import CHECKOUT, need, photographs, write_video
 from helpers.overload import idle_clients, large_png, post_at_once
-from helpers.scenes import scene, write_frames
+from helpers.scenes import write_frames
 from helpers.serving import next_message, serving
 from helpers.session import stored_classes
 
@@ -85,7 +86,7 @@ def test_bad_requests_are_refused_with_their_cause_and_change_nothing(server):
 
 def test_everyone_needs_the_token_and_it_reaches_no_log(server, home, tmp_path):
     paths = server.ask("GET", "/openapi.json")[1]["paths"]
-    routes = [(method.upper(), path.format(number=1, name="a")) for path in paths for method in paths[path]]
+    routes = [(method.upper(), re.sub(r"{\w+}", "1", path)) for path in paths for method in paths[path]]
     for method, path in [*routes, ("GET", "/"), ("GET", "/docs"), ("GET", "/openapi.json"), ("POST", "/page.js")]:
         for query in ("", "?token=", "?token=%C3%A9", f"?token={server.token[:-1]}"):
             status, answer = server.ask(method, path + query, token=False)
@@ -107,6 +108,7 @@ def test_the_link_for_all_addresses_works_and_other_devices_get_a_code(tmp_path)
     with serving(tmp_path / "p.fewcam", "--source", "demo", "--host", "::", *QUICK, FEWCAM_TOKEN="a/b &+é") as server:
         with server.socket() as stream:
             assert (server.ask("GET", "/")[0], next_message(stream, "state")["task"]) == (200, "classify")
+        assert server.link.startswith("https://")
         server.process.terminate()
         assert ("█" in server.process.stdout.read()) != ip_address(server.host).is_loopback
 
@@ -184,57 +186,24 @@ def test_the_curl_and_python_examples_work(tmp_path):
         assert (line.strip(), wait_for(lambda: server.ask("GET", "/api/tally")[1])[-1]["label"]) == (b"mug", "mug")
 
 
-def test_the_page_teaches_renames_and_undoes_on_a_phone_and_a_sketch_elsewhere_follows(server, tmp_path):
+def test_a_sketch_on_another_site_follows_with_the_token_and_sees_nothing_without(server):
+    teach(server, "<i>lime", LIME[0])
+    server.wait_for_answers()
+    server.ask("POST", "/api/classes/1/capture")
     with phone() as browser:
-        browser.get(server.link)
-
-        def find(selector):
-            return browser.find_element("css selector", selector)
-
-        wait_for(
-            lambda: find("#answer").text == "Nothing is taught yet" and find("#preview").get_property("naturalWidth")
-        )
-        find("#add").click()
-        ActionChains(browser).click_and_hold(find(".teach")).perform()
-        wait_for(lambda: server.classes()["Class 1"] >= 3)
-        ActionChains(browser).release().perform()
-        find(".name").send_keys(Keys.CONTROL, "a", Keys.NULL, "<i>lime", Keys.ENTER)
-        wait_for(lambda: find("#answer").text.startswith("<i>lime "))
-        find("#add").click()
-        find("li:nth-child(2) .files").send_keys("\n".join(map(str, TOMATO[:2])))
-        wait_for(lambda: find("li:nth-child(2) .amount").text == "2 shots")
-        find("#undo").click()
-        wait_for(lambda: server.classes()["Class 2"] == 1)
-        assert (
-            browser.execute_script("return document.documentElement.scrollWidth"),
-            browser.get_log("browser")[1:],
-        ) == (360, [])
-        browser.save_screenshot(tmp_path / "page.png")
-
         browser.get((EXAMPLES / "sketch.html").as_uri())
         peek = "const [url, done] = arguments, i = new Image(); i.onload = i.onerror = e => done(e.type); i.src = url"
         assert [
             browser.execute_async_script(peek, f"{server.base}/frame.jpg{query}")
             for query in ("", f"?token={server.token}")
         ] == ["error", "load"]
-        find("#link").send_keys(server.link, Keys.ENTER)
+        browser.find_element("id", "link").send_keys(server.link, Keys.ENTER)
         wait_for(lambda: browser.execute_script("return label === '<i>lime' && pen.getImageData(9, 9, 1, 1).data[3]"))
 
 
-def test_the_page_shows_boxes_and_actions_and_teaches_a_drawn_box(fruit_project, tmp_path):
-    path, (picture, _) = Path(shutil.copy(fruit_project, tmp_path)), scene(["lime", "lime", "tomato"], 80)
-    with Project(path, write=True) as project:
-        project.set_actions(1, Actions(picture=project.add_media(LIME[0].read_bytes()), key="a", min_score=0.5, rest=0))
-    slides = [picture] * 15 + [scene([], 80)[0]] * 10
-    with phone() as browser, serving(path, "--source", write_frames(tmp_path / "a.avi", slides)) as server:
-        browser.get(server.link)
-        wait_for(lambda: browser.find_element("id", "answer").text == "2 × lime, 1 × tomato")
-        wait_for(lambda: browser.find_element("id", "illustration").get_property("naturalWidth"))
-        canvas = browser.find_element("id", "overlay")
-        ActionChains(browser).move_to_element(canvas).click_and_hold().move_by_offset(90, 45).release().perform()
-        browser.find_element("css selector", "li:nth-child(2) .teach").click()
-        wait_for(lambda: server.ask("GET", "/api/classes")[1][1]["boxes"] == 7)
-        browser.save_screenshot(tmp_path / "boxes.png")
-    with Project(path) as project:
-        assert project.contents().scenes[-1].boxes == ((2, pytest.approx((0.5, 0.5, 0.75, 0.667), abs=0.01)),)
+def test_it_says_which_actions_wait_for_consent(tmp_path):
+    with Project(path := tmp_path / "p.fewcam", write=True) as project:
+        project.set_actions(project.add_named_class("mug"), Actions(key="a"))
+    with serving(path, "--source", "demo", *QUICK) as server:
+        assert server.ask("PATCH", "/api/classes/1/actions", {"key": "b"})[0] == 403
     assert "would press a. Allow that? To agree, start it with --allow-actions" in path.with_suffix(".log").read_text()

@@ -5,10 +5,13 @@ import http.client
 import json
 import os
 import socket
+import ssl
 import subprocess
 from urllib.parse import parse_qs, unquote, urlsplit
 
 from websockets.sync.client import connect
+
+from fewcam.app.private import preferences_file
 
 from .command import FEWCAM, wait_for
 
@@ -73,7 +76,9 @@ def serving(project, *options, command=(FEWCAM,), **environment):
         try:
             link = process.stdout.readline().strip()
             assert link, project.with_suffix(".log").read_text()
-            yield Served(process, link)
+            own = preferences_file().with_name("certificate.pem")
+            trusted = arguments[arguments.index("--certificate") + 1] if "--certificate" in arguments else own
+            yield Served(process, link, ssl.create_default_context(cafile=trusted) if "https:" in link else None)
         finally:
             process.kill()
     assert "Traceback" not in project.with_suffix(".log").read_text()

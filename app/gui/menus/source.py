@@ -26,6 +26,7 @@ class SourceMenu(Menu):
         self.command("&Network Stream…", lambda: self._choose(dialogs.ask_text(owner, "Stream", _STREAM_QUESTION)))
         self.command("&Video File…", lambda: self._choose(dialogs.ask_video(owner)))
         self.command("Picture &Folder…", lambda: self._choose(dialogs.ask_folder(owner, "Show a Folder of Pictures")))
+        self.command("Camera of a &Browser", lambda: self._choose("browser"))
         self.command("&Demo Scene", lambda: self._choose("demo"))
         self.addSeparator()
         self._camera_settings = self.submenu("Camera &Settings")

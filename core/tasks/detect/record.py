@@ -28,7 +28,7 @@ DETECT = Task(
     Rules(boxes=True, backgrounds=False),
     defaults={"model": "fast", "crops": 1, "region": Region(sides=(1, 1))},
     options=("model", "line"),
-    hint="Drag a box around an object that lies still, and press its class's button.",
+    hint="Freeze the picture, drag a box around an object, and press its class's button.",
     patches=patch_backbone(10),  # The last two blocks know less of where an object's edges are.
     plan=plan,
     read=annotated_pictures,

@@ -24,7 +24,7 @@ MOVES = Task(
     defaults={"model": "body", "crops": 1, "region": Region(sides=(1, 1))},
     options=("model",),
     models=tuple(KINDS),
-    hint="Movements are taught in fewcam's window. This page shows and counts them.",
+    hint="Press a class's button, and make its movement after the countdown. Record three takes of each.",
     shortcomings=_shortcomings,
     plan=plan,
     evaluate=on_videos,

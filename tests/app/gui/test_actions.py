@@ -1,4 +1,5 @@
 import json
+import ssl
 import urllib.request
 
 import pytest
@@ -44,7 +45,7 @@ def test_the_tally_counts_and_is_reset(open_window, tmp_path):
     assert "Nothing has passed" in ui.window.tally.text.text()
 
 
-def test_the_share_switch_serves_the_windows_own_project(ui):
+def test_the_share_switch_serves_the_windows_own_project(ui, home):
     dialog = ui.window.findChild(ShareDialog)
     dialog.switch.setChecked(True)
     address = dialog.link.text().replace("/?", "/api/classes?")
@@ -58,7 +59,12 @@ def test_the_share_switch_serves_the_windows_own_project(ui):
         opener.open(address.partition("?")[0])
     dialog.network.setChecked(True)
     address = dialog.link.text().replace("/?", "/api/classes?")
-    assert json.load(opener.open(address))[0]["name"] == "mug"
+    trust = ssl.create_default_context(cafile=home / "certificate.pem")
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=trust))
+    assert (address.startswith("https://"), json.load(opener.open(address))[0]["name"]) == (True, "mug")
+    body, kind = json.dumps({"corners": [0, 0, 0.5, 1]}).encode(), {"Content-Type": "application/json"}
+    opener.open(urllib.request.Request(address.replace("classes", "region"), body, kind, method="PUT"))
+    ui.wait(lambda: ui.window.preview.region.sides == (0.5, 1))
     dialog.switch.setChecked(False)
     with pytest.raises(OSError, match="refused"):
         opener.open(address)

@@ -76,5 +76,5 @@ def test_the_manuals_configuration_carries_the_page_the_examples_and_uploads_and
 
         server.process.stop()
         assert proxied.ask("GET", "/api/health")[0] == 502
-        wait_for(lambda: browser.find_element("id", "notice").text == "fewcam cannot be reached.")
+        wait_for(lambda: "fewcam cannot be reached." in browser.find_element("id", "answer").text)
     assert [server.token in (tmp_path / name).read_text() for name in ("access.log", "error.log")] == [False, False]

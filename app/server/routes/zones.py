@@ -1,17 +1,12 @@
 """The routes for zones, and for the hold time."""
 
-from collections.abc import Awaitable, Callable
-from typing import Any
-
 from fastapi import FastAPI, HTTPException
 from pydantic import BaseModel, ConfigDict
 
-from ...core.pictures.zone import Zone, as_points
-from ..session import zone_commands
-from ..session.session import Session
-from .broadcast import zones_json
-
-Json = dict[str, Any]
+from ....core.pictures.zone import Zone, as_points
+from ...session import zone_commands
+from ..context import Context, Step
+from ..messages import Json, zones_json
 
 
 class NewZone(BaseModel):
@@ -34,7 +29,9 @@ class HoldTime(BaseModel):
     seconds: float
 
 
-def add_zone_routes(api: FastAPI, session: Session, run: Callable[..., Awaitable[Any]]) -> None:
+def add_routes(api: FastAPI, context: Context) -> None:
+    session, run = context.session, context.run
+
     def described(name: str) -> Json:
         if found := [each for each in zones_json(session.snapshot) if each["name"] == name]:
             return found[0]
@@ -52,11 +49,11 @@ def add_zone_routes(api: FastAPI, session: Session, run: Callable[..., Awaitable
         return described(await run(zone_commands.add_zone, zone))
 
     @api.patch("/api/zones/{name:path}")
-    async def change_zone(name: str, body: ZoneChanges) -> Json:
+    async def change_zone(name: str, body: ZoneChanges, step: Step = "") -> Json:
         """Change any of a zone's name, points, classes and expected. [] allows every class, and null expects none."""
         changes = body.model_dump(exclude_unset=True)
         changes |= {"points": as_points(body.points)} if "points" in changes else {}
-        (name,) = await run(zone_commands.change_zones, [described(name)["name"]], changes)
+        (name,) = await run(zone_commands.change_zones, [described(name)["name"]], changes, step=step)
         return described(name)
 
     @api.delete("/api/zones/{name:path}", status_code=204)
