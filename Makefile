@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+WEB_TOOLS := node_modules/.package-lock.json
 
 .PHONY: run test check lint resolve measure gpu-check bundle bundle-cuda weights gpu-weights libraries weights-for-tests
 
@@ -8,7 +9,7 @@ INSTALLED := .venv/installed
 run: libraries
 	$(PYTHON) start.py $(ARGS)
 
-test: libraries $(INSTALLED) weights-for-tests
+test: libraries $(INSTALLED) $(WEB_TOOLS) weights-for-tests
 	$(BIN)/pytest $(ARGS)
 
 # The quick tests: the heads, the readers, the project file, and a toy task from end to end.
@@ -27,11 +28,13 @@ weights-for-tests: .venv/weights/pose_landmark_full.tflite
 	cd .venv/weights && for name in palm_detection_full hand_landmark_full pose_detection pose_landmark_full; do \
 		mv wheel/mediapipe/modules/*/$$name.tflite . || exit 1; done && rm -r wheel mediapipe-*.whl
 
-lint: $(INSTALLED)
+lint: $(INSTALLED) $(WEB_TOOLS)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 	$(BIN)/lint-imports
+	node_modules/.bin/biome ci
+	node_modules/.bin/tsc
 
 # Checks that every dependency has a wheel for each system that the README names.
 resolve: $(INSTALLED)
@@ -76,6 +79,11 @@ gpu-weights:
 libraries:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("fewcam needs Python 3.11 or newer. Name one: make run PYTHON=python3.12")'
 	@$(PYTHON) -I app/cli/qt_needs.py
+
+# They check the web page, which is served as it is written. Running fewcam needs no Node.js.
+$(WEB_TOOLS): package.json
+	npm install --no-package-lock --ignore-scripts --no-audit --no-fund
+	touch $@
 
 $(INSTALLED): pyproject.toml
 	$(PYTHON) -m venv .venv
