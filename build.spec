@@ -38,7 +38,7 @@ NEVER = [
     "tkinter",
     "transformers",
 ]
-VERSIONS_READ = {"fewcam", "numpy", "onnxruntime", "pillow", "torch"}
+VERSIONS_READ = {"fewcam", "numpy", "onnxruntime", "onnxruntime-ep-webgpu", "pillow", "torch"}
 UNUSED = ("Qt6Pdf", "qpdf", "Qt6/translations", "cv2/data", "mpl-data/sample_data")
 # Sound effects and speech need neither Qt's media player nor what that brings in.
 PLAYER = ("plugins/multimedia", "Qt6FFmpegStub", "Qt6Qml", "Qt6Quick", "QtQml", "QtQuick")
@@ -90,7 +90,8 @@ analysis = Analysis(
     [str(STAGE / "start.py")],
     hiddenimports=stage() + (["timm", "torchvision", "onnxscript"] if CUDA else []),
     # torchvision loads its operators by path, and timm cannot be imported without them.
-    binaries=collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dll"]) if CUDA else [],
+    binaries=(collect_dynamic_libs("torchvision", search_patterns=["*.so", "*.pyd", "*.dll"]) if CUDA else [])
+    + collect_dynamic_libs("onnxruntime_ep_webgpu"),
     pathex=[str(STAGE)],
     datas=[(str(STAGE / "fewcam/assets"), "fewcam/assets")],
     excludes=NEVER + ([] if CUDA else [*PYTORCH, "readline"]),

@@ -122,7 +122,7 @@ def measure_latency(model: Model, crops: int, head: str, frames: int, report: Re
     runtimes = {"fewcam": model.runtime, **baselines.runtimes}
     entries = {name: TimedRuntime(model, support, head, runtime) for name, runtime in runtimes.items()}
     run_in_turns(list(entries.values()), [scene[SHOTS:] for scene in scenes], frames, report)
-    each, precision = 1 if model.on_cpu else crops, _floor_precision(model)
+    each, precision = 1 if model.crop_by_crop else crops, _floor_precision(model)
     flops = baselines.flops and baselines.flops * each
     settings = {
         "model": model.name,
@@ -187,19 +187,20 @@ def _baselines(model: Model, scenes: Sequence[Sequence[Frame]], report: Report) 
 
     networks = list(itertools.starmap(baselines.stock_network, zip(model.backbones, fetched, strict=True)))
     flops, runtimes, note = baselines.flops_of(networks, fetched), {}, None
-    if model.on_cpu and has_openvino():
+    if model.crop_by_crop and has_openvino():
         runtimes["openvino"] = baselines.OpenVinoRuntime(networks, fetched)
-    if model.on_cpu and has_openvino() and find_spec("nncf"):
+    if model.crop_by_crop and has_openvino() and find_spec("nncf"):
         report(Progress("Quantising for openvino-int8"))
         # The taught frames, so that it is calibrated on the very scene that it is then compared on.
         box = partial(crop_box, width=demo.WIDTH, height=demo.HEIGHT)
         samples = [(frame.pixels, [box(at)]) for scene in scenes for at, frame in enumerate(scene[:SHOTS])]
         runtimes["openvino-int8"] = baselines.OpenVinoInt8Runtime(networks, model.backbones, fetched, samples)
-    elif model.on_cpu:
+    elif model.crop_by_crop:
         note = "To compare with OpenVINO in float32 and in int8: pip install openvino nncf"
-    runtimes = {"torch-eager": baselines.EagerRuntime(networks, fetched, model.device.name), **runtimes}
-    return Baselines(runtimes, flops, baselines.matrix_rate(model.device.name, _floor_precision(model)), note)
+    device = "cpu" if model.crop_by_crop else model.device.name
+    runtimes = {"torch-eager": baselines.EagerRuntime(networks, fetched, device), **runtimes}
+    return Baselines(runtimes, flops, baselines.matrix_rate(device, _floor_precision(model)), note)
 
 
 def _floor_precision(model: Model) -> str:
-    return "float32" if model.on_cpu else model.runtime.engines[0].precision
+    return "float32" if model.crop_by_crop else model.runtime.engines[0].precision

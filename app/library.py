@@ -84,8 +84,8 @@ def open_project(
         raise UsageError(f"crops must be a whole number from 1 to {MAX_CROPS}, not {crops!r}.")
     if strictness is not None and not 0 <= strictness <= 1:
         raise UsageError(f"strictness must be from 0 to 1, not {strictness!r}.")
-    if device not in ("auto", "cpu", "cuda", "mps"):
-        raise UsageError(f"device must be auto, cpu, cuda or mps, not {device!r}.")
+    if device not in ("auto", "cpu", "gpu", "cuda", "mps"):
+        raise UsageError(f"device must be auto, cpu, gpu, cuda or mps, not {device!r}.")
     task_named(task)
     rectangle = None if region is None else Region.of_percentages(region)
     ends = None if line is None else line_of_percentages(line)

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ...core.backbones.catalogue import BUNDLED, MODELS, parse_model
-from ...core.backbones.runtimes import devices
-from ...core.backbones.runtimes.autotune import chosen_engine
+from ...core.backbones.runtimes import devices, gpu_trial, webgpu
 from ...core.backbones.runtimes.cpu_runtime import usable_cores
-from ...core.backbones.runtimes.engines import import_onnxruntime
-from ...core.backbones.weights.cache import cache_folder, onnx_path, packed_folder
+from ...core.backbones.runtimes.onnx_sessions import import_onnxruntime
+from ...core.backbones.weights.cache import cache_folder, onnx_path, packed_folder, read_fetched
 from ...core.backbones.weights.landmark_weights import converted_paths
 from ...core.libraries import GET_PYTORCH, has_pytorch, installed, pip_command
 from ...core.progress import Report
@@ -88,12 +87,30 @@ def _devices(report: Report) -> Seen:
     yield f"cpu  {platform.machine()}, {usable_cores()} of {os.cpu_count()} threads in use", None
     if hardware.cuda:
         yield f"cuda  {hardware.nvidia_card or ''}", None
-    elif hardware.unused_card:
-        yield "cuda is not available.", hardware.unused_card
     elif hardware.mps:
         yield "mps  Apple's GPU", None
     else:
+        yield from _webgpu(report)
+    if hardware.unused_card:
+        yield "cuda is not available.", hardware.unused_card
+
+
+def _webgpu(report: Report) -> Seen:
+    ready = [(each, entry) for each in MODELS["default"] if onnx_path(each).is_file() and (entry := read_fetched(each))]
+    trials = {each.title: gpu_trial.tried(each, entry.size, report, insist=True) for each, entry in ready}
+    if fault := gpu_trial.driver_fault():
+        yield "gpu is not available.", fault
+    elif webgpu.may_have_gpu() and not trials:
+        yield "Any GPU is tried when a model is first used.", None
+    elif not trials or any(trial.cosine is None for trial in trials.values()):
         yield "No GPU is in use, and none is needed.", None
+    else:
+        for title, trial in trials.items():
+            if trial.agrees:
+                times = f"{trial.gpu_ms:.0f} ms through WebGPU and {trial.cpu_ms:.0f} ms on the CPU"
+                yield f"gpu  {title} takes {times}, so it runs on the {'GPU' if trial.wins else 'CPU'}.", None
+            else:
+                yield f"gpu  {title} gives other results there, so it runs on the CPU.", "Update the graphics driver."
 
 
 def _runtimes() -> Seen:
@@ -126,7 +143,7 @@ def _cache() -> Seen:
     for name in (*MODELS, BUNDLED):
         backbones = parse_model(name)
         if all(onnx_path(each).is_file() for each in backbones):
-            engines = dict.fromkeys(str(engine) for each in backbones if (engine := chosen_engine(each)))
+            engines = dict.fromkeys(str(engine) for each in backbones if (engine := gpu_trial.fastest_known(each)))
             yield f"The model {name} is ready: {', '.join(engines) or 'its engine is chosen at the next use'}.", None
         elif all(packed_folder(each).is_dir() or not each.from_hub for each in backbones):
             yield f"The model {name} needs no network, and is prepared at its first use.", None

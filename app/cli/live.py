@@ -114,7 +114,7 @@ def _check_project(path: Path) -> None:
 
 def _load_runtimes(device: str) -> None:
     """On Windows, either runtime fails to load its DLLs if it is imported after Qt."""
-    from ...core.backbones.runtimes.engines import import_onnxruntime
+    from ...core.backbones.runtimes.onnx_sessions import import_onnxruntime
     from ...core.libraries import has_pytorch
 
     import_onnxruntime()

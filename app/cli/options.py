@@ -21,9 +21,9 @@ split_option = click.option(
 )
 device_option = click.option(
     "--device",
-    type=click.Choice(["auto", "cpu", "cuda", "mps"]),
+    type=click.Choice(["auto", "cpu", "gpu", "cuda", "mps"]),
     default="auto",
-    help="Where the model runs. auto takes the best there is.",
+    help="Where the model runs. auto takes the fastest there is, and gpu any kind of GPU.",
 )
 task_option = click.option(
     "--task",

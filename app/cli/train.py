@@ -60,6 +60,8 @@ def train(data: Path, out: Path, **flags: Any) -> int:
     is_main, skip = os.environ.get("RANK", "0") == "0", Skipped()
     with progress_display() if is_main else contextlib.nullcontext(silent) as report:
         device = choose_device(flags["device"], report)
+        if device.name == "gpu":
+            raise click.UsageError("Training needs a GPU that PyTorch can use, and none was found. Use --device cpu.")
         if device.advice and is_main:
             say(device.advice)
         callbacks = run.Callbacks(

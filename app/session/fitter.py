@@ -4,7 +4,7 @@ import contextlib
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ...core.backbones.catalogue import full_name
@@ -65,6 +65,7 @@ class Fitter:
         self._change: _ModelChange | None = None
         self._active: FeatureStore | None = None
         self._patches = project.task.patches
+        self._in_use: ModelInUse | None = None
         self._taught: object = None
         self._fitted_at = self._fit_seconds = 0.0
 
@@ -135,6 +136,11 @@ class Fitter:
             self._start_embedding(change, change.features.model)
         return change.done
 
+    def check_processors(self) -> None:
+        """Say so if the GPU has been lost. Any thread may call this."""
+        if (model := self.model) and (said := self._in_use) and model.processors != said.device:
+            self._post(lambda: self._announce(replace(said, device=model.processors)) if self._in_use is said else None)
+
     def cancel(self) -> None:
         """Stop a change of model, and stay with the one in use."""
         if self._change and not self._active:
@@ -184,6 +190,10 @@ class Fitter:
             skip = partial(report_error, self._publish)
             change.features = features_for(self._project, model, self._crops or model.default_crops, skip)
 
+    def _announce(self, in_use: ModelInUse) -> None:
+        self._in_use = in_use
+        self._publish(in_use)
+
     def _advance(self, features: FeatureStore) -> None:
         if unseen := features.lacking(1):
             self._publish(
@@ -193,7 +203,7 @@ class Fitter:
             return
         self._active, model = features, features.model
         titles = ((self._patches.title,) if self._patches else ()) + model.titles
-        self._publish(ModelInUse(model.name, model.device.name, titles, features.crops))
+        self._announce(ModelInUse(model.name, model.processors, titles, features.crops))
         self._fit()
         self._project.change_settings(model=model.name, crops=features.crops)
         self._end_change(None)
@@ -236,4 +246,4 @@ class Fitter:
 
 
 def _embed(features: FeatureStore, shot: int) -> None:
-    features.extend(shot, 1 if features.model.on_cpu else features.steps)
+    features.extend(shot, 1 if features.model.crop_by_crop else features.steps)

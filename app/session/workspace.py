@@ -59,7 +59,7 @@ class Workspace:
         self.post, self.publish, self._device = post, publish, device
         self.preferences = PreferenceStore(preferences, publish)
         self.pseudo_labeler = PseudoLabeler(self._adopt, post)
-        self.inference = InferenceLoop(publish, self.pseudo_labeler.observe)
+        self.inference = InferenceLoop(publish, self._observe)
         self.exporter, self.insights = Exporter(device, publish), Insights(self._state, publish)
         self._switch: _Switch | None = None
         self._follower: Follower | None = None
@@ -258,6 +258,10 @@ class Workspace:
     def _on_fit(self, fitted: FittedTask) -> None:
         self.insights.follow(fitted)
         self.inference.set_fitted(fitted)
+
+    def _observe(self, processed: ProcessedFrame) -> None:
+        self.pseudo_labeler.observe(processed)
+        self.fitter.check_processors()
 
     def _adopt(self, processed: ProcessedFrame, name: str) -> None:
         if processed.fitted is self.fitter.fitted:  # Otherwise an edit may have made its label wrong.

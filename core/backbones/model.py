@@ -1,7 +1,7 @@
 """A loaded ensemble: the one path from a picture to its features."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
@@ -21,9 +21,11 @@ from .patch_network import PatchNetwork
 from .runtimes.autotune import chosen_engine, record_engine
 from .runtimes.cpu_runtime import CpuRuntime, usable_cores
 from .runtimes.devices import Device, choose_device, forget_hardware
-from .runtimes.engines import PLAIN, Engine, onnx_session
+from .runtimes.engines import PLAIN, WEBGPU, Engine
+from .runtimes.gpu_trial import on_webgpu
+from .runtimes.onnx_sessions import onnx_session
 from .weights.cache import Fetched, onnx_path, read_fetched
-from .weights.child_process import run_in_child
+from .weights.child_process import brief, run_in_child
 from .weights.landmark_weights import prepare_networks
 
 if TYPE_CHECKING:
@@ -83,8 +85,17 @@ class Model:
         return tuple(np.array(backbone.base_mean or [0], np.float32) for backbone in self.backbones)
 
     @property
-    def on_cpu(self) -> bool:
-        return self.device.name == "cpu"
+    def crop_by_crop(self) -> bool:
+        """Only PyTorch's devices run a picture's crops as one batch."""
+        return not self.device.needs_pytorch
+
+    @property
+    def processors(self) -> str:
+        """Where the networks run now, such as `gpu + cpu`."""
+        if self.device.needs_pytorch:
+            return self.device.name
+        engines = (*self.engines, *([self.patches.engine()] if self.patches else []))
+        return " + ".join(sorted({"gpu" if engine == WEBGPU else "cpu" for engine in engines}, reverse=True))
 
     @property
     def default_crops(self) -> int:
@@ -124,7 +135,7 @@ class Model:
             backbones,
             self.titles,
             self.alike,
-            self.on_cpu,
+            self.crop_by_crop,
             key,
             self.patches,
             landmarker,
@@ -147,36 +158,39 @@ def load_model(
         if patches:
             raise UsageError(f"The model {kind.model} is for projects that classify. Choose another.")
         return _load_landmarks(kind, device, report, precision)
-    chosen = choose_device(device, report)
-    network = runtime = None
+    network = None
     if patches:
-        (weights,), runtime = _load_runtime([patches], chosen, report, precision)
+        (weights,), own, chosen = _load_runtime([patches], device, report, precision)
         key = f"{weights.repository}@{weights.revision} {patches.blocks} blocks"
-        network = PatchNetwork(patches, key, runtime.run_patches)
-    fetched, runtime = (
-        ([], runtime) if runtime and not backbones else _load_runtime(backbones, chosen, report, precision)
-    )
+        network = PatchNetwork(patches, key, own.run_patches, lambda: own.engines[0])
+        if not backbones:
+            return Model("", chosen, (), (), own, patches=network)
+    fetched, runtime, chosen = _load_runtime(backbones, device, report, precision)
     return Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime, patches=network)
 
 
 def _load_runtime(
-    backbones: Sequence[Backbone], chosen: Device, report: Report, precision: str
-) -> "tuple[list[Fetched], CpuRuntime | TorchRuntime]":
-    on_cpu, exact = chosen.name == "cpu", precision == "float32"
-    fetched = prepare(backbones, onnx=on_cpu, tune=on_cpu and not exact, report=report)
+    backbones: Sequence[Backbone], device: str, report: Report, precision: str
+) -> "tuple[list[Fetched], CpuRuntime | TorchRuntime, Device]":
+    chosen, exact = choose_device(device, report), precision == "float32"
+    onnx = not chosen.needs_pytorch
+    fetched = prepare(backbones, onnx=onnx, tune=onnx and not exact, report=report)
+    if onnx:
+        engines = [PLAIN if exact else chosen_engine(each) or PLAIN for each in backbones]
+        if device == "gpu" or (device == "auto" and not exact):
+            wanted, chosen = on_webgpu(backbones, fetched, chosen, report)
+            engines = [WEBGPU if moved else engine for engine, moved in zip(engines, wanted, strict=True)]
+        report(Progress("Loading the model"))
+        return fetched, CpuRuntime(backbones, fetched, engines), chosen
     report(Progress("Loading the model"))
-    if on_cpu:
-        runtime = CpuRuntime(backbones, fetched, [PLAIN if exact else chosen_engine(b) or PLAIN for b in backbones])
-    else:
-        from .runtimes.torch_runtime import TorchRuntime
+    from .runtimes.torch_runtime import TorchRuntime
 
-        try:
-            half = chosen.name == "cuda" and not exact
-            runtime = TorchRuntime(backbones, fetched, chosen.name, "float16" if half else "float32")
-        except ModelError:
-            forget_hardware()  # The GPU may have gone since it was found.
-            raise
-    return fetched, runtime
+    try:
+        half = chosen.name == "cuda" and not exact
+        return fetched, TorchRuntime(backbones, fetched, chosen.name, "float16" if half else "float32"), chosen
+    except ModelError:
+        forget_hardware()  # The GPU may have gone since it was found.
+        raise
 
 
 def _load_landmarks(kind: Kind, device: str, report: Report, precision: str) -> Model:
@@ -214,9 +228,7 @@ def prepare(backbones: Sequence[Backbone], *, onnx: bool, tune: bool = False, re
         return [each for each in backbones if not fetched(each) or (tune and not chosen_engine(each))]
 
     while waiting():
-        # A command line has no room for what the child does not need.
-        brief = [asdict(replace(backbone, base_classes=(), base_mean=())) for backbone in backbones]
-        arguments = {"backbones": brief, "onnx": onnx, "tune": tune}
+        arguments = {"backbones": list(map(brief, backbones)), "onnx": onnx, "tune": tune}
         try:
             run_in_child("prepare", arguments, Progress("Preparing the model"), report)
             break

@@ -1,5 +1,6 @@
 """DINOv2's patch grid of a picture, or of a turned part of it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,8 @@ from ..pictures.opencv import cv2
 from ..pictures.rotated_box import RotatedBox
 from .backbone import Backbone
 from .grids import PATCH_SIDE, grid_shape
-from .runtimes.engines import Run
+from .runtimes.engines import Engine
+from .runtimes.onnx_sessions import Run
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,7 @@ class PatchNetwork:
     key: str
     """For stored features."""
     run: Run
+    engine: Callable[[], Engine]
 
     def grid(self, picture: Picture, patches: float, pose: RotatedBox | None = None) -> Features:
         """Returns (rows, columns, dim) at unit length: about so many patches, as nearly square as they can be."""

@@ -16,7 +16,7 @@ from ..progress import Progress, Report
 from .feature_cache import FeatureCache, feature_cache, feature_key
 from .feature_set import FeatureSet
 
-CROPS_A_BATCH = {"cpu": 32, "mps": 64, "cuda": 128}
+CROPS_A_BATCH = {"cpu": 32, "gpu": 32, "mps": 64, "cuda": 128}
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from PIL import Image
 
-from fewcam.core.backbones.runtimes.engines import import_onnxruntime
+from fewcam.core.backbones.runtimes.onnx_sessions import import_onnxruntime
 
 
 def session_of(path):

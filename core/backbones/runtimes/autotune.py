@@ -18,7 +18,8 @@ from ..backbone import Backbone
 from ..catalogue import MODELS
 from ..weights.cache import int8_path, onnx_path
 from .cpu_runtime import usable_cores
-from .engines import INT8, OPENVINO, PLAIN, Engine, compiled_by_openvino, has_openvino, onnx_session
+from .engines import INT8, OPENVINO, PLAIN, Engine, compiled_by_openvino, has_openvino
+from .onnx_sessions import onnx_session
 
 ROUNDS = 8
 CALIBRATION_SEEDS = range(100, 116)
@@ -43,7 +44,11 @@ def chosen_engine(backbone: Backbone) -> Engine | None:
     try:
         stored = json.loads(_result_path(backbone).read_bytes())
         engine = Engine(**stored["engine"])
-        return engine if stored["setup"] == _setup() and (engine != INT8 or int8_path(backbone).is_file()) else None
+        return (
+            engine
+            if stored["setup"] == computer_setup() and (engine != INT8 or int8_path(backbone).is_file())
+            else None
+        )
     except (OSError, ValueError, TypeError, KeyError):
         return None
 
@@ -59,7 +64,7 @@ def autotune(backbone: Backbone, size: int) -> None:
     seconds = dict.fromkeys(runs, np.inf)
     features: dict[Engine, list[Features]] = {engine: [] for engine in runs}
     for seed in range(ROUNDS):
-        pixels = _pattern(size, seed)
+        pixels = pattern(size, seed)
         for engine, run in runs.items():
             started = time.perf_counter()
             features[engine].append(unit(run(pixels)))
@@ -72,7 +77,7 @@ def autotune(backbone: Backbone, size: int) -> None:
 
 def record_engine(backbone: Backbone, engine: Engine, **figures: object) -> None:
     with replacing(_result_path(backbone)) as scratch:
-        scratch.write_text(json.dumps({"setup": _setup(), "engine": asdict(engine), **figures}))
+        scratch.write_text(json.dumps({"setup": computer_setup(), "engine": asdict(engine), **figures}))
 
 
 def fastest_engine(seconds: dict[Engine, float], cosines: dict[Engine, float], least: float = MIN_COSINE) -> Engine:
@@ -95,7 +100,7 @@ def write_int8(backbone: Backbone) -> bool:
     else:
         assert backbone.size
         run = onnx_session(with_every_map(model).SerializeToString(), usable_cores())
-        maps = zip(*(run(_pattern(backbone.size, seed)) for seed in CALIBRATION_SEEDS), strict=True)
+        maps = zip(*(run(pattern(backbone.size, seed)) for seed in CALIBRATION_SEEDS), strict=True)
         names = (node.output[0] for node in model.graph.node)
         model = quantised_resnet(model, dict(zip(names, map(np.concatenate, maps), strict=True)))
     with replacing(int8_path(backbone)) as scratch:
@@ -103,7 +108,7 @@ def write_int8(backbone: Backbone) -> bool:
     return True
 
 
-def _pattern(size: int, seed: int) -> Features:
+def pattern(size: int, seed: int) -> Features:
     """Overlapping discs of many sizes, whose edges and colours are distributed much as a photograph's are."""
     chance, (down, across) = np.random.default_rng(seed), np.indices((size, size)) / size
     pixels = np.full((size, size, 3), 128, np.float32)
@@ -113,7 +118,7 @@ def _pattern(size: int, seed: int) -> Features:
     return np.ascontiguousarray(pixels.transpose(2, 0, 1)[None])
 
 
-def _setup() -> list[object]:
+def computer_setup() -> list[object]:
     """Changes when another engine might win. A school's home folders follow their users from computer to computer."""
     libraries = [version(name) for name in ["onnxruntime"] + ["openvino"] * has_openvino()]
     instructions = np.show_config("dicts")["SIMD Extensions"].get("found")

@@ -1,4 +1,7 @@
-"""The CPU runtime. The backbones run side by side, so that one's single-threaded steps fill the gaps in another's."""
+"""The runtime without PyTorch, which cuts its crops on the CPU and gives each backbone to its engine.
+
+The backbones run side by side, so that one's single-threaded steps fill the gaps in another's.
+"""
 
 import os
 from collections.abc import Iterator, Sequence
@@ -14,7 +17,9 @@ from ...pictures.opencv import cv2
 from ..backbone import Backbone
 from ..crops import Box, Cuts
 from ..weights.cache import Fetched
-from .engines import Engine, Run
+from .engines import PLAIN, WEBGPU, Engine
+from .onnx_sessions import Run
+from .webgpu import GpuOrCpu
 
 MAX_THREADS = 8
 """One small crop cannot keep more busy."""
@@ -35,12 +40,18 @@ def usable_cores() -> int:
 
 class CpuRuntime:
     def __init__(self, backbones: Sequence[Backbone], fetched: Sequence[Fetched], engines: Sequence[Engine]) -> None:
-        self.engines = tuple(engines)
+        self._engines = tuple(engines)
         self._backbones, self._sizes = backbones, [entry.size for entry in fetched]
         self._threads = ThreadPoolExecutor(max(len(backbones) - 1, usable_cores()), "backbone")
         # The catalogue lists the largest first, and it has the cores to itself once the others have ended.
         self._shares = [usable_cores()] + [max(usable_cores() // len(backbones), 1)] * (len(backbones) - 1)
         self._runs = [self._load(at, threads) for at, threads in enumerate(self._shares)]
+
+    @property
+    def engines(self) -> tuple[Engine, ...]:
+        """Those that run now, which differ from those asked for once a GPU has been lost."""
+        lost = (isinstance(run, GpuOrCpu) and run.lost for run in self._runs)
+        return tuple(PLAIN if gone else engine for engine, gone in zip(self._engines, lost, strict=True))
 
     def embed(self, cuts: Cuts) -> Views:
         several = sum(len(boxes) for _, boxes in cuts) >= MIN_BULK_CROPS
@@ -57,12 +68,13 @@ class CpuRuntime:
     def _one_thread_runs(self) -> list[Run]:
         """Loaded when first needed, since a stream has no use for them."""
         try:
-            return [run if self._shares[at] == 1 else self._load(at, 1) for at, run in enumerate(self._runs)]
+            fit = [share == 1 or engine == WEBGPU for share, engine in zip(self._shares, self._engines, strict=True)]
+            return [run if fit[at] else self._load(at, 1) for at, run in enumerate(self._runs)]
         except ModelError:  # The cache may be deleted at any time.
             return self._runs
 
     def _load(self, at: int, threads: int) -> Run:
-        return self.engines[at].load(self._backbones[at], self._sizes[at], threads)
+        return self._engines[at].load(self._backbones[at], self._sizes[at], threads)
 
     def _side_by_side(self, cuts: Cuts, runs: Sequence[Run]) -> Views:
         """The soonest answer for one crop."""
@@ -84,7 +96,7 @@ class CpuRuntime:
         return tuple(np.concatenate(list(rows)) for rows in started)
 
     def _pixels(self, at: int, picture: Picture, box: Box) -> Features:
-        return resized(picture, box, self._sizes[at], quick=self.engines[at].precision == "int8")
+        return resized(picture, box, self._sizes[at], quick=self._engines[at].precision == "int8")
 
 
 def resized(picture: Picture, box: Box, size: int, *, quick: bool = False) -> Features:

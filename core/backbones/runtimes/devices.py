@@ -16,6 +16,9 @@ from ...libraries import GET_PYTORCH, cuda_pytorch_command, has_pytorch, install
 from ...progress import Progress, Report
 from ..weights.cache import cache_folder
 from ..weights.child_process import NO_CONSOLE, run_in_child
+from .webgpu import may_have_gpu
+
+NO_GPU = "The device gpu is not available. No graphics driver was found. Use --device cpu."
 
 _DRIVER_FILES = ("/dev/nvidiactl", "/dev/nvhost-gpu", "/dev/nvgpu", "/dev/dxg", "/dev/kfd")
 """Linux has one of these with a driver for NVIDIA's cards, a Jetson, WSL or AMD's ROCm."""
@@ -36,7 +39,7 @@ class Hardware:
         if self.cuda or not self.nvidia_card:
             return None
         if not has_pytorch():
-            return f"The {self.nvidia_card} is not used, because that needs PyTorch. {GET_PYTORCH}"
+            return f"The {self.nvidia_card} is fastest with CUDA, which needs PyTorch. {GET_PYTORCH}"
         if self.cuda_build:
             return (
                 f"PyTorch cannot use the {self.nvidia_card}. Update the NVIDIA driver, or install the PyTorch build "
@@ -59,11 +62,21 @@ class Device:
     advice: str | None = None
     """Something that the user should hear about this choice."""
 
+    @property
+    def needs_pytorch(self) -> bool:
+        return self.name in ("cuda", "mps")
+
 
 def choose_device(wanted: str, report: Report) -> Device:
-    """`auto` takes the best there is. Any other name is given or refused."""
+    """`auto` takes PyTorch's best device, and `gpu` its GPU or else WebGPU. Any other name is given or refused."""
     if wanted == "cpu":
         return Device("cpu")
+    if wanted == "gpu":
+        if (best := choose_device("auto", report)).needs_pytorch:
+            return best
+        if may_have_gpu():
+            return Device("gpu")
+        raise ModelError(NO_GPU)
     if wanted != "auto":
         require_pytorch(f"The device {wanted}")
     hardware = _remembered()

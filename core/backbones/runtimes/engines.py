@@ -1,8 +1,7 @@
-"""The ways to run one converted network on a CPU."""
+"""The ways to run one converted network."""
 
 import os
 import threading
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
@@ -13,12 +12,8 @@ from ...arrays import Features
 from ...errors import ModelError
 from ..backbone import Backbone
 from ..weights.cache import int8_path, onnx_path
-
-Run = Callable[[Features], Features]
-"""From one crop's pixels, (1, 3, size, size), to its features, (1, dim).
-
-Never several at once: int8 scales all that it is given together, so a crop's features would depend on its neighbours.
-"""
+from .onnx_sessions import Run, onnx_session
+from .webgpu import GpuOrCpu
 
 
 @dataclass(frozen=True)
@@ -31,6 +26,8 @@ class Engine:
 
     def load(self, backbone: Backbone, size: int, threads: int) -> Run:
         path = int8_path(backbone) if self.precision == "int8" else onnx_path(backbone)
+        if self == WEBGPU:
+            return GpuOrCpu(str(path), lambda: PLAIN.load(backbone, size, threads))
         try:
             if self.library == "openvino":
                 return compiled_by_openvino(str(path), size, threads)
@@ -44,6 +41,7 @@ class Engine:
 
 
 PLAIN, INT8, OPENVINO = Engine("onnxruntime", "float32"), Engine("onnxruntime", "int8"), Engine("openvino", "float32")
+WEBGPU = Engine("webgpu", "float32")
 
 _first_use = threading.Lock()
 
@@ -52,16 +50,8 @@ def has_openvino() -> bool:
     return find_spec("openvino") is not None
 
 
-def import_onnxruntime() -> Any:
-    """Both libraries report their use to their makers unless they are told otherwise before they load."""
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime
-
-    onnxruntime.disable_telemetry_events()  # Older builds for Windows do not read the variable.
-    return onnxruntime
-
-
 def import_openvino() -> Any:
+    """It reports its use to its makers unless it is told otherwise before it loads."""
     os.environ["OPENVINO_TELEMETRY_OPTOUT"] = "1"
     import openvino
 
@@ -90,15 +80,3 @@ def compiled_by_openvino(network: Any, size: int, threads: int = 0) -> Run:
 def _session(path: str, threads: int) -> Run:
     run = onnx_session(path, threads)
     return lambda pixels: np.asarray(run(pixels)[0])
-
-
-def onnx_session(path: str | bytes, threads: int) -> Callable[[Features], list[Features]]:
-    onnxruntime = import_onnxruntime()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
-    options.log_severity_level = 3
-    options.add_free_dimension_override_by_name("crops", 1)
-    # Threads that spin answer sooner within a run. After it, they would take the cores from the preview.
-    options.add_session_config_entry("session.force_spinning_stop", "1")
-    session = onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
-    return lambda pixels: session.run(None, {"pixels": pixels})

@@ -17,6 +17,7 @@ from ...libraries import require_pytorch
 from ...progress import Progress, Report
 from ..backbone import Backbone
 from ..runtimes.autotune import autotune, chosen_engine
+from ..runtimes.gpu_trial import run_trial
 from . import cache, packed
 
 HEARTBEAT_SECONDS = 0.1
@@ -74,6 +75,10 @@ def probe(report: Report) -> dict[str, Any]:
     return {"cuda": works("cuda"), "mps": works("mps"), "cuda_build": bool(torch.version.cuda or torch.version.hip)}
 
 
+def try_gpu(report: Report, backbone: dict[str, Any], size: int) -> dict[str, Any]:
+    return asdict(run_trial(Backbone(**backbone), size))
+
+
 class Channel:
     """The pipe to the parent. Its steady beat lets the parent cancel, and shows when the parent has died."""
 
@@ -102,9 +107,9 @@ class Channel:
 
 def main(job: str, arguments: str) -> None:
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))  # Unwinding removes half-written files.
-    channel = Channel()
+    channel, work = Channel(), {"prepare": prepare, "probe": probe, "try_gpu": try_gpu}[job]
     try:
-        channel.send(result={"prepare": prepare, "probe": probe}[job](channel.report, **json.loads(arguments)))
+        channel.send(result=work(channel.report, **json.loads(arguments)))
     except FewcamError as error:
         channel.send(error=str(error), download=isinstance(error, DownloadError))
     except OSError as error:

@@ -15,7 +15,7 @@ from fewcam.core.backbones.landmarks.hand import Hand
 from fewcam.core.backbones.landmarks.hand_shape import UPRIGHT_DIM, shape_features
 from fewcam.core.backbones.model import load_model
 from fewcam.core.backbones.networks.tflite_to_onnx import translated
-from fewcam.core.backbones.runtimes.engines import import_onnxruntime
+from fewcam.core.backbones.runtimes.onnx_sessions import import_onnxruntime
 from fewcam.core.backbones.weights import landmark_weights
 from fewcam.core.errors import Cancelled, DownloadError, ModelError
 from fewcam.core.heads.geometry import unit
