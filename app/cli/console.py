@@ -52,6 +52,7 @@ def progress_display() -> Iterator[Report]:
     from rich.console import Console
 
     columns = rich.TextColumn("{task.description}", markup=False), rich.BarColumn(), rich.TaskProgressColumn()
+    columns += (rich.TimeRemainingColumn(compact=True),)
     with rich.Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
         shown: tuple[str, int] | None = None
 

@@ -15,8 +15,8 @@ from .class_card import ClassCard
 from .parts import Label, button
 from .shutter import Shutter
 from .strictness import Strictness
-from .tasks.catalogue import controls_of
 from .theme import em
+from .welcome import Welcome
 
 
 class ClassPanel(QWidget):
@@ -37,7 +37,7 @@ class ClassPanel(QWidget):
         self._bridge, self._shutter = bridge, shutter
         self._expected: set[int] = set()
         """Classes that are shown ahead of the project's word, so that the very next key can act on them."""
-        self._welcome = Label("", "muted", wrap=True)
+        self.welcome = Welcome()
         self._list, self._scroll = QVBoxLayout(), QScrollArea()
         self._lay_out()
 
@@ -54,7 +54,7 @@ class ClassPanel(QWidget):
         match event:
             case events.ProjectOpened(task=task):
                 self.task = task
-                self._welcome.setText(controls_of(task).welcome)
+                self.welcome.show_task(task)
                 self.add_button.setVisible(not task.rules.fixed_classes)
                 self._expected.clear()
                 self._show_contents(Contents())
@@ -145,7 +145,7 @@ class ClassPanel(QWidget):
         number, submit = taught.number, partial(self._bridge.submit_for, self._bridge.project_id)
         card = self.cards[number] = ClassCard(taught, self.task)
         self._list.insertWidget(sorted(self.cards).index(number), card)
-        self._welcome.hide()
+        self.welcome.hide()
         card.chosen.connect(lambda: self.select(card))
         card.shots.itemSelectionChanged.connect(lambda: self._shots_selected(card))
         card.menu_wanted.connect(lambda place: (self.select(card), self.menu_wanted.emit(place)))
@@ -173,7 +173,7 @@ class ClassPanel(QWidget):
         self._list.removeWidget(card)
         card.hide()
         card.deleteLater()
-        self._welcome.setVisible(not self.cards)
+        self.welcome.setVisible(not self.cards)
 
     def _lay_out(self) -> None:
         gap = em(self, 0.6)
@@ -183,7 +183,7 @@ class ClassPanel(QWidget):
         heading.addWidget(self.add_button)
         self._list.setContentsMargins(gap, 0, gap, gap)
         self._list.setSpacing(em(self, 0.45))
-        self._list.addWidget(self._welcome)
+        self._list.addWidget(self.welcome)
         self._list.addStretch(1)
         inner.setLayout(self._list)
         self._scroll.setWidget(inner)

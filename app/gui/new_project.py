@@ -16,6 +16,10 @@ from .theme import em
 COLUMNS = 4
 
 
+def icon_of(kind: str) -> QIcon:
+    return QIcon(str(Path(assets.__file__).with_name(f"task-{kind}.svg")))
+
+
 class NewProjectDialog(QDialog):
     def __init__(self, owner: QWidget, chosen: Callable[[str], None]) -> None:
         super().__init__(owner)
@@ -27,7 +31,7 @@ class NewProjectDialog(QDialog):
         grid.addWidget(Label("What should it do?", "strong"), 0, 0, 1, COLUMNS)
         for at, (kind, (title, meaning)) in enumerate(KINDS.items()):
             picture, choose = Label(), button(title, partial(self._choose, kind))
-            picture.setPixmap(QIcon(str(Path(assets.__file__).with_name(f"task-{kind}.svg"))).pixmap(side, side))
+            picture.setPixmap(icon_of(kind).pixmap(side, side))
             choose.setAccessibleDescription(meaning)
             explanation = Label(meaning, "muted", wrap=True)
             explanation.setFixedWidth(side)

@@ -64,7 +64,7 @@ class Preview(QWidget):
         self._receipt = self._recording = ""
         self._noun = "shot"
         self._flash_colour = QColor()
-        self._mirrored = self._paused = False
+        self._mirrored = self._paused = self._preparing = False
         self._countdown = 0
         self._strictness = 0.0
         self._drag: RegionDrag | None = None
@@ -101,6 +101,8 @@ class Preview(QWidget):
                     return  # The next frame is about to repaint it.
             case events.RegionChosen(region):
                 self.region = region
+            case events.Working("model", progress):
+                self._preparing = progress is not None
             case events.StrictnessChosen(strictness):
                 self._strictness = strictness
             case events.ShotStored(number):
@@ -127,7 +129,8 @@ class Preview(QWidget):
                 return layer.caption
         if self._paused:
             return "Paused. Space goes on"
-        return self._controls.hint(self._contents)
+        waiting = self._preparing and not self.prediction.best
+        return self._controls.hint(self._contents) or ("Getting ready. You can go on teaching" if waiting else None)
 
     @property
     def advice(self) -> str:

@@ -11,6 +11,7 @@ from PyQt6.QtWidgets import QHBoxLayout, QProgressBar, QStatusBar, QWidget
 from ...core.progress import Progress
 from ...core.text import counted
 from ..session import events
+from ..time_left import TimeLeft
 from .parts import ShrinkingLabel, button
 from .theme import em
 
@@ -22,6 +23,7 @@ class JobBar(QWidget):
     def __init__(self, cancel: Callable[[], object]) -> None:
         super().__init__()
         self.text, self.bar, self.cancel = ShrinkingLabel(), QProgressBar(), button("Cancel", cancel)
+        self._time_left = TimeLeft()
         self.bar.setTextVisible(False)
         self.bar.setFixedWidth(em(self, 8))
         layout = QHBoxLayout(self)
@@ -33,8 +35,9 @@ class JobBar(QWidget):
 
     def show_progress(self, progress: Progress | None) -> None:
         self.setVisible(progress is not None)
+        left = self._time_left(progress, time.monotonic())
         if progress:
-            self.text.setText(progress.text)
+            self.text.setText(f"{progress.text}, {left}" if left else progress.text)
             self.bar.setAccessibleName(progress.text)
             self.bar.setMaximum(1000 if progress.total else 0)  # A download's bytes could overflow it.
             self.bar.setValue(1000 * progress.done // progress.total if progress.total else 0)

@@ -87,6 +87,12 @@ def _style_sheet(c: _Colours, u: int) -> str:
         QMenuBar, QStatusBar {{ background: {c.window}; color: {c.text}; }}
         QMenuBar::item {{ padding: {u}px {2 * u}px; }}
         QMenuBar::item:selected {{ background: {c.line}; }}
+        QToolBar {{ background: {c.window}; border: none; border-bottom: 1px solid {c.line}; padding: {u // 2}px; }}
+        QToolBar::separator {{ background: {c.line}; width: 1px; margin: {u}px; }}
+        QToolBar QToolButton {{ color: {c.text}; border: none; border-radius: {u}px; padding: {u}px {2 * u}px; }}
+        QToolBar QToolButton:hover {{ background: {c.line}; }}
+        QToolBar QToolButton:checked {{ background: {c.note}; }}
+        QToolBar QToolButton::menu-indicator {{ width: 0; }}
         QStatusBar {{ border-top: 1px solid {c.line}; }}
         QStatusBar::item {{ border: none; }}
         QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}

@@ -38,6 +38,7 @@ from .shutter import Shutter
 from .status_bar import StatusBar
 from .tally import Tally
 from .theme import em
+from .toolbar import Toolbar
 from .zones.layer import ZoneLayer
 
 _MUST_FINISH = frozenset({"import", "export"})
@@ -80,7 +81,7 @@ class Window(QMainWindow):
         """Whether each is for the tasks with heads, or for the others."""
         self._menus = [
             self._file_menu,
-            EditMenu(self, bridge, self._mention),
+            edit_menu := EditMenu(self, bridge, self._mention),
             self._class_menu,
             BoxesMenu(self, bridge, self.boxes),
             self._source_menu,
@@ -88,6 +89,12 @@ class Window(QMainWindow):
             self._view_menu,
             HelpMenu(self),
         ]
+        files, view = self._file_menu, self._view_menu
+        self.toolbar = Toolbar(
+            [("New", files.new), ("Open", files.open), ("Import", files.import_files), ("Undo", edit_menu.undo)],
+            [("Camera", self._source_menu), ("Pause", self._source_menu.pause), ("Zones", self._zones_menu)],
+            [("History", view.history), ("Review", view.review), ("Share", files.share), ("Present", view.presenting)],
+        )
         self._keys = CaptureKeys(self, self.shutter, lambda: self.panel.capture_target, self._intercept)
         self._open, self._closing = True, False
         self._lay_out()
@@ -208,7 +215,7 @@ class Window(QMainWindow):
         self.status.handle(events.Notice(text, transient=True))
 
     def _present(self, presenting: bool) -> None:
-        for widget in (self._bar, self.panel, self.status):
+        for widget in (self._bar, self.toolbar, self.panel, self.status):
             widget.setVisible(not presenting)
         if presenting:
             self.banner.clear(offers=False)
@@ -258,6 +265,7 @@ class Window(QMainWindow):
         self.boxes.pause_wanted.connect(self._source_menu.pause.setChecked)
         self.heads.chosen.connect(partial(self.bridge.submit, commands.choose_head))
         self.panel.menu_wanted.connect(self._class_menu.popup)
+        self.panel.welcome.job_chosen.connect(self._file_menu.start_job)
         self.insight.shot_picked.connect(self.panel.reveal_shot)
         self.panel.finished.connect(self.preview.setFocus)
         self.shutter.fired.connect(self._capture)
@@ -301,6 +309,7 @@ class Window(QMainWindow):
         for menu in self._menus:
             self._bar.addMenu(menu)
         self.setMenuBar(self._bar)
+        self.addToolBar(self.toolbar)
         self.setCentralWidget(centre)
         self.setStatusBar(self.status)
         self.setAcceptDrops(True)

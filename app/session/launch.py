@@ -80,6 +80,10 @@ def last_or_new_project(preferences: Preferences, flags: Flags) -> tuple[Project
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise ProjectError(f"Cannot make {folder}: {error.strerror}. Name a project: fewcam mine.fewcam") from error
-    names = itertools.chain(["My project"], (f"My project {again}" for again in itertools.count(2)))
-    path = next(path for name in names if not (path := folder / f"{name}.fewcam").exists())
+    path = unused_project_path(folder, "My project")
     return open_for_window(path, flags), trouble and f"{trouble} This is a new project."
+
+
+def unused_project_path(folder: Path, title: str) -> Path:
+    names = itertools.chain([title], (f"{title} {again}" for again in itertools.count(2)))
+    return next(path for name in names if not (path := folder / f"{name}.fewcam").exists())

@@ -25,7 +25,7 @@ class EditMenu(Menu):
         super().__init__("&Edit", owner)
         self._bridge, self._mention = bridge, mention
         # These two are never disabled: the edit that they are meant for may still be on its way to the project.
-        self._undo = self.command(
+        self.undo = self.command(
             "&Undo", partial(bridge.submit, commands.undo), QKeySequence.StandardKey.Undo, repeats=True
         )
         redo_keys = "Ctrl+Shift+Z", "Ctrl+Y", QKeySequence.StandardKey.Redo
@@ -43,7 +43,7 @@ class EditMenu(Menu):
     def handle(self, event: events.Event) -> None:
         match event:
             case events.ContentsChanged(contents):
-                self._undo.setText(f"&Undo {(contents.undo or '').title()}".strip())
+                self.undo.setText(f"&Undo {(contents.undo or '').title()}".strip())
                 self._redo.setText(f"&Redo {(contents.redo or '').title()}".strip())
                 self._clear.setEnabled(bool(contents.shot_ids))
                 self._forget.setEnabled(bool(contents.adopted_ids))

@@ -7,6 +7,7 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QWidget
 
 from ...session import commands, events
+from ...session.launch import unused_project_path
 from .. import dialogs
 from ..bridge import Bridge
 from ..history.tools import HistoryTools
@@ -14,6 +15,7 @@ from ..new_project import NewProjectDialog
 from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text
 from ..share_dialog import ShareDialog
+from ..tasks.catalogue import KINDS
 from .menu import Menu
 
 
@@ -22,11 +24,11 @@ class FileMenu(Menu):
         super().__init__("&File", owner)
         self._bridge = bridge
         self._project = Path()
-        self.command("&New Project…", self._new, QKeySequence.StandardKey.New)
-        self.command("&Open Project…", self._open, QKeySequence.StandardKey.Open)
+        self.new = self.command("&New Project…", self._new, QKeySequence.StandardKey.New)
+        self.open = self.command("&Open Project…", self._open, QKeySequence.StandardKey.Open)
         self._recent = self.submenu("Open &Recent")
         self.addSeparator()
-        self.command("&Import…", self._import, "Ctrl+Shift+I")
+        self.import_files = self.command("&Import…", self._import, "Ctrl+Shift+I")
         self.command("Add from &Folder…", self._add_folder)
         self.history = HistoryTools(owner, bridge)
         self.only_for(lambda task: not task.form.momentary, self.command("Sort a Fo&lder…", self.history.sort_a_folder))
@@ -44,7 +46,7 @@ class FileMenu(Menu):
         self.command("&Send Answers…", self.choose_outputs)
         self._request = self.command("Send One &Answer", bridge.session.outputs.request, "R")
         self.sharing = ShareDialog(owner, bridge.session)
-        self.command("S&hare…", self.sharing.open)
+        self.share = self.command("S&hare…", self.sharing.open)
         self.addSeparator()
         self.command("&Quit", owner.close, "Ctrl+Q")
 
@@ -65,6 +67,11 @@ class FileMenu(Menu):
 
     def choose_outputs(self) -> None:
         self.outputs.open_in(self._project.parent)
+
+    def start_job(self, kind: str) -> None:
+        """At once, in a project that is named after the job."""
+        path = unused_project_path(self._project.parent, KINDS[kind][0])
+        self._bridge.submit(commands.open_project, path, new=True, kind=kind)
 
     def _new(self) -> None:
         def chosen(kind: str) -> None:

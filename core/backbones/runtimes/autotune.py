@@ -14,6 +14,7 @@ import numpy as np
 from ...arrays import Features
 from ...files import replacing
 from ...heads.geometry import unit
+from ...progress import Progress, Report
 from ..backbone import Backbone
 from ..catalogue import MODELS
 from ..weights.cache import int8_path, onnx_path
@@ -53,8 +54,10 @@ def chosen_engine(backbone: Backbone) -> Engine | None:
         return None
 
 
-def autotune(backbone: Backbone, size: int) -> None:
+def autotune(backbone: Backbone, size: int, report: Report) -> None:
     """Runs in the child process."""
+    text = f"Finding the fastest way to run {backbone.title} (once only)"
+    report(Progress(text))
     runs = {PLAIN: PLAIN.load(backbone, size, usable_cores())}
     if write_int8(backbone):
         runs[INT8] = INT8.load(backbone, size, usable_cores())
@@ -64,6 +67,7 @@ def autotune(backbone: Backbone, size: int) -> None:
     seconds = dict.fromkeys(runs, np.inf)
     features: dict[Engine, list[Features]] = {engine: [] for engine in runs}
     for seed in range(ROUNDS):
+        report(Progress(text, seed, ROUNDS))
         pixels = pattern(size, seed)
         for engine, run in runs.items():
             started = time.perf_counter()

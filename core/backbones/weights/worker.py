@@ -32,8 +32,7 @@ def prepare(report: Report, backbones: list[dict[str, Any]], onnx: bool, tune: b
             elif not (converted.is_file() and cache.read_fetched(backbone)):
                 _convert(backbone, report)
             if tune and not chosen_engine(backbone) and (fetched := cache.read_fetched(backbone)):
-                report(Progress(f"Finding the fastest way to run {backbone.title} (once only)"))
-                autotune(backbone, fetched.size)
+                autotune(backbone, fetched.size, report)
 
 
 def _fetched(backbone: Backbone, report: Report) -> cache.Fetched:

@@ -80,7 +80,7 @@ def test_the_networks_of_every_task_run_whole_on_the_gpu_and_agree_with_the_cpu(
 def test_a_project_answers_on_the_gpu_as_on_the_cpu_and_a_slower_gpu_is_not_chosen(driver, own_cache, tmp_path):
     project, query = tmp_path / "fruit.fewcam", photographs("Lime")[1]
     for name in ("Lime", "Vine-Tomato"):
-        open_project(project, model="easy", crops=1, device="cpu").teach(name, photographs(name)[:1])
+        open_project(project, model="easy", crops=1, device="cpu").teach(name, photographs(name)[0])
 
     on_gpu, on_cpu = (fewcam("predict", project, query, "--json", "--device", name) for name in ("gpu", "cpu"))
 
