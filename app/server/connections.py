@@ -32,7 +32,7 @@ class Connection:
         self.lacks_tls = False
         """Whether it comes from another device in plain HTTP, although the server uses HTTPS."""
         self._transport: asyncio.Transport | None = None
-        self._unsent = 0
+        self._unsent, self._is_tls = 0, False
 
     def open(self, protocol: Callable[[], asyncio.Protocol], tls: ssl.SSLContext | None) -> None:
         """In a task of its own, so that a slow handshake holds up nobody else."""
@@ -40,10 +40,18 @@ class Connection:
         self._opening.add_done_callback(lambda _: self._transport or self.socket.close())
 
     def abort(self) -> None:
-        if self._transport:
-            self._transport.abort()
-        else:
+        if self._transport is None:
             self._opening.cancel()
+        elif self._is_ending_tls:
+            with contextlib.suppress(OSError):
+                self.socket.shutdown(socket.SHUT_RDWR)
+        else:
+            self._transport.abort()
+
+    @property
+    def _is_ending_tls(self) -> bool:
+        """Such a transport raises at any call once it has been closed twice, as uvicorn may do."""
+        return self._is_tls and self._transport is not None and self._transport.is_closing()
 
     def touch(self) -> None:
         self.active_at = time.monotonic()
@@ -59,7 +67,7 @@ class Connection:
             self.touch()
 
     def abort_if_overdue(self) -> None:
-        unsent = self._transport.get_write_buffer_size() if self._transport else 0
+        unsent = self._transport.get_write_buffer_size() if self._transport and not self._is_ending_tls else 0
         if unsent != self._unsent or (self.busy and not unsent):
             self.touch()
         self._unsent = unsent
@@ -73,7 +81,8 @@ class Connection:
                 tls, self.lacks_tls = None, not peer.is_loopback
             loop = asyncio.get_running_loop()
             self._transport, _ = await loop.connect_accepted_socket(protocol, self.socket, ssl=tls)
-            if tls:
+            self._is_tls = tls is not None
+            if tls and not self._is_ending_tls:
                 self._transport.set_write_buffer_limits(_TLS_BUFFER_BYTES)
 
     async def _first_byte(self) -> bytes:

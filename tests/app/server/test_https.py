@@ -11,7 +11,7 @@ from fewcam.app.server.certificate import Certificate, own_certificate
 from fewcam.app.server.listener import listen, reachable_host
 from fewcam.core.errors import FewcamError
 from helpers import certificates
-from helpers.command import fewcam
+from helpers.command import fewcam, wait_for
 from helpers.data import need
 from helpers.serving import Served, next_message, serving
 
@@ -65,3 +65,19 @@ def test_the_users_own_certificate_is_used_and_a_bad_one_is_refused_before_a_pro
     with serving(project, "--source", "browser", "--model", "fast", "--certificate", own.file) as served:
         assert (served.link.startswith("https://"), served.ask("GET", "/api/health")[0]) == (True, 200)
     assert not (home / "certificate.pem").exists()
+
+
+def test_a_connection_that_is_closed_twice_does_not_end_the_server(serve, monkeypatch):
+    """uvicorn does that now and then. asyncio's transport for TLS is then unusable, though its socket is open."""
+    served = serve(certificate=own_certificate("127.0.0.1"))
+    trust = ssl.create_default_context(cafile=own_certificate("127.0.0.1").file)
+    with trust.wrap_socket(served.send(b""), server_hostname="127.0.0.1") as client:
+        client.sendall(served.head("GET", "/api/tally"))
+        assert client.recv(12).endswith(b"200")
+        (connection,) = served.process._server._connections
+        for _ in range(2):
+            served.process._loop.call_soon_threadsafe(connection._transport.close)
+        monkeypatch.setattr(connections, "IDLE_SECONDS", 0.5)
+        wait_for(lambda: connection.socket.fileno() == -1, 20)
+    monkeypatch.setattr(connections, "IDLE_SECONDS", 10)
+    assert served.ask("GET", "/api/health")[0] == 200
