@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import numpy as np
 from ..arrays import Views
 from ..benchmark.feature_cache import FeatureCache
 from ..classifier.classifier import Classifier
+from ..classifier.shots import Shots
 from ..errors import PictureError
 from ..heads.geometry import on_one_sphere
 from ..heads.transductive_fusion import TransductiveFusion
@@ -22,7 +23,8 @@ MAX_BATCH = 1000
 """More pictures are dealt into several batches, since the work grows with the cube of their number."""
 ITERATIONS = 25
 """More than a live stream has time for. Many classes take that long to settle."""
-MIN_ODDS = 12
+FOLDS = 3
+MIN_ODDS = 7
 """A picture is in doubt unless its class is so many times as likely as the next."""
 SAME_PICTURE = 0.995
 """A picture whose features have this cosine to a shot's is that shot."""
@@ -46,23 +48,36 @@ def features_of(path: Path, fitted: HasHeads, region: Region, cache: FeatureCach
 
 
 def judged(classifier: Classifier, pictures: Sequence[Views]) -> list[str | None]:
-    """All at once, so that they help to name each other. One that is like no shot takes no part, and is in doubt."""
+    """All at once, so that they help to name each other. One that is like no shot takes no part, and is in doubt.
+
+    Look-alikes confirm each other, so a whole group can be sure and wrong. Such a group mostly hangs on one shot, and
+    so an answer must also hold with any third of the shots left out.
+    """
     support, labels = classifier.support, list[str | None]([None] * len(pictures))
     # The more classes share out the scores, the sharper those must be for one picture to tell another anything.
     head = TransductiveFusion()
-    beta = head.beta + max(math.log(len(support.names) / 5), 0)
-    fitted = support.fitted(replace(head, beta=beta, iterations=ITERATIONS))
+    head = replace(head, beta=head.beta + max(math.log(len(support.names) / 5), 0), iterations=ITERATIONS)
+    fitted, checks = support.fitted(head), [part.fitted(head) for part in _folds(support.own)]
     shots, batches = on_one_sphere(support.own.views), math.ceil(len(pictures) / MAX_BATCH)
     for rows in (np.arange(start, len(pictures), batches) for start in range(batches)):
         views = tuple(map(np.concatenate, zip(*(pictures[row] for row in rows), strict=True)))
         if (familiar := support.familiarity.of(views) >= classifier.strictness).any():
-            scores = fitted.scores(tuple(view[familiar] for view in views))
-            second, first = np.sort(np.pad(scores, ((0, 0), (1, 0))))[:, -2:].T
-            for row, best, is_sure in zip(
-                rows[familiar], scores.argmax(axis=1), first > MIN_ODDS * second, strict=True
-            ):
-                labels[row] = support.names[best] if is_sure else None
+            scores = fitted.scores(queries := tuple(view[familiar] for view in views))
+            best, (second, first) = scores.argmax(axis=1), np.sort(np.pad(scores, ((0, 0), (1, 0))))[:, -2:].T
+            agreed = [check.scores(queries).argmax(axis=1) == best for check in checks]
+            sure = np.all([first > MIN_ODDS * second, *agreed], axis=0)
+            for row, at in zip(rows[familiar][sure], best[sure], strict=True):
+                labels[row] = support.names[at]
         for row, cosines in zip(rows, on_one_sphere(views) @ shots.T, strict=True):
             if cosines.max() > SAME_PICTURE:
                 labels[row] = support.names[support.own.labels[cosines.argmax()]]
     return labels
+
+
+def _folds(shots: Shots) -> Iterator[Shots]:
+    """Each lacks another third of every class's shots. A class keeps its only one."""
+    ranks = (shots.membership.cumsum(axis=0) * shots.membership).sum(axis=1)
+    is_lone = shots.membership @ shots.membership.sum(axis=0) == 1
+    for fold in range(FOLDS):
+        if not (kept := is_lone | (ranks % FOLDS != fold)).all():
+            yield shots.with_shots(np.flatnonzero(kept))

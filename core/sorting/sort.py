@@ -39,9 +39,8 @@ class Sorted:
     @property
     def summary(self) -> str:
         total, unsure = sum(self.folders.values()), len(self.unsure)
-        already = f" {self.already} of them {'was' if self.already == 1 else 'were'} there already." * bool(
-            self.already
-        )
+        verb = "was" if self.already == 1 else "were"
+        already = f" {self.already} of them {verb} there already." if self.already else ""
         parts = f"{total - unsure} in class folders and {unsure} in {UNSURE}"
         return f"Sorted {counted(total, 'picture')} into {self.into}: {parts}.{already}"
 

@@ -1,12 +1,17 @@
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from fewcam.core import open_project
+from fewcam.core.classifier.classifier import Classifier
+from fewcam.core.classifier.shots import Shots
 from fewcam.core.errors import Cancelled, FewcamError
+from fewcam.core.heads.fusion import Fusion
 from fewcam.core.progress import silent
 from fewcam.core.sorting.folders import SortedFolders
+from fewcam.core.sorting.judging import judged
 from fewcam.core.sorting.sort import pictures_in, sort_pictures
 from fewcam.core.tasks.catalogue import DEFAULT_TASK
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
@@ -63,6 +68,21 @@ def test_interrupted_sort_ends_as_a_whole_one_does_even_inside_the_folder(fitted
         sort(fitted, photos, photos / "out", interrupt)
     assert sort(fitted, photos, photos / "out").already == 12
     assert files(photos / "out") == files(tmp_path / "whole")
+
+
+def test_group_that_hangs_on_one_shot_is_unsure():
+    chance = np.random.default_rng(0)
+
+    def around(*places):
+        return (np.eye(32)[list(places)] + chance.normal(0, 0.05, (len(places), 32))).astype(np.float32)
+
+    def near(points):
+        return points + 0.4 * np.eye(32, dtype=np.float32)[1]
+
+    views = np.vstack([around(0, 0), near(around(2)), around(1, 1, 1)])
+    support = Shots(("cup", "mug"), (views,), np.eye(2, dtype=np.float32).repeat(3, axis=0))
+    pictures = [(row[None],) for row in np.vstack([around(0, 0, 1, 1), near(around(2, 2))])]
+    assert judged(Classifier(Fusion(), support, 0), pictures) == ["cup", "cup", "mug", "mug", None, None]
 
 
 def place(root, *pairs):
