@@ -10,6 +10,8 @@ from ..results import Prediction
 
 DOUBTFUL = 0.1
 """An answer is doubtful unless its class is ten times as likely as the next."""
+WORTH_KEEPING = 0.003
+"""Each label moves the border between the classes. Pictures that lie near it are kept, to see which it has crossed."""
 ALIKE = 0.5
 """A picture joins a group if it is nearer to the group's first than this share of its way to the nearest shot."""
 MAX_GROUP = 12

@@ -19,7 +19,7 @@ from ..pictures.stills import MAX_SHOT_SIDE
 from ..pipeline import ProcessedFrame
 from ..results import Form, FoundObject, Result
 from ..tasks.interface import HasHeads
-from .doubt import DOUBTFUL, doubt_of
+from .doubt import WORTH_KEEPING, doubt_of
 from .entries import Doubt, Entry, Record, State
 
 DOUBT_SECONDS, DOUBT_INTERVAL = 1.0, 5.0
@@ -156,7 +156,7 @@ class Observer:
     def _is_worth_asking(self, processed: ProcessedFrame, zone: str | None, doubt: float) -> bool:
         """Not while something is only moving into view, and not for a picture like the last that was kept."""
         doubting, time = self._doubting[zone], processed.frame.time
-        if doubt < DOUBTFUL:
+        if doubt < WORTH_KEEPING:
             doubting.since = math.inf
             return False
         doubting.since = min(doubting.since, time)

@@ -77,9 +77,10 @@ class Review:
         unseen = next((item for item in items if heads and item.key not in self._features), None)
         is_wanted = self._is_due or bool(self._askers)
         if is_wanted and not (unseen and self._patience > 0):
-            queue = self._by_help(items, heads) if heads else [[item] for item in items]
+            doubtful = [item for item in items if item.doubt >= DOUBTFUL]
+            queue = self._by_help(items, heads) if heads else [[item] for item in doubtful]
             if queue or not unseen:
-                group = self._first(queue, sum(bool(heads) and item.key not in self._features for item in items))
+                group = self._first(queue, sum(bool(heads) and item.key not in self._features for item in doubtful))
                 if self._is_open and self._is_due:
                     self._publish(group)
                 for asker in self._askers:
@@ -113,7 +114,7 @@ class Review:
             return None
 
     def _by_help(self, items: list[_Item], fitted: HasHeads) -> list[list[_Item]]:
-        """Without those that the answers have become sure of. A sort's stay, since it asks more of an answer."""
+        """Those that are in doubt now, or whose label has changed. A sort's stay, since it asks more of an answer."""
         support, doubtful, points = fitted.classifier.support, list[_Item](), []
         states = {
             zone.name: {name for name in support.names if zone.allows(support.numbers[name])} | support.backgrounds
@@ -124,7 +125,8 @@ class Review:
                 prediction = fitted.classifier.predict(views)
                 if item.zone in states:
                     prediction = in_zone(prediction, states[item.zone], was_blocked=item.guess is None)
-                doubt = doubt_of(prediction, support.backgrounds)
+                is_overturned = item.guess in support.names and prediction.best != item.guess
+                doubt = 1.0 if is_overturned else doubt_of(prediction, support.backgrounds)
                 if doubt >= DOUBTFUL or isinstance(item.key, Path):
                     doubtful.append(replace(item, guess=prediction.best, doubt=doubt))
                     points.append(on_one_sphere(views)[0])

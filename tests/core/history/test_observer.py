@@ -41,7 +41,7 @@ def test_zone_that_was_blocked_is_not_counted_again_but_a_second_object_is():
 
 
 def test_doubt_is_kept_once_it_has_lasted_and_again_only_for_another_picture():
-    scores = [0.6] * 5 + [0.99] * 5 + [0.6] * 200
+    scores = [0.6] * 5 + [0.999] * 5 + [0.6] * 200
     frames = [shown("open", at, score=score, shade=90 * (at > 150)) for at, score in enumerate(scores)]
     assert kept(Observer({}), frames[:15], Doubt) == []
     assert len(kept(Observer({}), frames, Doubt)) == 2
