@@ -124,12 +124,20 @@ class Workspace:
         project, before = self.project, self.project.settings
         if not project.catch_up():
             return
-        if project.settings == before:
-            return self.changed()
-        self.choose_task(project.task)
-        self.fitter.choose_head(project.settings.head)
+        settings = project.settings
+        if (settings.task, settings.region) != (before.task, before.region):
+            self.choose_task(project.task)
+        else:  # The counts go on.
+            self.changed()
+            if (settings.model, settings.crops) != (before.model, before.crops):
+                report_failure(self.publish, self.fitter.choose_model(settings.model, settings.crops))
+            if settings.strictness != before.strictness:
+                self.fitter.choose_strictness(settings.strictness)
+            self.choose_hold(settings.hold)
+        if settings.head != before.head:
+            self.fitter.choose_head(settings.head)
         if "line" in project.task.options:
-            self.choose_line(project.settings.line)
+            self.choose_line(settings.line)
 
     def allow_actions(self, numbers: Collection[int] | None = None) -> None:
         """Those of these classes, or of all."""

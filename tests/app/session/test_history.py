@@ -155,6 +155,13 @@ def test_answer_teaches_and_corrects_and_undo_takes_all_of_it_back(shop, open_se
     assert totals(shop)["Lime"] == size
 
 
+def test_picture_that_is_sure_now_is_asked_about_only_if_its_label_was_overturned(shop, open_session):
+    keep(shop, "Banana", "Banana", [0])
+    keep(shop, "Banana", "Arla-Standard-Milk", [1])
+    review = after(open_session(), history_commands.show_review, True)
+    assert ([each.key for each in review.group], review.guess, review.waiting) == ([2], "Banana", 1)
+
+
 def test_skipped_group_teaches_nothing_and_comes_back_on_undo(shop, open_session):
     keep(shop, "Lime", "Banana", [0])
     client, before = open_session(strictness=0.5), stored_classes(shop)
@@ -253,8 +260,10 @@ def test_open_project_follows_what_python_teaches(shop, open_session):
     client.next(events.Answer, lambda answer: answer.prediction.best == "Lime")
     client.run(commands.undo)  # It would not know of the new shots.
     assert stored_classes(shop) == {"Banana": 3, "Arla-Standard-Milk": 3, "Class 3": 1, "Lime": 2}
-    open_project(shop, strictness=0.9).teach("Lime", photographs("Lime")[2])
-    wait_for(lambda: client.session.snapshot.strictness == 0.9)
+    counts = client.run(lambda workspace: workspace.inference._pipeline.counts)
+    open_project(shop, strictness=0.9, crops=2).teach("Lime", photographs("Lime")[2])
+    wait_for(lambda: client.session.snapshot.strictness == 0.9 and client.session.processed.fitted.extractor.crops == 2)
+    assert client.run(lambda workspace: workspace.inference._pipeline.counts) is counts
 
 
 def test_blank_open_project_takes_the_task_that_it_is_taught(client, tmp_path, lines):
