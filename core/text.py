@@ -44,3 +44,8 @@ def from_file_name(text: str) -> str:
 
 def _escaped(char: str) -> str:
     return f"%{ord(char):02X}" if char.isascii() else quote(char, errors="replace")
+
+
+def natural_order(name: str) -> tuple[str, str]:
+    """A file manager's: 2 before 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name

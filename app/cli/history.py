@@ -1,6 +1,7 @@
 """`fewcam history`, and the flag that switches the history on."""
 
 import json
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -40,15 +41,16 @@ def history(
     """
     from ...core.history import reports
     from ...core.history.file import HistoryFile
-    from ...core.project.file import ProjectFile
     from ...core.text import counted
-    from ..outputs.history import now
 
-    start = None if since is None else reports.parse_since(since, now())
+    now = datetime.now().astimezone()
+    start = None if since is None else reports.parse_since(since, now)
     if not (file := HistoryFile.if_made(path)):
+        from ...core.project.file import ProjectFile
+
         ProjectFile(path).close()  # It says what is wrong with any other file.
     if limits := {name: limit for name, limit in (("days", keep_days), ("megabytes", keep_mb)) if limit}:
-        kept = (file := file or HistoryFile(path)).change_settings(now(), **limits)
+        kept = (file := file or HistoryFile(path)).change_settings(now, **limits)
         say(f"The history keeps its events for {counted(kept.days, 'day')}, in at most {kept.megabytes} MB.")
         if not (since or by or as_json or spreadsheet):
             file.close()

@@ -15,9 +15,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from ..errors import InputNote, PictureError
-from ..pictures.folders import EXAMPLE_SUFFIXES, Skip, is_clutter, may_hide_a_picture, natural_order, note_passed_over
+from ..pictures.folders import EXAMPLE_SUFFIXES, Skip, is_clutter, may_hide_a_picture, note_passed_over
 from ..pictures.stills import is_picture
-from ..text import from_file_name, listed
+from ..text import from_file_name, listed, natural_order
 from .layouts.derived import without_derived
 from .layouts.detection import labelled_files
 from .layouts.index import resolved

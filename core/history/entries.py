@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta, timezone
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from ..boxes import Box
+if TYPE_CHECKING:
+    from ..boxes import Box
 
 MAX_DAYS, MAX_MEGABYTES = 36_500, 1_000_000
 
@@ -33,7 +34,7 @@ class Entry:
     """Of a crossing."""
     amount: int = 1
     """What it adds to the totals."""
-    boxes: tuple[Box[str], ...] = ()
+    boxes: "tuple[Box[str], ...]" = ()
     """On its picture. If the event is about one object, that comes first."""
     jpeg: bytes | None = field(default=None, repr=False)
     """Only on its way into the file."""

@@ -9,7 +9,6 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ..boxes import Box, as_corners
 from . import limits, totals
 from .database import HistoryDatabase, history_path
 from .entries import Doubt, Entry, HistorySettings, Record, State, local_time, milliseconds, offset_of
@@ -132,6 +131,8 @@ class HistoryFile:
             return (found := sql.execute(query, (row,)).fetchone()) and found[0]
 
     def _entries(self, which: str, *parameters: object) -> list[Entry]:
+        from ..boxes import Box, as_corners  # It loads NumPy, which takes far longer than reading the totals.
+
         with self.database.reading() as sql:
             rows = sql.execute(f"SELECT id, {_COLUMNS} FROM events WHERE {which}", parameters).fetchall()
         return [

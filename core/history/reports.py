@@ -32,9 +32,8 @@ def parse_since(text: str, now: datetime) -> datetime:
         if re.fullmatch(r"\d\d?:\d\d(:\d\d)?", word):
             return datetime.combine(now.date(), time(*map(int, word.split(":")))).astimezone()  # pyright: ignore
         given = datetime.fromisoformat(word.upper())
-        return (
-            given if given.tzinfo else max(given, datetime(1971, 1, 1)).astimezone()
-        )  # Windows' clock starts in 1970.
+        # The local clock of Windows starts in 1970.
+        return given if given.tzinfo else max(given, datetime(1971, 1, 1)).astimezone()
     except (ValueError, OverflowError, OSError):
         forms = "today, yesterday, 06:00, 2026-03-29, 2026-03-29T06:00, or an age such as 90m, 12h or 7d"
         raise UsageError(f"“{text}” is not a time. Give {forms}.") from None

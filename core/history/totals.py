@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Any, Literal
 
-from ..pictures.folders import natural_order
+from ..text import natural_order
 from .entries import local_time, milliseconds
 
 Period = Literal["hour", "day"]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path, PurePath
 
 from ..errors import InputNote, PictureError
-from ..text import CLUTTER, counted, listed
+from ..text import CLUTTER, counted, listed, natural_order
 from .stills import is_picture
 
 PICTURE_SUFFIXES = frozenset(
@@ -34,11 +34,6 @@ def is_archive(path: Path) -> bool:
 
 def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in CLUTTER or name.lower() in _SYSTEM_FILES
-
-
-def natural_order(name: str) -> tuple[str, str]:
-    """A file manager's: 2 before 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name), name
 
 
 def entries(folder: Path) -> list[Path]:
