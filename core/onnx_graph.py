@@ -1,5 +1,6 @@
 """Writing an ONNX graph as expressions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,13 +66,19 @@ class Graph:
         self.constants: list[onnx.TensorProto] = []
         self.opsets: dict[str, int] = {}
         self._called: dict[int, tuple[int, onnx.ModelProto]] = {}
+        self._in_loops = 0
+
+    @property
+    def _count(self) -> int:
+        """Of all nodes so far, which makes a name unique."""
+        return len(self.nodes) + self._in_loops
 
     def op(self, kind: str, *inputs: Any, outputs: int = 1, **attributes: Any) -> Value:
         """An input is a `Value`, None for one that is left out, or numbers, of which fractions become float32.
 
         Returns the first of its outputs.
         """
-        names, output = list(map(self._name, inputs)), f"{kind}.{len(self.nodes)}"
+        names, output = list(map(self._name, inputs)), f"{kind}.{self._count}"
         self.nodes.append(helper.make_node(kind, names, [output + "'" * at for at in range(outputs)], **attributes))
         return Value(self, output)
 
@@ -80,8 +87,8 @@ class Graph:
 
     def call(self, model: onnx.ModelProto, argument: Value) -> Value:
         """Take in a whole model of one input and one output. One that is called again shares its weights."""
-        first = self._called.setdefault(id(model), (len(self.nodes), model))[0]
-        prefix, again = f"network{len(self.nodes)}/", first != len(self.nodes)
+        first = self._called.setdefault(id(model), (self._count, model))[0]
+        prefix, again = f"network{self._count}/", first != self._count
         inner = onnx.compose.add_prefix_graph(model.graph, prefix)
         self.name(argument, inner.input[0].name)
         if again:
@@ -92,6 +99,18 @@ class Graph:
         self.nodes += inner.node
         self.opsets |= {opset.domain: opset.version for opset in model.opset_import}
         return Value(self, inner.output[0].name)
+
+    def loop(self, count: Value, body: Callable[[Value], Value]) -> Value:
+        """The body's floats for each index below `count`, along a new first axis."""
+        start, index, going = len(self.nodes), f"index.{self._count}", f"going.{self._count}"
+        floats, still_going = body(Value(self, index)), Value(self, going).op("Identity")
+        declare, kinds = helper.make_tensor_value_info, onnx.TensorProto
+        inputs = [declare(index, kinds.INT64, []), declare(going, kinds.BOOL, [])]
+        outputs = [declare(still_going.name, kinds.BOOL, []), declare(floats.name, kinds.FLOAT, None)]
+        inner = helper.make_graph(self.nodes[start:], index, inputs, outputs)
+        self._in_loops += len(inner.node)
+        del self.nodes[start:]
+        return count.op("Loop", None, body=inner)
 
     def _name(self, value: Any) -> str:
         if value is None or isinstance(value, Value):

@@ -14,10 +14,11 @@ def shrunk(image: Value) -> tuple[Value, Value]:
     return _resized(image.op("Transpose", perm=[2, 0, 1]).op("Unsqueeze", [0]).floats(), sides.integers()), sides
 
 
-def for_patches(planes: Value, sides: Value, patches: float) -> Value:
+def for_patches(planes: Value, sides: Value, patches: Value | float) -> Value:
     """Resized to `grid_shape`. `sides` are the height and the width that decide it."""
-    cells = (sides / sides.op("Gather", [1, 0]) * float(patches)).op("Sqrt")
-    return _resized(planes, cells.op("Clip", float(MIN_CELLS), patches / MIN_CELLS).op("Round").integers() * PATCH_SIDE)
+    count, least = patches if isinstance(patches, Value) else float(patches), float(MIN_CELLS)
+    cells = (sides / sides.op("Gather", [1, 0]) * count).op("Sqrt")
+    return _resized(planes, cells.op("Clip", least, count / least).op("Round").integers() * PATCH_SIDE)
 
 
 def cropped(image: Value, crops: int) -> list[Value]:
