@@ -1,13 +1,19 @@
-"""Inspection on the reference sets. Usage: inspection.py [sets] [growth] [rivals]
+"""Inspection on the reference sets and on composed parts.
+
+Usage: inspection.py [sets] [few] [faults] [composed] [lessons] [speed] [growth] [rivals] [SET...]
+
+Each test folder's files are taken in turn for two halves. The constants were chosen on the first.
 
 `rivals` needs anomalib, which is no dependency. Install it with `pip install --target DIR`, and put DIR on PYTHONPATH.
 Its coreset can exhaust the memory on Linux. The manual's times avoid that, for every contender, by setting
 MALLOC_MMAP_THRESHOLD_=16000000 and MALLOC_TRIM_THRESHOLD_=256000000.
 """
 
+import shutil
 import sys
 import tempfile
 import time
+from collections import Counter
 from pathlib import Path
 
 import fewcam.core  # noqa: F401  # Before NumPy, as in the `fewcam` command.
@@ -25,8 +31,16 @@ from fewcam.core.pictures.opencv import cv2
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
 from helpers.data import data
+from helpers.parts import plate, strip, tag, tray
 
-SETS = "bottles", "cookies", "screws"
+ALL_SETS = "bottles", "cookies", "screws", "juice"
+SETS = [name for name in ALL_SETS if name in sys.argv] or ALL_SETS
+COMPOSED = {
+    tag: ("stain", "missing", "colour", "small", "large", "edge", "cut off", "foreign", "beside"),
+    tray: ("gap", "other"),
+    strip: ("speck", "scratch"),
+    plate: ("speck", "scratch"),
+}
 
 
 def files(name, part):
@@ -53,45 +67,107 @@ def on_its_mask(name, file, result):
     return mask[int(hottest[1]), int(hottest[0])] > 0
 
 
-def sets(folder):
-    for shots in (16, 4):
-        rows = []
-        for name in SETS:
-            open_project(path := folder / f"{name}{shots}.fewcam", task="inspect").teach(
-                "good", *files(name, "train/good")[:shots]
-            )
-            inspector, faulty = fitted_project(path).task, files(name, "test/faulty")
-            good, bad = ([read_picture(file) for file in some] for some in (files(name, "test/good"), faulty))
+def taught(folder, name, good):
+    if not (path := folder / f"{name}.fewcam").exists():
+        open_project(path, task="inspect").teach("good", *good)
+    return fitted_project(path).task
 
-            def results(pictures, inspector=inspector):
-                return [inspector.predict(Frame(picture, ""), Region()) for picture in pictures]
 
-            def alarms(some):
-                return 100 * np.mean([result.prediction.label != "good" for result in some])
+def results(inspector, pictures):
+    return [inspector.predict(Frame(np.asarray(picture), ""), Region()) for picture in pictures]
 
-            began = time.monotonic()
-            on_good, on_bad = results(good), results(bad)
-            caught = [
-                (file, each) for file, each in zip(faulty, on_bad, strict=True) if each.prediction.label == "faulty"
-            ]
-            row = {
-                "ms": 1000 * (time.monotonic() - began) / len(good + bad),
-                "auroc": auroc([each.prediction.anomaly or 99 for each in on_good + on_bad], len(good)),
-                "caught": 100 * len(caught) / len(bad),
-                "false alarms": alarms(on_good),
-            }
-            if shots == 16:
-                row |= {change: alarms(results(map(make, good))) for change, make in CHANGES.items()}
-                row["on the mask"] = (
-                    np.nan if name == "screws" else 100 * np.mean([on_its_mask(name, *each) for each in caught])
-                )
-            rows.append(list(row.values()))
+
+def failed(some):
+    return np.array([result.prediction.label != "good" for result in some])
+
+
+def first_reasons(some):
+    return dict(Counter(reason for result in some for reason in result.prediction.values["reasons"][:1]))
+
+
+def sets(folder, shots=16):
+    """Each figure is for all the test pictures, and then for their second half."""
+    rows = []
+    for name in SETS:
+        inspector, faulty = (
+            taught(folder, f"{name}{shots}", files(name, "train/good")[:shots]),
+            files(name, "test/faulty"),
+        )
+        good = [read_picture(file) for file in files(name, "test/good")]
+        on_good, on_bad = results(inspector, good), results(inspector, map(read_picture, faulty))
+        marks = {"caught": failed(on_bad), "false alarms": failed(on_good)}
+        if shots == 16:
+            marks |= {change: failed(results(inspector, map(make, good))) for change, make in CHANGES.items()}
+        scores = [[each.prediction.anomaly or 99 for each in some] for some in (on_good, on_bad)]
+        halves = slice(None), slice(1, None, 2)
+        row = {"auroc": [auroc(scores[0][half] + scores[1][half], len(good[half])) for half in halves]}
+        row |= {title: [100 * some[half].mean() for half in halves] for title, some in marks.items()}
+        rows.append(list(row.values()))
+        print(
+            f"fewcam, {shots} shots, {name}:",
+            {key: np.round(pair, 1).tolist() for key, pair in row.items()},
+            flush=True,
+        )
+        if shots == 16 and name in ("bottles", "cookies"):
+            caught = [(file, each) for file, each in zip(faulty, on_bad, strict=True) if each.prediction.objects]
+            print(f"  on the mask: {100 * np.mean([on_its_mask(name, *each) for each in caught]):.1f}")
+    print(f"fewcam, {shots} shots, mean:", np.mean(rows, axis=0).round(1).tolist())
+
+
+def few(folder):
+    sets(folder, 4)
+
+
+def faults(folder):
+    boards = data("faults", "missing-component", "set")
+    for inspector, kinds in (
+        (taught(folder, "boards", sorted((boards / "train/good").iterdir())), boards / "test"),
+        (taught(folder, "cookies16", files("cookies", "train/good")), data("faults", "colour-fault")),
+    ):
+        for kind in sorted(kinds.iterdir()):
+            some = results(inspector, map(read_picture, sorted(kind.iterdir())))
+            print(f"{kind.name}: {failed(some).sum()} of {len(some)} fail", first_reasons(some), flush=True)
+
+
+def composed(folder):
+    """The constants were chosen on seeds below 100."""
+    for make, kinds in COMPOSED.items():
+        inspector = taught(folder, make.__name__, [make(seed)[0] for seed in range(100, 116)])
+        for kind in (None, *kinds):
+            some = results(inspector, (make(seed, kind)[0] for seed in range(200, 210)))
             print(
-                f"fewcam, {shots} shots, {name}:",
-                {key: round(float(value), 1) for key, value in row.items()},
-                flush=True,
+                f"{make.__name__}, {kind or 'good'}: {failed(some).sum()} of 10 fail", first_reasons(some), flush=True
             )
-        print(f"fewcam, {shots} shots, mean:", np.nanmean(rows, axis=0).round(1))
+
+
+def lessons(folder):
+    """The faults that the first half of a set misses are taught."""
+    for name in SETS:
+        inspector, faulty = taught(folder, f"{name}16", files(name, "train/good")), files(name, "test/faulty")
+        missed = np.array(faulty)[~failed(results(inspector, map(read_picture, faulty)))].tolist()
+        if shown := [file for file in missed if file in faulty[::2]]:
+            open_project(path := shutil.copy(folder / f"{name}16.fewcam", folder / "l.fewcam")).teach("faulty", *shown)
+            groups = {"taught": shown, "other misses": set(missed) - set(shown), "good": files(name, "test/good")}
+            inspector = fitted_project(path).task
+            for title, group in groups.items():
+                count = failed(results(inspector, map(read_picture, group))).sum()
+                print(f"{name}, {title}: {count} of {len(group)} fail")
+
+
+def milliseconds(inspector, pictures, still=False):
+    seconds = []
+    for picture in pictures:
+        began = time.perf_counter()
+        inspector.examine(np.asarray(picture), still)
+        seconds.append(time.perf_counter() - began)
+    return round(1000 * np.median(seconds))
+
+
+def speed(folder):
+    inspector = taught(folder, "screws16", files("screws", "train/good"))
+    print("Median ms an answer:", milliseconds(inspector, map(read_picture, files("screws", "test/good"))))
+    inspector = taught(folder, "plate", [plate(seed)[0] for seed in range(100, 116)])
+    print("With tiles:", milliseconds(inspector, (plate(seed)[0] for seed in range(200, 205)), still=True))
 
 
 def auroc(scores, good):
@@ -154,11 +230,12 @@ def rivals(folder):
                 time.monotonic(),
             )
             scores = [model(prepared(picture)[None]).pred_score.item() for picture in pictures]
-            milliseconds = 1000 * (time.monotonic() - began) / len(scores)
-            print(f"{title}, 16 shots, {name}: AUROC {auroc(scores, len(good)):.1f}, {milliseconds:.0f} ms", flush=True)
+            each = 1000 * (time.monotonic() - began) / len(scores)
+            print(f"{title}, 16 shots, {name}: AUROC {auroc(scores, len(good)):.1f}, {each:.0f} ms", flush=True)
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ("sets", "growth", "rivals"):
-            globals()[part](Path(scratch))
+        everything = sets, few, faults, composed, lessons, speed, growth, rivals
+        for part in [each for each in everything if each.__name__ in sys.argv] or everything:
+            part(Path(scratch))

@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -11,6 +12,7 @@ from fewcam.core.tasks.inspect.folders import examples_of_parts
 from helpers.command import fewcam, json_lines
 from helpers.data import data, plain
 from helpers.exported import session_of
+from helpers.parts import tag
 from helpers.receivers import board, osc_receiver
 from helpers.scenes import part, table, write_parts
 
@@ -70,6 +72,8 @@ def test_the_report_shows_misses_and_false_alarms(tag_project, tmp_path, capsys)
     )
     figures, page = json.loads(capsys.readouterr().out), (tmp_path / "r.html").read_text()
     assert (figures["caught"], figures["false_alarms"], page.count("<img")) == (50, 25, 2)
+    assert figures["reasons"] == {"missing": 1}
+    assert ("caught faults: missing 1" in page, "differs" in page) == (True, True)
     assert run(["evaluate", str(tag_project), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["pictures"] == 8
 
@@ -77,25 +81,31 @@ def test_the_report_shows_misses_and_false_alarms(tag_project, tmp_path, capsys)
 def test_predict_its_outputs_its_drawings_and_the_onnx_file_agree(tag_project, tmp_path):
     (new := tmp_path / "new").mkdir()
     stained, (left, top, width, height) = part(30, "stain")
-    for name, picture in (("a", stained), ("b", part(20)[0]), ("c", table(5, colour=(70, 80, 95)))):
+    others = tag(31, "beside"), tag(21, "foreign"), tag(20, "small"), tag(20, "colour"), tag(20, "cut off")
+    pictures = stained, part(20)[0], table(5, colour=(70, 80, 95)), *(picture for picture, _ in others)
+    for name, picture in zip("abcdefgh", pictures, strict=True):
         picture.save(new / f"{name}.png")
     with osc_receiver() as osc, board(tmp_path) as port:
         options = "--draw", tmp_path / "drawn", f"--output={osc.target}", f"--output={port.target}?wait=0"
+        options += (f"--output={tmp_path / 'log.csv'}",)
         lines = json_lines(fewcam("predict", tag_project, new, "--json", "--precision", "float32", *options).stdout)
-        assert [line["label"] for line in lines] == ["faulty", "good", None]
+        assert [line["label"] for line in lines] == ["faulty", "good", None, *["faulty"] * 5]
         assert [line.split("\t")[:2] for line in port.take(3)][::2] == [
             [f"2,{lines[0]['scores']['faulty']:.2f},faulty", f"{lines[0]['anomaly']:.2f}"],
             ["0,0.00,", ""],
         ]
         assert osc.until(lambda message: message[0] == "/fewcam/anomaly")[1] == pytest.approx(lines[0]["anomaly"])
+        assert osc.until(lambda message: message[0] == "/fewcam/reasons")[1] == lines[0]["reasons"][0]
+    with (tmp_path / "log.csv").open(encoding="utf-8-sig", newline="") as file:
+        assert [json.loads(row["reasons"]) for row in csv.DictReader(file)] == [line["reasons"] for line in lines]
     middle = top + height // 2, left + width // 2
     assert np.asarray(Image.open(tmp_path / "drawn/a.jpg"))[middle][0] > np.asarray(stained)[middle][0] + 60
 
     fewcam("export", tag_project, tmp_path / "p.onnx").check_returncode()
     session = session_of(tmp_path / "p.onnx")
-    answers = [
-        session.run(["present", "anomaly", "heat"], {"image": np.asarray(Image.open(line["source"]))}) for line in lines
-    ]
-    assert [bool(present) for present, *_ in answers] == [True, True, False]
-    assert [each[1] for each in answers[:2]] == pytest.approx([line["anomaly"] for line in lines[:2]], rel=0.08)
+    names = np.array(json.loads(session.get_modelmeta().custom_metadata_map["reasons"]))
+    answers = [session.run(["present", "anomaly", "heat", "reasons"], {"image": np.asarray(each)}) for each in pictures]
+    assert [bool(present) for present, *_ in answers] == [bool(line["label"]) for line in lines]
+    assert [each[1] for each in answers] == pytest.approx([line["anomaly"] or 0 for line in lines], rel=0.08)
+    assert [set(names[each[3]]) for each in answers] == [set(line["reasons"]) for line in lines]
     assert (answers[0][2].shape, answers[0][2][middle] > 1) == ((480, 640), True)

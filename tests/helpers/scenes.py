@@ -80,6 +80,9 @@ def part(seed, fault=None, angle=None, size=(300, 140)):
     if fault == "stain":
         for image, ink in ((tag, "#3a2410"), (mark, 255)):
             ImageDraw.Draw(image).ellipse((200, 45, 245, 85), ink)
+    elif fault == "smudge":
+        ImageDraw.Draw(mark).line((215, 60, 237, 74), 40, 3)
+        tag.paste("#282828", mask=mark)
     elif fault == "missing":
         for image, ink in ((tag, (0, 0, 0, 0)), (mark, 255)):
             ImageDraw.Draw(image).polygon([(110, 0), (190, 0), (150, 85)], ink)

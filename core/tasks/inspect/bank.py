@@ -6,30 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Features, Indexes
-from ...backbones.grids import neighbourhoods
-from ...heads.geometry import unit
 
-FINE_PATCHES = 480
-POOLING = 0.25
-"""The share of its neighbourhood in a patch."""
-WORST_PATCHES = 12
-"""A part's score is their mean."""
 CAPACITY = 9_000
-
-
-@dataclass(frozen=True, eq=False)
-class Cut:
-    """A part on the fine grid."""
-
-    patches: Features
-    """Those with a weight: (patches, dim)."""
-    weights: Features
-    """(rows, columns)."""
-
-    @staticmethod
-    def of(grid: Features, weights: Features) -> "Cut":
-        pooled = (1 - POOLING) * grid + POOLING / 9 * np.sum(neighbourhoods(grid), axis=0)
-        return Cut(unit(pooled[weights > 0]), weights)
+BLOCK = 512
+"""So many patches are compared at a time, which bounds the memory."""
+BRIEF = np.linalg.qr(np.random.RandomState(0).randn(384, 128)).Q.astype(np.float32)
+"""A random projection, which keeps distances roughly as they are."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,14 +31,10 @@ class MemoryBank:
     def joined(self, other: "MemoryBank") -> "MemoryBank":
         return MemoryBank(np.concatenate([self.patches, other.patches]), np.concatenate([self.bursts, other.bursts]))
 
-    def heat(self, cut: Cut, without: int | None = None) -> Features:
+    def heat(self, grid: Features, weights: Features, without: int | None = None) -> Features:
         """Each patch's weighted cosine distance from the nearest good one, perhaps leaving a burst out."""
-        cosines, heat = cut.patches @ self.patches.T, np.zeros_like(cut.weights)
-        if without is not None:
-            cosines[:, self.bursts == without] = -1
-        heat[cut.weights > 0] = 1 - cosines.max(axis=1)
-        return heat.clip(0) * cut.weights
-
-
-def score_of(heat: Features) -> float:
-    return float(np.sort(heat, axis=None)[-WORST_PATCHES:].mean())
+        good = self.patches if without is None else self.patches[self.bursts != without]
+        patches, heat = grid[weights > 0], np.zeros_like(weights)
+        blocks = np.split(patches, range(BLOCK, len(patches), BLOCK))
+        heat[weights > 0] = np.concatenate([1 - (block @ good.T).max(axis=1, initial=0) for block in blocks])
+        return heat.clip(0) * weights

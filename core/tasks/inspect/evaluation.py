@@ -29,7 +29,7 @@ from ..evaluation import (
     without_burst,
 )
 from ..interface import FittedTask
-from .learner import shots_in
+from .shots import shots_in
 from .verdicts import FAULTY, GOOD, VERDICTS
 
 
@@ -79,6 +79,11 @@ def on_own_parts(own: OwnShots) -> Evaluating:
     )
 
 
+def _first_reasons(cases: Iterable[_Case]) -> dict[str, int]:
+    """The commonest first."""
+    return dict(Counter(each for case in cases for each in case.result.prediction.values["reasons"][:1]).most_common())
+
+
 def _evaluating(samples: Iterable[tuple[Progress, FittedTask, Frame, int]]) -> Evaluating:
     cases, drawn = list[_Case](), 0
     for progress, fitted, frame, truth in samples:
@@ -111,14 +116,20 @@ def _evaluating(samples: Iterable[tuple[Progress, FittedTask, Frame, int]]) -> E
             "truth": VERDICTS[c.truth],
             "label": c.result.prediction.label,
             "anomaly": c.result.prediction.anomaly,
+            "reasons": list(c.result.prediction.values["reasons"]),
         }
         for c in wrong
     ]
+    lines = [sentences[name].format(figure) for name, figure in figures.items() if figure is not None]
+    reasons = {truth: _first_reasons(case for case in cases if case.truth == truth) for truth in VERDICTS}
+    for truth, title in ((FAULTY, "caught faults"), (GOOD, "false alarms")):
+        if listing := ", ".join(f"{reason} {count}" for reason, count in reasons[truth].items()):
+            lines.append(f"The first reasons for {title}: {listing}.")
     return Evaluation(
-        [sentences[name].format(figure) for name, figure in figures.items() if figure is not None],
+        lines,
         list(dict.fromkeys(case.result.note for case in cases if case.result.note)),
         Table("Each row is a class, and each column an answer", ["Class", *VERDICTS.values(), "No part"], rows, 3),
         [Mistake(c.result.source, VERDICTS[c.truth], c.result.prediction.summary, c.thumbnail) for c in wrong],
-        {"pictures": len(cases), **figures, "mistakes": listed},
+        {"pictures": len(cases), **figures, "reasons": reasons[FAULTY], "mistakes": listed},
         drawn=True,
     )

@@ -1,75 +1,63 @@
-"""A fitted inspector: the verdict on one picture, with its heat map and faulty places."""
+"""A fitted inspector: every view of one picture, and the verdicts of a stream."""
 
-import statistics
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from ...arrays import Features, Picture
+from ...arrays import Picture
 from ...backbones.embedding import Extractor
-from ...backbones.grids import cell_centres, neighbourhoods
 from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector
 from ...pictures.region import Region
 from ...pictures.rotated_box import RotatedBox
-from ...results import NO_CLASS, Form, FoundObject, Prediction, Result
-from ...shapes import HeatMap, Outline, Shapes
+from ...results import Result
 from ..interface import TaskStream
-from .bank import FINE_PATCHES, Cut, MemoryBank, score_of
-from .part import COARSE_PATCHES, PartFinder, area_of, pose_of, weights_in, without_intruders
+from .bench import contrast_in, without_neighbours
+from .cut import FINE_PATCHES, Cut, colours_in
+from .findings import Examination, Finding, result_of
+from .lessons import Lesson, with_lessons
+from .part import COARSE_PATCHES, PartFinder, area_of, pose_of, without_intruders
+from .standard import Sight, Standard
 from .threshold import with_strictness
-from .verdicts import FAULTY, GOOD, VERDICTS
+from .tiles import is_large, tiled_box, tiles_of
+from .views import DETAIL, FOREIGN, View
 
 MIN_AREA = 0.15
 """Of the smallest good part's. With less in view, there is no part."""
-SHARPNESS = 8
-"""Of the scores of the two verdicts."""
-MAX_PLACES = 10
 SMOOTHED_ANSWERS = 3
 MIN_REFRESH_SECONDS, MAX_REFRESH_SECONDS = 0.5, 10.0
 """A picture that seems unchanged is examined again, ever less often, since a fault may be finer than that test."""
 
 
-FAULT_COLOUR = "#ff5a4d"
-
-
-def _verdict_in_words(prediction: Prediction) -> str:
-    label = prediction.label
-    return f"{label.title()}, anomaly {prediction.anomaly:.2f}" if label else prediction.form.nothing
-
-
-FORM = Form({"anomaly": None, "objects": ()}, nothing="No part", summary=_verdict_in_words, graded=False)
+class Knowledge(NamedTuple):
+    finder: PartFinder
+    standard: Standard
+    lessons: Sequence[Lesson]
+    thresholds: Mapping[View, float]
+    """At a strictness of 0.5."""
 
 
 @dataclass(frozen=True, eq=False)
 class Inspector:
     extractor: Extractor
     strictness: float
-    finder: PartFinder | None = None
-    bank: MemoryBank | None = None
-    """Both are None until there is a good shot."""
-    own_threshold: float = 1.0
-    """At a strictness of 0.5."""
+    knowledge: Knowledge | None = None
+    """None until there is a good shot."""
     note: str | None = None
 
-    @property
-    def threshold(self) -> float:
-        return with_strictness(self.own_threshold, self.strictness)
+    def threshold(self, view: View) -> float:
+        assert self.knowledge
+        return with_strictness(self.knowledge.thresholds[view], self.strictness)
 
     def predict(self, frame: Frame, region: Region) -> Result:
-        return InspectStream(self).update(frame, region)
+        return result_of(self.examine(frame.within(region), frame.still), frame, region, self.note)
 
     def predict_object(self, pictures: Sequence[Picture], frame: Frame, region: Region) -> Result:
-        """That of the picture whose anomaly is the median."""
-        (left, top), results = frame.origin_of(region), []
-        for picture in pictures[:SMOOTHED_ANSWERS]:
-            pixels = frame.pixels.copy()
-            pixels[top : top + picture.shape[0], left : left + picture.shape[1]] = picture
-            results.append(self.predict(replace(frame, pixels=pixels), region))
-        found = sorted((each for each in results if each.shapes.heat), key=lambda each: each.prediction.anomaly or 0)
-        return found[len(found) // 2] if found else results[0]
+        found = [each for picture in pictures[:SMOOTHED_ANSWERS] if (each := self.examine(picture))]
+        return result_of(_steadied(found[0], found) if found else None, frame, region, self.note)
 
     def open_stream(self, previous: TaskStream | None = None) -> "InspectStream":
         return previous if isinstance(previous, InspectStream) and previous.inspector is self else InspectStream(self)
@@ -77,69 +65,59 @@ class Inspector:
     def with_strictness(self, strictness: float) -> "Inspector":
         return replace(self, strictness=strictness)
 
-    def examine(self, picture: Picture) -> tuple[Features, RotatedBox] | None:
-        """The heat, where 1 is the threshold, and where it lies. None with no part."""
-        if not (self.finder and self.bank and (patches := self.extractor.patches)):
+    def examine(self, picture: Picture, still: bool = False) -> Examination | None:
+        """None for an empty bench."""
+        if not (self.knowledge and (patches := self.extractor.patches)):
             return None
-        mask, size = without_intruders(self.finder.mask(patches.grid(picture, COARSE_PATCHES))), picture.shape[1::-1]
-        if area_of(mask) < MIN_AREA * self.finder.area:
-            return None
-        pose = pose_of(mask, size, self.finder.min_elongation)
-        grid = patches.grid(picture, FINE_PATCHES, pose)
-        weights = self.finder.focused(weights_in(mask, pose, size, grid.shape), grid)
-        return self.bank.heat(Cut.of(grid, weights)) / self.threshold, pose
+        (finder, standard, lessons, _), (height, width) = self.knowledge, picture.shape[:2]
+        coarse, size = patches.grid(picture, COARSE_PATCHES), (width, height)
+        mask, pose, cut, tiles = without_intruders(finder.mask(coarse)), None, None, None
+        if area_of(mask) >= MIN_AREA * finder.area:
+            pose = pose_of(mask, size, finder.min_elongation)
+            grid = patches.grid(picture, FINE_PATCHES, pose)
+            cut = Cut.of(finder, mask, pose, size, grid, colours_in(picture, pose, grid.shape))
+            tiles = tiles_of(patches, picture, pose) if still and standard.tiles and is_large(size) else None
+        sight = Sight(coarse, contrast_in(picture, coarse.shape), mask, cut, tiles)
+        heats = {
+            view: heat / self.threshold(view)
+            for view, heat in with_lessons(standard.differences(sight), lessons).items()
+        }
+        bench = Finding(FOREIGN, heats.pop(FOREIGN), RotatedBox(width / 2, height / 2, width, height))
+        if not pose:
+            return Examination([bench], None) if bench.anomaly > 1 else None
+        findings = [Finding(view, heat, tiled_box(pose) if view is DETAIL else pose) for view, heat in heats.items()]
+        findings.append(bench._replace(heat=without_neighbours(bench.heat, sight.contrast[1])))
+        return Examination(findings, pose)
+
+
+def _steadied(present: Examination, recent: Sequence[Examination]) -> Examination:
+    """The median, unless the present one is worse: other pictures can fail a part, but never pass it."""
+    median = sorted(recent, key=lambda each: each.anomaly)[len(recent) // 2]
+    return max(present, median, key=lambda each: each.anomaly)
 
 
 class InspectStream:
-    """While a part lies still, its anomaly is the median of the last few, so that the verdict does not flicker."""
+    """While a part lies still, one good answer among faulty ones does not pass it."""
 
     def __init__(self, inspector: Inspector) -> None:
         self.inspector = inspector
-        self._recent: deque[float] = deque(maxlen=SMOOTHED_ANSWERS)
-        self._pose: RotatedBox | None = None
+        self._recent: deque[Examination] = deque(maxlen=SMOOTHED_ANSWERS)
         self._changes, self._examined_at = ChangeDetector(), 0.0
         self._refresh_seconds = MIN_REFRESH_SECONDS
-        self._examined: tuple[Features, RotatedBox] | None = None
+        self._examined: Examination | None = None
 
     def update(self, frame: Frame, region: Region) -> Result:
-        note, last, picture = self.inspector.note, self._pose, frame.within(region)
+        last, picture = self._examined and self._examined.pose, frame.within(region)
         changed = frame.still or self._changes.has_changed(picture)
         if changed or abs(frame.time - self._examined_at) > self._refresh_seconds:
             self._refresh_seconds = (
                 MIN_REFRESH_SECONDS if changed else min(2 * self._refresh_seconds, MAX_REFRESH_SECONDS)
             )
-            self._examined, self._examined_at = self.inspector.examine(picture), frame.time
-        heat, self._pose = self._examined or (None, None)
-        if heat is None or (pose := self._pose) is None:
-            return Result(frame.source, frame.index, FORM.prediction(), NO_CLASS, note)
-        if frame.still or not last or np.hypot(pose.x - last.x, pose.y - last.y) > 0.1 * pose.height:
+            self._examined, self._examined_at = self.inspector.examine(picture, frame.still), frame.time
+        present = self._examined
+        pose = present and present.pose
+        if frame.still or not (last and pose) or np.hypot(pose.x - last.x, pose.y - last.y) > 0.1 * pose.height:
             self._recent.clear()
-        self._recent.append(score_of(heat))
-        anomaly, (left, top) = statistics.median(self._recent), frame.origin_of(region)
-        pose, verdict = pose._replace(x=pose.x + left, y=pose.y + top), FAULTY if anomaly > 1 else GOOD
-        scores = {VERDICTS[GOOD]: 1 - _faultiness(anomaly), VERDICTS[FAULTY]: _faultiness(anomaly)}
-        places = _faulty_places(heat, pose, frame) if verdict == FAULTY else ()
-        name = VERDICTS[verdict]
-        prediction = FORM.prediction(name, name, scores, 1 / (1 + anomaly**2), objects=places, anomaly=anomaly)
-        outlines = tuple(Outline(frame.shares_of(place.box), "", FAULT_COLOUR) for place in places)
-        return Result(frame.source, frame.index, prediction, verdict, note, Shapes(outlines, heat=HeatMap(heat, pose)))
-
-
-def _faultiness(anomaly: float) -> float:
-    return 1 - 1 / (1 + anomaly**SHARPNESS)
-
-
-def _faulty_places(heat: Features, pose: RotatedBox, frame: Frame) -> tuple[FoundObject, ...]:
-    """A box around each patch of touching hot cells, the hottest first."""
-    left, places = heat >= min(1, heat.max()), []
-    centres, half = cell_centres(*heat.shape).reshape(*heat.shape, 2), 0.5 / np.array(heat.shape[::-1])
-    while left.any() and len(places) < MAX_PLACES:
-        cells = left & (heat == heat[left].max())
-        while (grown := np.any(neighbourhoods(cells), axis=0) & left).sum() > cells.sum():
-            cells = grown
-        left &= ~cells
-        outline = centres[cells][:, None] + half * [[-1, -1], [-1, 1], [1, -1], [1, 1]]
-        points = pose.place(outline.reshape(-1, 2)) / frame.pixels.shape[1::-1]
-        box = frame.pixel_box(np.concatenate([points.min(axis=0), points.max(axis=0)]))
-        places.append(FoundObject(VERDICTS[FAULTY], _faultiness(float(heat[cells].max())), box, number=FAULTY))
-    return tuple(places)
+        if present:
+            self._recent.append(present)
+        return result_of(present and _steadied(present, self._recent), frame, region, self.inspector.note)

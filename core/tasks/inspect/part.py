@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Features
 from ...backbones.grids import cell_centres, neighbourhoods
 from ...heads.geometry import unit
 from ...pictures.rotated_box import RotatedBox
+
+Cells = NDArray[np.bool_]
 
 COARSE_PATCHES = 130
 
@@ -26,8 +29,11 @@ GROWN = 0.4, 0.8
 """Likewise towards the weight of a patch, once the mask has been grown to take in the part's edge."""
 INNER = 0.3, 0.4
 """The middle of the cut counts whatever the mask says, since that may be where a piece is missing."""
-EDGE = 0.0, 0.08
-"""Patches count for less so near the picture's edge, which may cut a good part off."""
+EDGE = -0.01, 0.01
+"""A patch counts if its centre lies in the picture."""
+CUT_OFF, SEAM, SEAM_WEIGHT = (0.0, 0.02), (0.02, 0.08), 0.5
+"""A part that covers more of the picture's border than any good shot did is cut off. Even a good one then looks
+unusual along that seam, where its patches count for less. Its colours and its size still count in full."""
 PLAIN_COSINES = 0.8, 0.9
 """Between the middle of a picture and its border. Above these it shows a surface, all of which is the part."""
 MASK_PENALTY = 1.0
@@ -42,7 +48,7 @@ def ramp(values: Features, ends: tuple[float, float]) -> Features:
 def mask_of(grid: Features) -> Features:
     """Of a shot, from 0 to 1: what is like its middle and unlike its border. Returns (rows, columns)."""
     shape, patches = grid.shape[:2], grid.reshape(-1, grid.shape[-1])
-    border = np.pad(np.zeros(np.subtract(shape, 2), bool), 1, constant_values=True).ravel()
+    border = border_of(shape).ravel()
     middle = _middle(shape) * ~border
     centred = patches - patches.mean(axis=0)
     mask, masses = middle, middle**2
@@ -64,6 +70,8 @@ class PartFinder:
     """The smallest share of a picture that a good part has covered."""
     min_elongation: float
     """One of `MIN_ELONGATIONS`."""
+    border: float
+    """The largest share of a picture's border that a good part has covered."""
 
     @staticmethod
     def fit(grids: Sequence[Features], masks: Sequence[Features]) -> "PartFinder":
@@ -75,10 +83,14 @@ class PartFinder:
         offset = float(targets.mean() - mean @ direction)
         area = min(area_of(grid @ direction + offset) for grid in grids)
         usual = np.median([_elongation(_body(without_intruders(mask), *mask.shape[::-1])[1]) for mask in masks])
-        return PartFinder(direction, offset, area, max(MIN_ELONGATIONS, key=lambda limit: abs(limit - usual)))
+        border = float(np.max([_on_border(without_intruders(mask)) for mask in masks]))
+        return PartFinder(direction, offset, area, max(MIN_ELONGATIONS, key=lambda limit: abs(limit - usual)), border)
 
     def mask(self, grid: Features) -> Features:
         return grid @ self.direction + self.offset
+
+    def seam_weights(self, mask: Features, margins: Features) -> Features:
+        return 1 - (1 - SEAM_WEIGHT) * ramp(_on_border(mask) - self.border, CUT_OFF) * (1 - ramp(margins, SEAM))
 
     def focused(self, weights: Features, grid: Features) -> Features:
         """The weights of a fine grid, lowered where it shows the bench: dust matters less, but a hole still counts."""
@@ -87,17 +99,30 @@ class PartFinder:
 
 def without_intruders(mask: Features) -> Features:
     """Less whatever reaches in from the border without touching the part, such as a neighbour or a tool."""
-    solid, border = mask > SURELY_PART[0], np.pad(np.zeros(np.subtract(mask.shape, 2), bool), 1, constant_values=True)
+    solid = mask > SURELY_PART[0]
     central = np.mean(neighbourhoods(mask), axis=0) * _middle(mask.shape).reshape(mask.shape)
-    part, outer = central == central.max(), border & solid
+    return mask * ~(grown(border_of(mask.shape) & solid, solid) & ~grown(central == central.max(), solid))
+
+
+def border_of(shape: Sequence[int]) -> Cells:
+    return np.pad(np.zeros(np.subtract(shape, 2), bool), 1, constant_values=True)
+
+
+def grown(cells: Cells, within: Cells) -> Cells:
+    """Cells that meet only at a corner are not joined."""
     for _ in range(GROWING_STEPS):
-        # Cells that meet only at a corner are not joined.
-        part, outer = ((cells | np.any(neighbourhoods(cells)[1::2], axis=0)) & solid for cells in (part, outer))
-    return mask * ~(outer & ~part)
+        cells, before = (cells | np.any(neighbourhoods(cells)[1::2], axis=0)) & within, cells
+        if np.array_equal(cells, before):
+            break
+    return cells
 
 
 def area_of(mask: Features) -> float:
     return float(ramp(mask, SURELY_PART).mean())
+
+
+def _on_border(mask: Features) -> Features:
+    return ramp(mask, SURELY_PART)[border_of(mask.shape)].mean()
 
 
 def pose_of(mask: Features, size: Sequence[int], min_elongation: float) -> RotatedBox:
@@ -107,13 +132,14 @@ def pose_of(mask: Features, size: Sequence[int], min_elongation: float) -> Rotat
     x, y = centre.tolist()
     if _elongation(spread) < min_elongation:
         return RotatedBox(x, y, SIDE * math.sqrt(across), SIDE * math.sqrt(down))
-    angle = math.atan2(2 * spread[0, 1], across - down) / 2
+    # It jumps by half a turn at a diagonal, since most parts lie level or stand upright.
+    angle = (math.atan2(2 * spread[0, 1], across - down) / 2 + math.pi / 4) % math.pi - math.pi / 4
     return RotatedBox(x, y, SIDE * math.sqrt(long), SIDE * math.sqrt(short), angle)
 
 
 def weights_in(mask: Features, pose: RotatedBox, size: Sequence[int], shape: Sequence[int]) -> Features:
     """How much each cell of the fine grid belongs to the part, or touches it. `size` is the picture's."""
-    grown = (mask + np.max(neighbourhoods(mask), axis=0)) / 2
+    wider = (mask + np.max(neighbourhoods(mask), axis=0)) / 2
     shares = cell_centres(*shape[:2])
     places = pose.place(shares) / size
     across, down = (places * mask.shape[::-1] - 0.5).T
@@ -121,10 +147,15 @@ def weights_in(mask: Features, pose: RotatedBox, size: Sequence[int], shape: Seq
         (1 - np.abs(at.clip(0, count - 1)[:, None] - np.arange(count))).clip(0)
         for at, count in ((down, mask.shape[0]), (across, mask.shape[1]))
     )
-    of_mask = ramp(np.vecdot(rows @ grown, columns), GROWN)
+    of_mask = ramp(np.vecdot(rows @ wider, columns), GROWN)
     inner = 1 - ramp(np.linalg.norm(shares - 0.5, axis=1), INNER)
-    in_picture = ramp(0.5 - np.abs(places - 0.5).max(axis=1), EDGE)
-    return (np.maximum(of_mask, inner) * in_picture).reshape(shape[:2]).astype(np.float32)
+    return np.maximum(of_mask, inner).reshape(shape[:2]).astype(np.float32)
+
+
+def margins_of(pose: RotatedBox, size: Sequence[int], shape: Sequence[int]) -> Features:
+    """How far inside the picture each cell of the fine grid lies, as a share of its side."""
+    places = pose.place(cell_centres(*shape[:2])) / size
+    return (0.5 - np.abs(places - 0.5).max(axis=1)).reshape(shape[:2]).astype(np.float32)
 
 
 def _middle(shape: Sequence[int]) -> Features:
@@ -134,16 +165,16 @@ def _middle(shape: Sequence[int]) -> Features:
 def _body(mask: Features, width: int, height: int) -> tuple[Features, Features]:
     """The centre and covariance of the part, without its outliers, in a picture of this size."""
     points, masses = cell_centres(*mask.shape) * [width, height], ramp(mask, SURELY_PART).ravel() + 1e-6
-    centre, spread = _moments(points, masses, width / mask.shape[1])
+    centre, spread = moments(points, masses, width / mask.shape[1])
     offsets = points - centre
     away = np.sqrt(np.vecdot(offsets @ np.linalg.inv(spread), offsets))
-    return _moments(points, masses * (1 - ramp(away, OUTLYING)), width / mask.shape[1])
+    return moments(points, masses * (1 - ramp(away, OUTLYING)), width / mask.shape[1])
 
 
 def _elongation(spread: Features) -> float:
     return math.sqrt(np.linalg.cond(spread))
 
 
-def _moments(points: Features, masses: Features, cell: float) -> tuple[Features, Features]:
+def moments(points: Features, masses: Features, cell: float) -> tuple[Features, Features]:
     centre = masses @ points / masses.sum()
     return centre, (points - centre).T * masses @ (points - centre) / masses.sum() + cell**2 / 12 * np.eye(2)

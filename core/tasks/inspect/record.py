@@ -7,9 +7,11 @@ from ...pictures.region import Region
 from ...project.contents import Contents, Rules
 from ..task import Task
 from .evaluation import on_own_parts, on_parts
+from .findings import FORM
 from .folders import examples_of_parts
-from .inspector import FORM, Inspector
-from .learner import InspectLearner, plan, shots_in
+from .inspector import Inspector
+from .learner import InspectLearner
+from .shots import plan, shots_in
 from .verdicts import GOOD, VERDICTS, verdict_for
 
 if TYPE_CHECKING:
@@ -21,7 +23,7 @@ def _shortcomings(contents: Contents) -> str | None:
 
 
 def _in_onnx(fitted: Inspector, networks: "Networks") -> "Exported | None":
-    from .onnx import exported  # ONNX is slow to import.
+    from .onnx.inspector import exported  # ONNX is slow to import.
 
     return exported(fitted, networks)
 

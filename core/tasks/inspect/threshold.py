@@ -1,36 +1,39 @@
-"""The score above which a part is faulty, from good parts alone, or with faulty ones too."""
+"""The score above which a view fails a part, from good parts alone."""
 
 import math
 from collections.abc import Sequence
 
 import numpy as np
 
+from .views import View
+
 MIN_PARTS = 3
 """With fewer different parts, the threshold is a guess."""
-SPREADS = 1.5
-DRIFT = 0.06
-"""What another day's light and placing add to a score, which shots taken together do not show."""
+ENOUGH_PARTS = 8
+"""With fewer, the margin above the good scores shrinks in proportion, so that doubt leans towards Faulty."""
 PRIOR_SPREAD, PRIOR_PARTS = 0.15, 3
 """Of the logarithms of good parts' scores. It counts as so many parts."""
-ONE_PART_FACTOR = 2.0
-"""Another part differs so much more from a part than that part differs from itself."""
-MIN_SCORE = 0.02
+HEADROOM = 1.3
+"""Over the highest good score, at most. Where the scores vary widely, the normal curve's tail is far too long."""
+MAD_TO_SPREAD = 1.48
+"""From the median absolute deviation of a normal distribution to its standard deviation."""
+MIN_SCORE = 0.01
 """Noise alone gives this much, though identical shots would give none."""
 
 
-def threshold_of(good: Sequence[float], faulty: Sequence[float]) -> float:
-    """`good` are the scores of parts that were left out of the bank. They are taken to be log-normal."""
+def threshold_of(view: View, good: Sequence[float], parts: int) -> float:
+    """`good` are the scores of shots whose part was left out. They are taken to be log-normal."""
+    if not good:
+        return view.guess
     logs = np.log(np.maximum(good, MIN_SCORE))
     centre = float(np.median(logs))
     # One odd part, taught after a false alarm, must not blind it to every fault.
-    squares = np.square((logs - centre).clip(-2 * PRIOR_SPREAD, 2 * PRIOR_SPREAD)).sum()
+    limit = 2 * max(PRIOR_SPREAD, MAD_TO_SPREAD * float(np.median(np.abs(logs - centre))))
+    squares = np.square((logs - centre).clip(-limit, limit)).sum()
     spread = math.sqrt((squares + PRIOR_PARTS * PRIOR_SPREAD**2) / (len(logs) - 1 + PRIOR_PARTS))
-    alone = math.hypot(math.exp(centre + SPREADS * spread), DRIFT)
-    if not faulty:
-        return alone
-    faintest = float(np.quantile(faulty, 0.1))
-    between = min(0.97 * faintest, math.sqrt(alone * faintest))
-    return min(max(between, math.exp(centre + spread)), 1.1 * alone)
+    likely = math.exp(centre + view.spreads * spread * min(parts / ENOUGH_PARTS, 1))
+    measured = math.hypot(min(likely, HEADROOM * math.exp(logs.max())), view.drift)
+    return measured if parts >= MIN_PARTS else min(measured, view.guess)
 
 
 def with_strictness(threshold: float, strictness: float) -> float:

@@ -1,0 +1,1 @@
+"""An inspector in ONNX. Each file follows the one of the same name in the folder above."""
