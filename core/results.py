@@ -211,6 +211,9 @@ class Result:
             return {}
         return {self.class_number: prediction.scores.get(prediction.label, 0.0) if prediction.form.graded else 1.0}
 
+    def without_label(self) -> "Result":
+        return replace(self, prediction=replace(self.prediction, label=None), class_number=NO_CLASS)
+
     def as_dict(self) -> dict[str, Any]:
         return {"source": self.source, "frame": self.frame, **_plain(self.prediction)}
 

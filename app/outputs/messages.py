@@ -42,7 +42,8 @@ class Message:
     @property
     def score(self) -> float:
         """Of the label, so 0 without one."""
-        return self.result.prediction.score if self.result.prediction.label else 0.0
+        answer = self.result.prediction
+        return answer.scores.get(answer.label, answer.score) if answer.label else 0.0
 
     @property
     def _common(self) -> tuple[int, float, str, float]:

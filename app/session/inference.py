@@ -13,7 +13,7 @@ from ...core.events.kinds import ObjectPassed
 from ...core.pictures.frame import Frame
 from ...core.pictures.region import Region
 from ...core.pipeline import Pipeline, ProcessedFrame, Watch
-from ...core.results import Form
+from ...core.results import Form, Result
 from ...core.tasks.interface import FittedTask
 from ..notices import Notice, report_error, user_error
 from ..outputs.history import Recorder
@@ -191,9 +191,9 @@ class InferenceLoop:
             self._milliseconds = 1000 * (time.perf_counter() - started)
             self.outputs.send(frame, result, lambda: pipeline.predict(frame, fitted, watch))
             self.actions.observe(processed)
-        if result.note != self._note:
-            self._note = result.note
-            self._publish(Notice(result.note or "", transient=not result.note, about="the frames"))
+        if (note := result.note or self._why_no_objects(result)) != self._note:
+            self._note = note
+            self._publish(Notice(note or "", transient=not note, about="the frames"))
         self._publish(Answer(result, self._milliseconds))
         self._tell(pipeline, processed)
         if is_new:
@@ -205,6 +205,12 @@ class InferenceLoop:
             with self._lock:
                 self._sent = frame
                 self._lock.notify_all()
+
+    def _why_no_objects(self, result: Result) -> str | None:
+        is_wanted = self.outputs.takes_objects or self.actions.takes_objects
+        if is_wanted and result.zones and not result.prediction.form.counts_objects:
+            return "Zones have states, so nothing is sent or done once for each object. Send changes instead."
+        return None
 
     def _finish(self, pipeline: Pipeline) -> None:
         try:

@@ -47,7 +47,10 @@ def export_project(
         head, remark = overrides.head_for(project.settings).for_onnx()
         fitted = fit(project, overrides, context, head)
     names = export_onnx(project.task, fitted.model, fitted.task, out, context.report)
-    for text in filter(None, [remark, project.task.shortcoming(fitted.contents)]):
+    zones = "The file knows nothing of the zones. Cut each from the picture, and give it alone."
+    for text in filter(
+        None, [remark, zones if fitted.contents.zones else None, project.task.shortcoming(fitted.contents)]
+    ):
         say(text)
     kind = head.name if project.task.has_heads else project.task.name
     return f"Wrote {out}: {counted(len(names), 'class')}, {kind}, {out.stat().st_size / 1e6:.0f} MB."

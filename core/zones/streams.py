@@ -1,12 +1,11 @@
 """Putting a task's question to each zone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 
 from ..arrays import Picture
 from ..pictures.frame import Frame
 from ..pictures.zone import Points, Zone
-from ..results import NO_CLASS, Result
+from ..results import Result
 from ..tasks.interface import FittedTask, JudgesZones, TaskStream, ZoneStream
 
 
@@ -29,6 +28,4 @@ class _StreamForEachZone:
 
 
 def _limited(zone: Zone, result: Result) -> Result:
-    if zone.allows(result.class_number):
-        return result
-    return replace(result, prediction=replace(result.prediction, label=None), class_number=NO_CLASS)
+    return result if zone.allows(result.class_number) else result.without_label()

@@ -8,14 +8,18 @@ from PIL import Image
 
 from fewcam.core import open_project
 from fewcam.core.backbones.runtimes.cpu_runtime import CpuRuntime
+from fewcam.core.data.annotations.data_set import annotated_pictures
+from fewcam.core.data.annotations.outlines import labelled_zones
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.opencv import cv2
-from fewcam.core.pipeline import Pipeline
+from fewcam.core.pictures.stills import read_frame
+from fewcam.core.pipeline import Pipeline, Watch
 from fewcam.core.results import Form, Result
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
 from fewcam.core.workflow.project import Project
+from helpers.data import data
 from helpers.scenes import part, scene
-from helpers.shelf import ZONES, shelf
+from helpers.shelf import ZONES, shelf, thing
 
 
 @pytest.fixture(scope="module")
@@ -117,3 +121,32 @@ def test_a_verdict_is_a_state_even_though_it_lists_faulty_places():
     good, faulty = (Result("", 0, form.prediction(name, name), at) for at, name in enumerate(["good", "faulty"], 1))
     assert good.state != faulty.state
     assert (good.in_view, faulty.in_view) == ({1: 1.0}, {2: 1.0})
+
+
+@pytest.fixture(scope="module")
+def bays(tmp_path_factory):
+    path = tmp_path_factory.mktemp("bays") / "bays.fewcam"
+    picture, shapes = labelled_zones(annotated_pictures(data("zones", "bays", "shots"), print)[0])
+    for state in "free", "taken":
+        open_project(path).teach(state, *(z.region.cut(picture) for label, z in shapes if label == state))
+    with Project(path) as project:
+        return fit(project, Overrides(zones=tuple(zone for _, zone in shapes)), FitContext(print))
+
+
+def test_a_covered_lens_makes_every_zone_unknown(bays):
+    cover = Frame(np.asarray(Image.fromarray(thing("lime")).resize((1024, 576))), "")
+    zones = Pipeline(Form()).predict(cover, bays.task, Watch(zones=bays.watch.zones[::4])).prediction.zones
+    assert {each.label for each in zones.values()} == {None}
+
+
+def test_a_shadow_changes_no_state_unless_the_zone_expects_a_class(bays):
+    """Trees shade this bay more and more. On their own, some of the pictures pass for a car."""
+    frames = [read_frame(file) for file in sorted(data("zones", "bays", "empty-day").glob("*.jpg"))[3:13]]
+
+    def answers(zone):
+        pipeline, watch = Pipeline(Form()), Watch(zones=(zone,))
+        return [pipeline.update(frame, bays.task, watch).result.prediction.zones["38"] for frame in frames]
+
+    steady, strict = answers(bay := bays.watch.zones[37]), answers(replace(bay, expected=1))
+    assert ({each.label for each in steady}, {each.best for each in steady}) == ({"free"}, {"free", "taken"})
+    assert [each.label for each in strict] == [each.best for each in steady]

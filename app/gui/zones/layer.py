@@ -76,14 +76,12 @@ class ZoneLayer(QObject):
     def caption(self) -> str | None:
         if self._shape:
             return _HOW_TO_DRAW[self._shape]
-        if not self.replaces_region:
+        if not self.replaces_region or sum(bool(entry.shots) for entry in self._contents.classes) > 1:
             return None
-        if sum(bool(entry.shots) for entry in self._contents.classes) < 2 and not self.to_teach:
-            return "Click a zone, and press a class's key to teach what it shows"
-        if selected := self.selected:
-            names = selected[0].name if len(selected) == 1 else counted(len(selected), "zone")
-            return f"A class's key teaches {names}. Double-click for the name and the classes"
-        return None
+        if not (zones := self.to_teach):
+            return "Click a zone, and press 1 or 2 to teach what it shows"
+        names = f"“{zones[0].name}” shows" if len(zones) == 1 else "these zones show"
+        return f"Press 1 or 2 to teach what {names}. Double-click to name a zone"
 
     def focused(self, event: events.Event) -> events.Event:
         """For the parts of the window that show one answer: that of the first zone selected, or of the first."""
@@ -155,14 +153,16 @@ class ZoneLayer(QObject):
     def paint(self, painter: QPainter, area: QRectF, unit: float) -> None:
         to_screen, result = self._preview.shares_to_screen(), self._result
         outlines = dict(zip(result.zones, result.shapes.outlines, strict=False)) if result else {}
-        for zone in self.zones:
-            said, polygon = outlines.get(zone.name), painting.on_screen(zone.points, to_screen)
-            caption, colour = (said.caption, QColor(said.colour)) if said else (zone.name, WHITE)
-            painting.draw_zone(painter, polygon, caption, colour, unit)
-            if zone.name in self._selected:
-                painting.draw_selected(painter, polygon, unit)
+        looks = {zone: (zone.name, WHITE) for zone in self.zones}
+        looks |= {zone: (said.caption, QColor(said.colour)) for zone in self.zones if (said := outlines.get(zone.name))}
+        for zone, (_, colour) in looks.items():
+            painting.draw_zone(painter, painting.on_screen(zone.points, to_screen), colour, unit)
+        for zone, (caption, colour) in looks.items():  # Afterwards, so that no neighbour's outline crosses them out.
+            painting.draw_caption(painter, painting.on_screen(zone.points, to_screen), caption, colour, unit)
+        for zone in self.selected:
+            painting.draw_selected(painter, painting.on_screen(zone.points, to_screen), unit)
         if self._shape and self._corners:
-            painting.draw_zone(painter, polygon := painting.on_screen(self._sketch(), to_screen), "", WHITE, unit)
+            painting.draw_zone(painter, polygon := painting.on_screen(self._sketch(), to_screen), WHITE, unit)
             painting.draw_selected(painter, polygon, unit)
         if result and result.zones and self.replaces_region and self._contents.shot_ids:
             draw_footer(painter, area, [result.prediction.summary], 2.4 if self._preview.presenting else 1.3, unit)

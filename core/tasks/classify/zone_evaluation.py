@@ -30,13 +30,13 @@ def on_zones(trial: Trial, examples: Sequence[Example | AnnotatedPicture]) -> Ev
     fitted, contents = trial.fitted, trial.contents
     assert isinstance(fitted, FittedClassifyTask)
     expected, cases, pictures, taught, mistakes = expected_labels(contents), [], 0, 0, 0
-    stream = fitted.open_zone_stream(None)
     for done, example in enumerate(examples):
         try:
             for picture, shapes in _shapes(example, contents.zones):
                 yield Progress("Evaluating", done, len(examples))
                 frame, zones = Frame(picture, ""), [replace(zone, name=str(at)) for at, (_, zone) in enumerate(shapes)]
                 cuts = {zone.name: frame.within(zone.region) for zone in zones}
+                stream = fitted.open_zone_stream(None)  # Each picture is judged on its own.
                 answers = stream.update(frame, zones, cuts) if stream else {}
                 for (truth, named), zone in zip(shapes, zones, strict=True):
                     said = (answers.get(zone.name) or fitted.predict(frame, zone.region)).prediction
