@@ -6,9 +6,10 @@ from PyQt6.QtCore import QSize, pyqtSignal
 from PyQt6.QtWidgets import QVBoxLayout, QWidget
 
 from ...core.tasks.task import Task
+from ..session.kinds import KINDS
 from .new_project import icon_of
 from .parts import Label, button
-from .tasks.catalogue import KINDS, controls_of
+from .tasks.catalogue import controls_of
 from .theme import em
 
 

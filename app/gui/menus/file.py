@@ -7,6 +7,7 @@ from PyQt6.QtGui import QKeySequence
 from PyQt6.QtWidgets import QWidget
 
 from ...session import commands, events
+from ...session.kinds import KINDS
 from ...session.launch import unused_project_path
 from .. import dialogs
 from ..bridge import Bridge
@@ -15,7 +16,6 @@ from ..new_project import NewProjectDialog
 from ..outputs_dialog import OutputsDialog
 from ..parts import menu_text
 from ..share_dialog import ShareDialog
-from ..tasks.catalogue import KINDS
 from .menu import Menu
 
 
