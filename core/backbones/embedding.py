@@ -2,14 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..arrays import Picture, Views
+from ..pictures.miniature import ChangeDetector
 from .grids import PatchExtractor
 from .landmarks.figure import Figures
 from .landmarks.landmarker import Landmarker
+
+
+class Course(NamedTuple):
+    """How far the search for figures has come in a stream."""
+
+    step: int
+    """How many frames it has followed on from."""
+    changes: ChangeDetector | None = None
+    quiet: int = 0
+    """For how many frames nothing has been found, and nothing has changed."""
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -20,8 +31,7 @@ class Embedding:
     """(crops, dim) for each backbone. A view that is absent, as when no hand is seen, is zeros."""
     found: Mapping[str, Figures] = field(default_factory=dict)
     """The `hands` or the `bodies`, if the model looks for them. They are not cached."""
-    step: int = 0
-    """How many frames of its stream it has followed on from."""
+    course: Course | None = None
 
     @property
     def figures(self) -> Figures | None:

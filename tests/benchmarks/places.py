@@ -89,7 +89,7 @@ def draws(rooms):
 
 
 def hands():
-    rooms = {room: class_pictures("rooms", room) for room in "abc"}
+    rooms = {room: class_pictures("rooms", room) for room in "abce"}
     noise = np.random.default_rng(0)
     changes = {
         "as they are": lambda picture: picture,

@@ -7,18 +7,23 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Picture, Views
+from ...pictures.miniature import ChangeDetector
 from ..crops import Box, Cuts
-from ..embedding import Embedding
+from ..embedding import Course, Embedding
 from .figure import Figures
 from .hand import Hand
 from .kinds import Kind
 from .landmarker import Landmarker
-from .windows import UP, brightened, cut, window
+from .light import brightened
+from .windows import UP, cut, window
 
 CROP_SIDE, RESNET_DIM = 160, 512
 
 REFRESH_FRAMES = 4
 """While a stream follows a figure, only one frame in so many has its appearance taken."""
+
+QUIET_FRAMES = 2
+"""After so many frames without a change or a figure, one gets the whole search, since a stream then stops asking."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +44,10 @@ class FigureEmbedder:
         A frame has time for one picture through the network. So where there is a figure, even crops are cut from the
         figure's own picture, in proportion, and odd ones from the whole.
         """
-        step = previous.step + 1 if previous else 0
-        figures = self.landmarker.track(picture, previous and previous.figures, step)
+        figures, course = self._tracked(picture, previous)
         shape, found = np.tile(self.kind.shape_features(figures), (len(boxes), 1)), {self.kind.key: figures}
         if figures and previous and first % REFRESH_FRAMES:
-            return Embedding((shape, *np.zeros((2, len(boxes), RESNET_DIM), np.float32)), found, step)
+            return Embedding((shape, *np.zeros((2, len(boxes), RESNET_DIM), np.float32)), found, course)
         picture = brightened(picture)
         of_figure = (np.arange(first, first + len(boxes)) % 2 == 0) & bool(figures)
         scale = np.tile(CROP_SIDE / np.array(picture.shape[1::-1]), 2)
@@ -53,7 +57,16 @@ class FigureEmbedder:
             for box, chosen in zip(boxes, of_figure, strict=True)
         ]
         (rows,) = resnet(cuts)
-        return Embedding((shape, rows * of_figure[:, None], rows * ~of_figure[:, None]), found, step)
+        return Embedding((shape, rows * of_figure[:, None], rows * ~of_figure[:, None]), found, course)
+
+    def _tracked(self, picture: Picture, previous: Embedding | None) -> tuple[Figures, Course]:
+        before = previous and previous.course
+        step = before.step + 1 if before else 0
+        if figures := self.landmarker.track(picture, previous and previous.figures, step):
+            return figures, Course(step)
+        changes = (before and before.changes) or ChangeDetector()
+        quiet = 0 if changes.has_changed(picture) or not before else before.quiet + 1
+        return self.landmarker.track(picture) if quiet == QUIET_FRAMES else (), Course(step, changes, quiet)
 
 
 def _close_up(picture: Picture, figures: Figures) -> Picture:

@@ -1,6 +1,7 @@
 """Finding hands and their 21 landmarks, with MediaPipe's two networks (Zhang et al., 2020)."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -8,51 +9,132 @@ from ...arrays import Features, Picture
 from ...heads.geometry import unit
 from .hand import MIDDLE_KNUCKLE, PALM, WRIST, Hand
 from .landmarker import Landmarker, anchors, detections
-from .windows import as_input, cut, in_picture, whole, window
+from .light import Looks
+from .windows import UP, as_input, cut, in_picture, mirrored, tiles, whole, window
 
 PALM_SIDE, HAND_SIDE = 192, 224
-ZOOMS = 1.4, 1.0
-"""The palm network misses hands that fill the picture, so it first sees the picture with a margin around it."""
 
 MIN_PALM_SCORES = 0.15, 0.5
 """For the first hand and the second. The landmark network vets each, so the first can be far below MediaPipe's 0.5."""
 
-MIN_PRESENCE = 0.7
+MIN_HINT = 0.05
+"""A palm with this score is worth a closer look."""
+
+FAINT, POSSIBLE, LIKELY, SURE, CERTAIN = 0.1, 0.5, 0.7, 0.9, 0.96
+"""Levels of the landmark network's confidence. An ear or a chin often seems likely to be a hand, and seldom certain."""
+
+CLOSE_WINDOWS = (1.5, 0), (1.2, -60), (1.2, 60), (1.1, 0), (1.2, 180)
+"""Zooms and turns in degrees, at which the landmark network looks for a hand that fills the picture."""
+
 MIN_SECOND_SIZE = 0.5
 """A hand that is smaller than this share of the other belongs to a bystander."""
+
+FAR_SIZE = 0.15
+"""Of the picture's shorter side. If the followed hand is smaller, another is looked for in the tiles too."""
 
 SEARCH_EVERY = 4
 """While a stream follows a hand, only one frame in so many is searched for another."""
 
 _ANCHORS = anchors(PALM_SIDE, [(24, 2), (12, 6)])
 
+Hands = tuple[Hand, ...]
+Search = Callable[[], Hands]
+
 
 class HandLandmarker(Landmarker[Hand]):
     """It gives two hands at most."""
 
-    def _find(self, picture: Picture, zooms: Sequence[float] = ZOOMS) -> tuple[Hand, ...]:
-        found = (self._hands_in(picture, self._palms(picture, zoom)) for zoom in zooms)
-        return next(filter(None, found), ())
+    def _find(self, picture: Picture) -> Hands:
+        looks = Looks(picture)
+        found = _first([*self._usual(looks), *self._close(looks)])
+        return found or _largest(hand for search in self._far(picture) for hand in search())
 
-    def _follow(self, picture: Picture, previous: tuple[Hand, ...], step: int) -> tuple[Hand, ...]:
+    def _follow(self, picture: Picture, previous: Hands, step: int) -> Hands:
+        looks = Looks(picture)
+        usual = self._usual(looks)
         if not previous:
-            return self._find(picture, [ZOOMS[step % len(ZOOMS)]])
-        windows = map(_window_around, previous)
+            rare = [*self._close(looks), *self._far(picture)]
+            return _first([usual[step % len(usual)], rare[step % len(rare)]])
         if step % SEARCH_EVERY:
-            return self._hands_in(picture, windows) or self._find(picture, ZOOMS[:1])
-        found = self._find(picture, ZOOMS[:1])
-        return found if len(found) >= len(previous) else self._hands_in(picture, windows) or found
+            return self._followed(looks, previous) or _first(usual[:2])
+        turn = step // SEARCH_EVERY
+        if turn % 2 and previous[0].size < FAR_SIZE * min(picture.shape[:2]):
+            far = self._far(picture)
+            found = far[turn // 2 % len(far)]()
+        elif len(found := usual[0]()) >= len(previous):
+            return found
+        # A window that a hand has left may hold on to the face behind it, so it is checked like a new one.
+        windows = list(map(_window_around, previous))
+        return _largest([*found, *(self._vetted(picture, windows) or self._vetted(looks.grey, windows))])
 
-    def _hands_in(self, picture: Picture, windows: Iterable[Features]) -> tuple[Hand, ...]:
-        marked = (self._mark(picture, affine) for affine in windows)
-        hands = sorted((hand for hand in marked if hand.score >= MIN_PRESENCE), key=lambda hand: -hand.size)
-        return (*hands[:1], *(other for other in hands[1:] if _is_second(other, hands[0])))
+    def _followed(self, looks: Looks, previous: Hands) -> Hands:
+        hands = []
+        for affine in map(_window_around, previous):
+            if (hand := self._mark(looks.plain, affine)).score < LIKELY:
+                hand = max(hand, self._mark(looks.grey, affine), key=lambda each: each.score)
+            hands += [hand] * (hand.score >= POSSIBLE)
+        return _largest(hands)
 
-    def _palms(self, picture: Picture, zoom: float) -> Iterator[Features]:
+    def _usual(self, looks: Looks) -> list[Search]:
+        """The palm network wants a margin around a large hand. A dark hand, or one before strong colours, shows better
+        in grey or with its shadows lifted.
+        """
+
+        def search(look: str, zoom: float) -> Hands:
+            pixels = getattr(looks, look)
+            return self._vetted(pixels, self._palms(pixels, whole(pixels, zoom, PALM_SIDE)))
+
+        return [partial(search, *each) for each in (("plain", 1.4), ("grey", 1.4), ("plain", 1), ("lifted", 1))]
+
+    def _close(self, looks: Looks) -> list[Search]:
+        """For hands that the palm network misses, because they fill the picture or are lit in a strong colour."""
+        size = np.array(looks.plain.shape[1::-1])
+
+        def by_palm(zoom: float) -> Hands:
+            pixels = looks.balanced
+            return self._vetted(pixels, self._palms(pixels, whole(pixels, zoom, PALM_SIDE)), CERTAIN)
+
+        def directly(zoom: float, degrees: float) -> Hands:
+            up = np.array([np.sin(np.radians(degrees)), -np.cos(np.radians(degrees))])
+            return self._vetted(looks.balanced, [window(size / 2, zoom * size.min(), up, HAND_SIDE)], CERTAIN)
+
+        return [partial(by_palm, 2.2), partial(by_palm, 1.2), *(partial(directly, *each) for each in CLOSE_WINDOWS)]
+
+    def _far(self, picture: Picture) -> list[Search]:
+        def search(tile: Features) -> Hands:
+            guesses = list(self._palms(picture, tile, (MIN_HINT, MIN_PALM_SCORES[1])))
+            if (hands := self._vetted(picture, guesses, CERTAIN)) or not guesses:
+                return hands
+            closer = window(guesses[0] @ [HAND_SIDE / 2, HAND_SIDE / 2, 1], PALM_SIDE * tile[0, 0] / 2, UP, PALM_SIDE)
+            return self._vetted(picture, self._palms(picture, closer), CERTAIN)
+
+        return [partial(search, tile) for tile in tiles(picture, PALM_SIDE)]
+
+    def _vetted(self, picture: Picture, guesses: Iterable[Features], needed: float = LIKELY) -> Hands:
+        """Each window closes in on what it holds, which must then reach the needed score in a mirror too.
+
+        The more guesses a search makes, the more it needs. A usual search is content with a hand that is sure at once.
+        """
+        hands = []
+        for affine in guesses:
+            hand = self._mark(picture, affine)
+            if hand.score >= SURE > needed:
+                hands.append(hand)
+                continue
+            if hand.score >= FAINT:
+                hand = self._mark(picture, affine := _window_around(hand))
+            if POSSIBLE <= hand.score < needed:
+                hand = self._mark(picture, affine := _window_around(hand))
+            if hand.score >= needed and self._mark(picture, mirrored(affine, HAND_SIDE)).score >= needed:
+                hands.append(hand)
+        return _largest(hands)
+
+    def _palms(
+        self, picture: Picture, affine: Features, min_scores: Iterable[float] = MIN_PALM_SCORES
+    ) -> Iterator[Features]:
         """The window for each, the surest first."""
-        affine = whole(picture, zoom, PALM_SIDE)
         outputs = self._detector(as_input(cut(picture, affine, PALM_SIDE)))
-        for size, points in detections(outputs, _ANCHORS, MIN_PALM_SCORES):
+        for size, points in detections(outputs, _ANCHORS, min_scores):
             centre, wrist, knuckle = in_picture(points[[0, 1, 3]], affine)
             size, up = size * affine[0, 0], unit(knuckle - wrist)
             yield window(centre + size * up / 2, 2.6 * size, up, HAND_SIDE)
@@ -71,6 +153,15 @@ def _window_around(hand: Hand) -> Features:
     turned = points[[*PALM, 1, 2, 3, 6, 10, 14, 18]] @ axes.T
     low, high = turned.min(axis=0), turned.max(axis=0)
     return window((low + high) / 2 @ axes + 0.1 * (high - low)[1] * up, 2 * (high - low).max(), up, HAND_SIDE)
+
+
+def _first(searches: Iterable[Search]) -> Hands:
+    return next(filter(None, (search() for search in searches)), ())
+
+
+def _largest(hands: Iterable[Hand]) -> Hands:
+    first, *others = sorted(hands, key=lambda hand: -hand.size) or [None]
+    return (first, *(other for other in others if _is_second(other, first)))[:2] if first else ()
 
 
 def _is_second(other: Hand, first: Hand) -> bool:

@@ -12,7 +12,7 @@ from ...arrays import Features
 from ...heads.geometry import unit
 from .hand import BONES, FINGERTIPS, MIDDLE_KNUCKLE, PALM, THUMB_BASE, THUMB_TIP, WRIST, Hand
 
-VERSION = 1
+VERSION = 2
 BANDWIDTH = 0.45
 DOWN_WEIGHT, DIRECTION_WEIGHT = 0.2, 0.15
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ...arrays import Features, Picture
 from .figure import Figure
-from .windows import brightened
+from .light import brightened
 
 Network = Callable[[Features], Sequence[Features]]
 F = TypeVar("F", bound=Figure)

@@ -1,19 +1,15 @@
 """Cutting turned squares from a picture, as the networks want them."""
 
+import math
+
 import numpy as np
 
 from ...arrays import Features, Picture
 from ...pictures.opencv import cv2
 
 UP = np.array([0.0, -1.0])
-MAX_GAIN = 8
-
-
-def brightened(picture: Picture) -> Picture:
-    """The networks lose most hands in poor light, and find them again once the picture is amplified."""
-    step = max(max(picture.shape) // 64, 1)
-    gain = np.clip(230 / max(float(np.percentile(picture[::step, ::step], 99)), 1), 1, MAX_GAIN)
-    return picture if gain == 1 else np.asarray(cv2.convertScaleAbs(picture, alpha=gain), np.uint8)
+TILE_SIDE, TILE_STRIDE = 0.6, 0.7
+"""As a share of the picture's shorter side, and of that tile."""
 
 
 def window(centre: Features, side: float, up: Features, size: int) -> Features:
@@ -35,6 +31,20 @@ def cut(picture: Picture, affine: Features, size: int, border: int = cv2.BORDER_
 def whole(picture: Picture, zoom: float, size: int) -> Features:
     """The window around all of the picture, with a margin if `zoom` is above 1."""
     return window(np.array(picture.shape[1::-1]) / 2, zoom * max(picture.shape[:2]), UP, size)
+
+
+def tiles(picture: Picture, size: int) -> list[Features]:
+    """Overlapping windows that cover the picture: 4 for a square one, 8 at 16:9, and 14 at most."""
+    side = max(TILE_SIDE * min(picture.shape[:2]), max(picture.shape[:2]) / 5)
+    columns, rows = (
+        np.linspace(min(side, length) / 2, length - side / 2, 1 + math.ceil(max(length / side - 1, 0) / TILE_STRIDE))
+        for length in picture.shape[1::-1]
+    )
+    return [window(np.array([x, y]), side, UP, size) for y in rows for x in columns]
+
+
+def mirrored(affine: Features, size: int) -> Features:
+    return affine @ np.array([[-1, 0, size], [0, 1, 0], [0, 0, 1]])
 
 
 def in_picture(points: Features, affine: Features) -> Features:
