@@ -51,7 +51,7 @@ class BodyLandmarker(Landmarker[Body]):
         affine = whole(picture, 1, DETECTOR_SIDE)
         outputs = self._detector(2 * as_input(cut(picture, affine, DETECTOR_SIDE, cv2.BORDER_CONSTANT)) - 1)
         axes = (
-            in_picture(points[1:3], affine) for _, points in detections(outputs, _ANCHORS, [MIN_SCORE] * MAX_PEOPLE)
+            in_picture(points[1:3], affine) for *_, points in detections(outputs, _ANCHORS, [MIN_SCORE] * MAX_PEOPLE)
         )
         return sorted(axes, key=_radius, reverse=True)
 

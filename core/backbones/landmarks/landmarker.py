@@ -44,8 +44,8 @@ def anchors(side: int, layers: Iterable[tuple[int, int]]) -> Features:
 
 def detections(
     outputs: Sequence[Features], places: Features, min_scores: Iterable[float]
-) -> Iterator[tuple[float, Features]]:
-    """Each one's size and points, the surest first, and at most one for each of the scores.
+) -> Iterator[tuple[float, float, Features]]:
+    """Each one's score, size and points, the surest first, and at most one for each of the scores.
 
     The points are its centre and then the detector's key points. Anchors that agree are averaged.
     """
@@ -56,7 +56,11 @@ def detections(
             return
         distances = np.hypot(*(points[:, 0] - points[best, 0]).T) / sizes[best]
         weights = scores * (distances < 0.5) * (scores >= 0.6 * scores[best])
-        yield float(np.average(sizes, weights=weights)), np.average(points, axis=0, weights=weights)
+        yield (
+            float(scores[best]),
+            float(np.average(sizes, weights=weights)),
+            np.average(points, axis=0, weights=weights),
+        )
         scores = scores * (distances > 0.75)
 
 

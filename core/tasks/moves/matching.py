@@ -7,7 +7,7 @@ import numpy as np
 
 from ...arrays import Features
 from ...project.contents import TaughtClass
-from .paths import FINE_STEPS, STEPS, Path, other_counts, warped_distances
+from .paths import FINE_STEPS, STEPS, Path, other_counts, up_to_corners, warped_distances
 from .trail import SLOTS, Trail
 
 TOLERANCE, STROKE = 0.29, 3.5
@@ -31,7 +31,7 @@ MARGIN = 0.1
 class Take:
     path: Path
     openings: tuple[Path, ...]
-    """From its start to each pause on its way."""
+    """From its start to each pause and each corner on its way."""
     variants: tuple[Path, ...]
     """With more swings or fewer, since nobody counts those of a wave."""
 
@@ -41,10 +41,12 @@ class Take:
         if (last := len(trail.times) - 1) < 2 or not (path := trail.path(0, last)) or path.radius < MIN_RADIUS:
             return None
         pauses = [at for at in range(1, last) if trail.is_paused(at) and not trail.is_paused(at - 1)]
-        parts = (trail.path(0, at) for at in pauses)
+        fine = trail.path(0, last, FINE_STEPS) or path
+        corners = (Path(each.shape, each.radius * fine.radius) for each in up_to_corners(fine.shape))
+        parts = (*(trail.path(0, at) for at in pauses), *corners)
         whole = path.length * path.radius
         openings = tuple(part for part in parts if part and 0.15 < part.length * part.radius / whole < 0.8)
-        return Take(path, openings, tuple(other_counts((trail.path(0, last, FINE_STEPS) or path).shape)))
+        return Take(path, openings, tuple(other_counts(fine.shape)))
 
     def distance(self, path: Path) -> float:
         return float(_distances(path, np.array([each.shape for each in (self.path, *self.variants)])).min())

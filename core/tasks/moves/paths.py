@@ -9,6 +9,8 @@ from ...arrays import Features
 STEPS, FINE_STEPS = 32, 96
 MAX_MISMATCH = 0.5
 """Two swings are alike if they differ by less than this share of their own size."""
+CORNER = 0.25
+"""The cosine of the least turn that is a corner: some 75 degrees."""
 TREMOR = 0.25
 """A wobble that is smaller than this share of a path's radius adds nothing to its length."""
 
@@ -56,6 +58,16 @@ def evenly_spaced(places: Features, steps: int = STEPS) -> Path | None:
     shape -= shape.mean(axis=0)
     radius = float(np.sqrt((shape**2).sum() / steps))
     return Path(shape / radius, radius) if radius > 1e-6 else None
+
+
+def up_to_corners(shape: Features) -> list[Path]:
+    """From the start to each place where the path turns sharply. shape: (FINE_STEPS, dim)."""
+    arm = FINE_STEPS // 12
+    strokes = shape[arm:] - shape[:-arm]
+    strokes /= lengths(strokes)[:, None].clip(min=1e-9)
+    cosines = np.pad((strokes[arm:] * strokes[:-arm]).sum(axis=1), arm, constant_values=1)
+    corners = (at for at in np.flatnonzero(cosines < CORNER) if at - arm + cosines[at - arm : at + arm].argmin() == at)
+    return list(filter(None, (evenly_spaced(shape[: at + 1]) for at in corners)))
 
 
 def other_counts(shape: Features) -> list[Path]:

@@ -58,7 +58,7 @@ class Trail:
 
     def path(self, start: int, end: int, steps: int = STEPS) -> Path | None:
         """Measured in the figure's own size, so that its distance from the camera does not matter."""
-        return path_of(self.places[start : end + 1] / np.median(self.sizes[start : end + 1]), steps)
+        return path_of(_steadied(self.places[start : end + 1]) / np.median(self.sizes[start : end + 1]), steps)
 
     def guessed(self, start: int, end: int, path: Path) -> float:
         """The share of that path which lies in breaks, and so was not seen."""
@@ -97,6 +97,14 @@ class Trail:
         slow = speeds < PAUSE_SPEED * np.maximum.accumulate(speeds[::-1])[::-1]
         setting_off = self.earlier[first + np.flatnonzero(slow[:-1] & ~slow[1:])].clip(first)
         return sorted({first, *setting_off.tolist(), *(first + np.flatnonzero(self.breaks[first:end])).tolist()})
+
+
+def _steadied(places: Features) -> Features:
+    """The further a figure travels as a whole, the less its bending counts, which is then mostly misplaced joints."""
+    points = (places - places.mean(axis=0)).reshape(len(places), SLOTS, -1, 2)
+    travel = np.broadcast_to(points.mean(axis=2, keepdims=True), points.shape)
+    share = np.linalg.norm(points - travel) / max(float(np.linalg.norm(travel)), 1e-9)
+    return (travel + min(share, 1) * (points - travel)).reshape(places.shape)
 
 
 class Follower:

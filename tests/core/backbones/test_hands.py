@@ -24,6 +24,7 @@ from fewcam.core.pictures.stills import read_picture
 from fewcam.core.progress import silent
 from helpers.command import fewcam, json_lines
 from helpers.data import SAMPLES, class_folders, data, photographs, plain, write_video
+from helpers.people import face_of, poses_of
 from helpers.servers import Quiet, serving
 
 WEIGHTS = Path(os.environ["FEWCAM_WEIGHTS"])
@@ -85,6 +86,33 @@ def test_an_untaught_sign_and_the_room_with_no_hand_get_no_label(game):
     # The digits 0, 2, 4 and 5 are rock, scissors and paper, or all but.
     untaught = [file for digit in "136789" for file in sorted(data("objects", "sign-digits", digit).iterdir())[:5]]
     assert np.mean([game.predict(file).label is None for file in untaught]) >= 0.85
+
+
+def test_close_hands_in_red_light_are_recognised(game):
+    answers = [(sign, game.predict(file).label) for sign in SIGNS for file in frames("e", sign)[:4]]
+    assert sum(sign == label for sign, label in answers) >= 11
+
+
+@pytest.mark.parametrize("sways", [True, False])
+def test_a_far_hand_that_enters_a_stream_is_found_and_followed_even_if_it_holds_still(model, sways):
+    picture = read_picture(data("faults", "hands-far", "test", "far90-5", "0.jpg"))
+    embedding, found = model.embed(np.full_like(picture, picture[0, 0]), range(1)), []
+    for step in range(20 if sways else 3):  # A stream stops embedding a scene after three frames without a change.
+        embedding = model.embed(np.roll(picture, 4 * step * sways, axis=1), range(1, 2), embedding)
+        found.append(len(embedding.figures))
+    assert found == sorted(found)
+    assert found[-1] == 1
+
+
+def test_no_hand_is_found_on_a_face_and_one_that_has_left_does_not_stay_on_it(model):
+    hands, bodies = (each.extractor(1).landmarker for each in (model, load_model("body", "cpu")))
+    for person in ("P1", "P2", "P3"):
+        face = face_of(bodies, poses_of(person)["rest"])
+        assert hands.track(face) == ()
+        figures = hands.track(read_picture(frames("c", "rock")[0]))
+        for step in range(1, 5):
+            figures = hands.track(face, figures, step)
+        assert figures == ()
 
 
 def test_with_no_hand_found_only_a_class_that_was_taught_without_one_is_a_label(tmp_path):

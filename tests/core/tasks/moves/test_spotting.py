@@ -162,3 +162,9 @@ def test_wave_is_one_movement_however_many_swings_it_has(swings, rate, seconds):
 
     takes = {"wave": [waving(Actor(15), 3).take()], "circle": [Actor().move("circle").take()]}
     assert waving(Actor(rate, seed=1), swings).labels(matcher_of(takes)) == ["wave"]
+
+
+def test_hesitation_at_a_corner_fires_nothing_though_the_takes_had_none():
+    actor = Actor().rest().move("down").rest(0.3).move([(0, 0), (2, 0)]).rest()
+    sharp = matcher_of({name: [Actor().rest().move(name).rest().take()] for name in ("down", "corner")})
+    assert actor.labels(sharp) == ["corner"]
