@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from fewcam.core.pictures.opencv import cv2
 from fewcam.core.pictures.video import video_frames
 from helpers.browser import camera_flags, phone
 from helpers.command import fewcam
@@ -66,11 +67,14 @@ def jpeg(pixels):
 
 def prepare(folder):
     """Ten products that sway as if held in a hand, a new one each second, so that no frame can be skipped."""
-    if not (folder / "shop.mjpeg").exists():
+    if not (folder / "shop.fewcam").exists():
         fewcam("teach", folder / "shop.fewcam", class_folders(folder / "shop", PRODUCTS, slice(5))).check_returncode()
-        video = write_video(folder / "shop.avi", [photographs(name)[6] for name in PRODUCTS], 30, (640, 480))
-        (folder / "shop.mjpeg").write_bytes(b"".join(jpeg(frame.pixels) for frame in video_frames(video)))
-    return [b"\xff\xd8\xff" + rest for rest in (folder / "shop.mjpeg").read_bytes().split(b"\xff\xd8\xff")[1:]]
+    video = write_video(folder / "shop.avi", [photographs(name)[6] for name in PRODUCTS], 30, (640, 480))
+    frames = [frame.pixels for frame in video_frames(video)]
+    with (folder / "shop.y4m").open("wb") as file:  # Raw, as a device's camera gives it.
+        file.write(b"YUV4MPEG2 W640 H480 F30:1 Ip A1:1 C420jpeg\n")
+        file.writelines(b"FRAME\n" + cv2.cvtColor(pixels, cv2.COLOR_RGB2YUV_I420).tobytes() for pixels in frames)
+    return list(map(jpeg, frames))
 
 
 def send(server, name, frames, stop):
@@ -94,7 +98,7 @@ def main(folder):
     frames, stop = prepare(folder), threading.Event()
     with (
         serving(folder / "shop.fewcam", "--source", "browser", "--https") as server,
-        phone(*camera_flags(folder / "shop.mjpeg"), "ignore-certificate-errors") as browser,
+        phone(*camera_flags(folder / "shop.y4m"), "ignore-certificate-errors") as browser,
     ):
         browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": WATCH})
         page = Page(browser, server.link)

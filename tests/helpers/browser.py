@@ -17,12 +17,12 @@ def resize(browser, screen):
     browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": screen["mobile"]})
 
 
-def camera_flags(mjpeg):
-    """The browser's camera shows this file, and asks nobody."""
+def camera_flags(video):
+    """The browser's camera shows this MJPEG or Y4M file, and asks nobody."""
     return (
         "use-fake-ui-for-media-stream",
         "use-fake-device-for-media-stream",
-        f"use-file-for-fake-video-capture={mjpeg}",
+        f"use-file-for-fake-video-capture={video}",
     )
 
 

@@ -69,7 +69,7 @@ async function sendFrames(track, stopped) {
  * @param {AbortSignal} stopped
  */
 async function film(facingMode, stopped) {
-  const wanted = { facingMode, width: { ideal: LONGEST_SIDE }, frameRate: { ideal: 30 } };
+  const wanted = { facingMode, width: { ideal: LONGEST_SIDE }, frameRate: { ideal: 1000 / FRAME_MS } };
   const stream = await navigator.mediaDevices.getUserMedia({ video: wanted });
   const [track] = stream.getVideoTracks();
   if (stopped.aborted) return track.stop();
