@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from PIL import Image
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 
 from fewcam.app.outputs.history import now
 from fewcam.app.server.certificate import own_certificate
@@ -15,6 +15,7 @@ from fewcam.core.history.observer import encode
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.actions import Actions
 from fewcam.core.workflow.project import Project
+from helpers.browser import LAPTOP, PHONE, resize
 from helpers.data import data, photographs
 from helpers.scenes import part, scene, write_frames
 from helpers.session import stored_classes
@@ -108,6 +109,9 @@ def test_nothing_old_stays_on_screen_and_a_changed_token_is_named(shop, serve, v
 
     page = visit(served := serve(source=lime))
     page.wait(lambda: page.is_painted() and page.texts(".winning"))
+    for tab in ("shots", "teach") * 7:  # A preview that was left open would use up the browser's six connections.
+        page.open(tab)
+        page.has_picture("#preview" if tab == "teach" else "#shot-list img")
     served.client.run(commands.choose_source, "camera:63")
     page.wait(lambda: is_blank() and "camera" in page.text("#answer").lower())
     served.client.run(commands.choose_source, lime)
@@ -212,6 +216,21 @@ def test_boxes_are_taught_on_the_frozen_picture_with_proposals_and_edited_later(
     page.shows("#editor", "not this")
     page.tap("#undo")
     page.wait(lambda: "not this" not in page.text("#editor"))
+    page.tap("#go-on")
+
+    scene(["garlic"], 81)[0].save(tmp_path / "photo.png")
+    (tmp_path / "bad.png").write_text("no picture")
+    page.find("#freeze")
+    page.upload(card(1, "files"), tmp_path / "bad.png", tmp_path / "photo.png")
+    page.shows("#notices", "bad.png: Cannot read")
+    page.has_picture("#frozen")
+    resize(page.browser, LAPTOP)
+    mouse = ActionChains(page.browser, duration=0).move_to_element(page.find("#editor"))
+    mouse.click_and_hold().move_by_offset(60, 60).release().perform()
+    page.keys("2")
+    page.wait(lambda: len(scenes(served)) == 5)
+    assert scenes(served)[-1].boxes == ((2, pytest.approx((0.5, 0.5, 0.588, 0.617), abs=0.01)),)
+    resize(page.browser, PHONE)
     page.tap("#go-on")
 
     page.open("setup")
