@@ -89,20 +89,21 @@ class Page:
     def upload(self, selector, *files):
         self.browser.find_element("css selector", selector).send_keys("\n".join(map(str, files)))
 
-    def check(self, name):
+    def check(self, name, screen=PHONE):
         """axe-core finds nothing, Tab reaches every control, nothing is too wide, and no name has become markup.
 
         If FEWCAM_SCREENSHOTS names a folder, the screen is saved there in both sizes.
         """
         need(AXE.exists(), "axe-core (npm install)")
+        resize(self.browser, screen)
         if not self.run("return Boolean(window.axe)"):
             self.run(AXE.read_text("utf-8"))
         found = self.run("return axe.run({resultTypes: ['violations']}).then(found => found.violations)")
         assert [(each["id"], [node["html"] for node in each["nodes"]]) for each in found] == []
         assert self._beyond_the_keyboard() == []
-        for size, screen in {"laptop": LAPTOP, "phone": PHONE}.items():
-            resize(self.browser, screen)
-            assert self.run("return document.documentElement.scrollWidth") <= screen["width"]
+        for size, each in {"laptop": LAPTOP, "phone": PHONE}.items():
+            resize(self.browser, each)
+            assert self.run("return document.documentElement.scrollWidth") <= each["width"]
             if folder := os.environ.get("FEWCAM_SCREENSHOTS"):
                 self.run("scrollTo(0, 0)")
                 self.browser.save_screenshot(Path(folder, f"{name}-{size}.png"))

@@ -33,7 +33,7 @@ function headline({ best, familiarity, counts, summary }) {
 }
 
 /** @param {Result} result */
-function details({ label, best, summary, familiarity, anomaly, reasons, crossings, objects, zones, hands, bodies }) {
+function details({ label, best, familiarity, anomaly, reasons, crossings, objects, zones, hands, bodies }) {
   const arrows = isMirrored() ? { ...ARROWS, left: "→", right: "←" } : ARROWS;
   const isPlain = best && anomaly === undefined && !objects && !zones;
   const crossed = Object.entries(crossings ?? {}).map(([name, ways]) =>
@@ -44,7 +44,7 @@ function details({ label, best, summary, familiarity, anomaly, reasons, crossing
   const parts = [
     isPlain && !label && !now.state?.taught_with_takes && `Looks most like ${best}`,
     isPlain && familiarity !== null && `Familiarity ${familiarity.toFixed(2)}`,
-    reasons?.some((reason) => !summary.includes(reason)) && `Reasons: ${reasons.join(", ")}`,
+    reasons?.[1] && `Reasons: ${reasons.join(", ")}`, // The summary has the first.
     crossed.length && `Crossed the line: ${crossed.join(", ")}`,
   ];
   return parts.filter(Boolean).join(" · ");
@@ -57,7 +57,7 @@ function show() {
   write(byId("answer"), text);
   write(byId("details"), result ? details(result) : "");
   // Figures that change with every frame would keep a screen reader talking.
-  write(byId("spoken"), result?.label && /%|\d\.\d/.test(text) ? result.label : text);
+  write(byId("spoken"), result ? text.replace(/ (\d+%|\d+\.\d\d)(?=$|:)/, "") : text);
   byId("answer").classList.toggle("message", Boolean(message));
   byId("details").dataset.empty = String(Boolean(now.frozen));
 }

@@ -64,7 +64,7 @@ def shop(_shop, tmp_path):
 def browser(tmp_path_factory):
     """Its camera shows a lime."""
     video = tmp_path_factory.mktemp("camera") / "lime.mjpeg"
-    ImageOps.fit(Image.open(photographs("Lime")[0]), (640, 480)).save(video, "JPEG")
+    ImageOps.fit(Image.open(photographs("Lime")[0]), (320, 240)).save(video, "JPEG")
     with phone(*camera_flags(video), "ignore-certificate-errors") as browser:
         yield browser
 
