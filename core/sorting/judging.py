@@ -66,7 +66,7 @@ def judged(classifier: Classifier, pictures: Sequence[Views]) -> list[str | None
             best, (second, first) = scores.argmax(axis=1), np.sort(np.pad(scores, ((0, 0), (1, 0))))[:, -2:].T
             agreed = [check.scores(queries).argmax(axis=1) == best for check in checks]
             sure = np.all([first > MIN_ODDS * second, *agreed], axis=0)
-            for row, at in zip(rows[familiar][sure], best[sure], strict=True):
+            for row, at in zip(rows[familiar][sure], best[sure].tolist(), strict=True):
                 labels[row] = support.names[at]
         for row, cosines in zip(rows, on_one_sphere(views) @ shots.T, strict=True):
             if cosines.max() > SAME_PICTURE:

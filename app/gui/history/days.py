@@ -176,7 +176,7 @@ def _fill(table: QTreeWidget, rows: Sequence[Sequence[object]]) -> list[QTreeWid
     table.clear()
     table.addTopLevelItems(items)
     table.setColumnHidden(1, not any(row[1] for row in rows))
-    table.doItemsLayout()
+    table.executeDelayedItemsLayout()
     if bar:
         bar.setValue(scrolled)
     return items
