@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from contextlib import closing, redirect_stdout
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,11 +30,11 @@ ANSWERS, DRAWS = 10, 10
 
 
 class Bays:
-    """The test frames with their true labels. Each frame keeps its stream, so it goes through the network once."""
+    """The test frames with their true labels. Each is judged on its own, and goes through the network only once."""
 
     def __init__(self, project, context):
         with Project(project) as file:
-            self.zones, self.context, self.frames, self.streams = file.zones(), context, [], {}
+            self.zones, self.context, self.frames, self.features = file.zones(), context, [], {}
         centres = np.array([np.mean(zone.points, axis=0) for zone in self.zones])
         for annotated in annotated_pictures(data("zones", "bays", "test"), sys.exit):
             picture, shapes = labelled_zones(annotated)
@@ -47,7 +48,9 @@ class Bays:
         with Project(project) as file:
             fitted, wrong = fit(file, Overrides(), self.context).task, 0
         for at, (picture, cuts, truth) in enumerate(self.frames):
-            self.streams[at] = stream = open_zone_stream(fitted, self.streams.get(at))
+            views = self.features[at] = self.features.get(at) or fitted.extractor.embed_whole(list(cuts.values()))
+            cached = replace(fitted.extractor, run_whole=lambda _, views=views: views)
+            stream = open_zone_stream(replace(fitted, extractor=cached))
             answers = stream.update(Frame(picture, ""), self.zones, cuts)
             wrong += sum(answer.prediction.label != truth[name] for name, answer in answers.items())
         return wrong
