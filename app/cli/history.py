@@ -57,6 +57,8 @@ def history(
             return 0
     if not file:
         say(f"{path} has no history. To keep one, give --history to live, predict or serve.")
+        if spreadsheet:  # So that an earlier day's file is not taken for this one.
+            (reports.write_totals if by else reports.write_events)(spreadsheet, ())
         return 0
     with file:
         totals, noun = file.totals(by, start) if by else [], "total" if by else "event"

@@ -165,7 +165,7 @@ def _table(*titles: str) -> QTreeWidget:
     table.setHeaderLabels(titles)
     table.setRootIsDecorated(False)
     table.setUniformRowHeights(True)
-    table.setColumnWidth(2, em(table, 12))
+    table.setColumnWidth(3, em(table, 3))
     return table
 
 
@@ -176,6 +176,8 @@ def _fill(table: QTreeWidget, rows: Sequence[Sequence[object]]) -> list[QTreeWid
     table.clear()
     table.addTopLevelItems(items)
     table.setColumnHidden(1, not any(row[1] for row in rows))
+    for column in range(table.columnCount() - 1):  # Long names must leave the last column in view.
+        table.setColumnWidth(column, min(table.sizeHintForColumn(column) + em(table, 1.5), table.width() // 3))
     table.executeDelayedItemsLayout()
     if bar:
         bar.setValue(scrolled)

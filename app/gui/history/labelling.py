@@ -39,7 +39,7 @@ class LabellingDialog(QDialog):
         self.other.setAccessibleName("Another class")
         self.other.setMinimumWidth(em(self, 12))
         if field := self.other.lineEdit():
-            field.setPlaceholderText("Type a class, and press Enter")
+            field.setPlaceholderText("Type another class")
             field.returnPressed.connect(self._label_by_name)
         row = QHBoxLayout(self.labels)
         row.setContentsMargins(0, 0, 0, 0)

@@ -1,5 +1,6 @@
 """The doubtful pictures, one group at a time."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
@@ -67,6 +68,15 @@ class ReviewDialog(LabellingDialog):
             return partial(self.label, self._shown.guess)
         return super().use_of(key)
 
+    def _side_for(self, count: int) -> int:
+        """The largest at which all are in view, since one key labels them all. Each has a tick box and a caption."""
+        width, height = self.view.width() - em(self), self.view.height() - em(self)
+        sides = (
+            min(width // across - em(self, 3), height // math.ceil(count / across) - em(self, 2.5))
+            for across in range(1, count + 1)
+        )
+        return max([em(self, 3), *sides])
+
     def _wait(self, text: str) -> None:
         self._shown = events.ReviewChanged()
         self.view.clear()
@@ -76,7 +86,7 @@ class ReviewDialog(LabellingDialog):
         guess = f"The guess is “{review.guess}”" if review.guess else "There is no guess"
         self._wait(f"{guess}. {counted(review.waiting, 'picture')} in all to review." if review.group else "All done")
         self._help.setText(_HELP if review.group else _EMPTY)
-        self._shown, side = review, em(self, 22 if len(review.group) <= 2 else 13 if len(review.group) <= 8 else 11)
+        self._shown, side = review, self._side_for(len(review.group))
         self.view.setIconSize(QSize(side, side))
         for question in review.group:
             (picture := QPixmap()).loadFromData(question.jpeg)

@@ -62,6 +62,8 @@ def test_unsure_pictures_of_a_sort_are_labelled_in_review_and_sorted_again(shop,
     out, dialog = tmp_path / "photos" / "sorted", shop.window.findChild(ReviewDialog)
     assert len(list((out / "_unsure").iterdir())) == 3
     shop.wait(lambda: dialog.view.count() and dialog.view.hasFocus())
+    last = dialog.view.visualItemRect(dialog.view.item(dialog.view.count() - 1))
+    assert dialog.view.viewport().rect().contains(last)
     for at in range(1, dialog.view.count()):
         dialog.view.item(at).setCheckState(Qt.CheckState.Unchecked)
     shop.press("3")

@@ -55,7 +55,8 @@ def totals(path):
 def test_history_is_kept_only_on_request_and_adds_up_over_runs(shop, tmp_path, lines):
     video = write_video(tmp_path / "v.avi", [photographs(name)[0] for name in PRODUCTS], 6, (320, 180))
     lines("predict", shop, video)
-    assert lines("history", shop, "--json") == []
+    assert lines("history", shop, "--json", "--csv", tmp_path / "none.csv") == []
+    assert len((tmp_path / "none.csv").read_text("utf-8-sig").splitlines()) == 1
     assert not history_path(shop).exists()
     for _ in range(2):
         lines("predict", shop, video, "--history")
