@@ -140,8 +140,10 @@ class ZoneLayer(QObject):
     def edit(self) -> None:
         if zones := self.selected:
             names = [zone.name for zone in zones]
-            change = partial(self._bridge.submit, zone_commands.change_zones, names)
-            dialog = ZoneDialog(self._preview, zones, self._contents, change)
+            submit = self._bridge.submit
+            dialog = ZoneDialog(
+                self._preview, zones, self._contents, lambda new: submit(zone_commands.change_zones, names, new)
+            )
             dialog.accepted.connect(lambda: self.select([*names, dialog.name.text().strip()]))
             dialog.open()
 

@@ -127,3 +127,11 @@ def test_dropped_shapes_teach_a_project_with_zones_and_the_hold_time_is_kept(
     ui.next(events.Answer, lambda _: not ui.window.bridge.session.snapshot.jobs)
     ui.settle()
     assert (ui.classes, ui.settings.hold) == ({"lime": 4, "tomato": 3, "milk": 4}, 2.5)
+
+
+def test_where_objects_are_found_a_zone_is_held_by_its_outline(before_shelf):
+    ui = before_shelf(task="detect", model=None, crops=None, zones=(Zone.of_percentages("bay", (20, 20, 40, 60)),))
+    drag(ui, (0.2, 0.5), (0.3, 0.5))
+    assert (zones(ui)["bay"].corners, ui.window.boxes.editor.frame) == (near(0.3, 0.2, 0.7, 0.8), None)
+    drag(ui, (0.45, 0.4), (0.55, 0.6))
+    assert (zones(ui)["bay"].corners, bool(ui.window.boxes.editor.selected)) == (near(0.3, 0.2, 0.7, 0.8), True)
