@@ -29,8 +29,9 @@ def test_the_examples_teach_predict_and_run_an_export(tmp_path):
     class_folders(tmp_path, ["Lime"], slice(3)).joinpath("Lime").rename(tmp_path / "limes")
     shutil.copy(photographs("Banana")[0], tmp_path / "banana.jpg")
     shutil.copy(photographs("Lime")[4], tmp_path / "new.jpg")
-    first, second = examples("python.md")
+    first, second, video = examples("python.md")
     assert (output_of(first, tmp_path), output_of(second, tmp_path).split()[0]) == ("lime\n", "lime")
+    assert output_of(video, tmp_path).split()[5:] == ["lime"] * 3
 
     assert fewcam("export", "shop.fewcam", "shop.onnx", cwd=tmp_path).returncode == 0
     (exported,) = examples("export.md")
@@ -40,7 +41,7 @@ def test_the_examples_teach_predict_and_run_an_export(tmp_path):
 
 def test_no_page_has_an_example_that_is_not_run():
     counts = {page.name: len(examples(page)) for page in PAGES if examples(page)}
-    assert counts == {"export.md": 1, "own-head.md": 2, "python.md": 2}
+    assert counts == {"export.md": 1, "own-head.md": 2, "python.md": 3}
 
 
 def test_every_source_file_that_the_manual_names_exists():
