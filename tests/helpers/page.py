@@ -62,7 +62,9 @@ class Page:
 
     def drag(self, start, end):
         """Between two points of the picture, which are shares of it."""
-        first, last = self.point("#stage", *start), self.point("#stage", *end)
+        self.swipe(self.point("#stage", *start), self.point("#stage", *end))
+
+    def swipe(self, first, last):
         self.touch("Start", first)
         self.touch("Move", {axis: (first[axis] + last[axis]) / 2 for axis in "xy"})
         self.touch("Move", last)

@@ -50,9 +50,12 @@ def test_a_tap_and_a_hold_teach_but_a_finger_that_scrolls_does_not(serve, visit,
     page = visit(served)
     page.shows("#answer", "Nothing is taught yet")
     page.has_picture("#preview")
-    scroll = {"yDistance": -150, "gestureSourceType": "touch"}
-    page.browser.execute_cdp_cmd("Input.synthesizeScrollGesture", page.point(card(2, "teach")) | scroll)
-    page.wait(lambda: page.run("return scrollY"))
+    start, top = page.point(card(2, "teach")), page.run("return scrollY")
+    # On a busy computer the driver's finger would rest long enough to hold, so the page's timers wait for it.
+    page.run("window.due = []; window.realTimeout = setTimeout; setTimeout = (run, ms) => due.push([run, ms])")
+    page.swipe(start, start | {"y": start["y"] - 150})
+    page.wait(lambda: page.run("return scrollY") > top + 50)
+    page.run("setTimeout = realTimeout; due.forEach(([run, ms]) => ms < 1000 && run())")
     page.tap(card(3, "teach"))
     page.shows(card(3, "amount"), "1 shot")
     page.touch("Start", page.point(card(4, "teach")))
