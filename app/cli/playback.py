@@ -20,7 +20,7 @@ from ..session import commands, events
 from ..session.session import Session
 from ..sources.cameras import ask_permission
 from ..sources.grabber import SourceState
-from ..sources.source import Source, file_sources, is_path, parse_source
+from ..sources.source import Source, file_sources, is_path, parse_source, read_ahead
 from .console import Skipped, say
 
 Outcome = events.Answer | ObjectPassed
@@ -69,7 +69,7 @@ class Playback:
         """Every picture, ahead of its turn. One that cannot be read is reported when its turn comes."""
         paths = [given for given in self._inputs if isinstance(given, Path)]
         sources = [source for path in paths for source in file_sources(path, lambda error: None)]
-        for done, source in enumerate(sources):
+        for done, source in enumerate(read_ahead(sources)):
             report(Progress("Looking at all the pictures", done, len(sources)))
             with contextlib.suppress(PictureError, SourceError):
                 yield from source.frames()
@@ -77,7 +77,7 @@ class Playback:
     def results(self, session: Session, max_frames: int | None) -> Iterator[Outcome]:
         for position, given in enumerate(self._inputs):
             self._position = position
-            for source in file_sources(given, self._skip) if isinstance(given, Path) else [given]:
+            for source in read_ahead(file_sources(given, self._skip)) if isinstance(given, Path) else [given]:
                 yield from self._play(session, source, max_frames)
 
     def handle(self, event: events.Event) -> None:

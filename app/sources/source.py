@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Protocol
 
 from ...core.errors import FewcamError, PictureError, SourceError, UsageError
 from ...core.pictures.folders import PICTURE_SUFFIXES, Skip, is_archive, is_video, walk
-from ...core.pictures.frame import Frames
+from ...core.pictures.frame import Frame, Frames
 from ...core.pictures.stills import read_frame
 from ...core.pictures.video import video_frames
 from ..addresses import is_url, without_secrets
@@ -98,6 +99,22 @@ def file_sources(path: Path, skip: Skip) -> list[Source]:
     if not files:
         skip(PictureError(f"The folder {path} holds no pictures."))
     return [_FixedSource(str(file), file.name, partial(_frames_of, file)) for file in files]
+
+
+def read_ahead(sources: Sequence[Source]) -> Iterator[Source]:
+    """A folder's pictures, each decoded while the one before it is answered. A lone file may be a video."""
+    if len(sources) < 2:
+        yield from sources
+        return
+
+    def decoded(frames: Future[list[Frame]]) -> Frames:
+        yield from frames.result()
+
+    with ThreadPoolExecutor(1, "decoder") as decoder:
+        coming = decoder.submit(list, sources[0].frames())
+        for source, following in zip(sources, [*sources[1:], None], strict=True):
+            frames, coming = coming, decoder.submit(list, following.frames() if following else ())
+            yield _FixedSource(source.address, source.title, partial(decoded, frames))
 
 
 def _frames_of(path: Path) -> Frames:

@@ -75,6 +75,8 @@ class Extractor:
     landmarker: Landmarker[Any] | None = None
     """With the models `hands` and `body`, it gives a picture's landmarks alone, at a fraction of the cost."""
     run_whole: Callable[[Sequence[Picture]], Views] | None = None
+    stops_early: bool = False
+    """Whether a still picture may be answered from its first crops, once the others cannot change the answer."""
 
     def embed(self, picture: Picture, crops: range, previous: Embedding | None = None) -> Embedding:
         whole = self.run(picture, crops, previous)

@@ -57,6 +57,8 @@ class Model:
     figures: FigureEmbedder | None = None
     """For `hands` and `body`, whose runtime holds only the network that sees the two pictures."""
     patches: PatchNetwork | None = None
+    exact: bool = False
+    """Whether it takes no shortcut."""
 
     @property
     def engines(self) -> tuple[Engine, ...]:
@@ -140,6 +142,7 @@ class Model:
             self.patches,
             landmarker,
             self.embed_whole,
+            stops_early=self.crop_by_crop and not (self.exact or self.figures),
         )
 
     def is_loaded_as(self, name: str, patches: Backbone | None) -> bool:
@@ -166,7 +169,8 @@ def load_model(
         if not backbones:
             return Model("", chosen, (), (), own, patches=network)
     fetched, runtime, chosen = _load_runtime(backbones, device, report, precision)
-    return Model(full_name(name), chosen, backbones, tuple(entry.key for entry in fetched), runtime, patches=network)
+    keys = tuple(entry.key for entry in fetched)
+    return Model(full_name(name), chosen, backbones, keys, runtime, patches=network, exact=precision == "float32")
 
 
 def _load_runtime(

@@ -8,6 +8,7 @@ from ...arrays import Views
 from ...backbones.embedding import Embedding
 from ...classifier.classifier import newest
 from ...classifier.crop_averaging import CropAverager
+from ...classifier.early_stopping import embed_until_sure
 from ...pictures.frame import Frame
 from ...pictures.miniature import ChangeDetector, border_of
 from ...pictures.region import Region
@@ -78,8 +79,12 @@ class StreamClassifier:
         self._unchanged_frames = 0 if changed else self._unchanged_frames + 1
         self._scene_age += 1
         if self._unchanged_frames < max(self._frames_to_fill, UNSMOOTHED_ANSWERS):
-            crops = self._averager.next_crops(still=still)
-            self._embedding = embedding = self.fitted.extractor.embed(picture, crops, self._embedding)
+            extractor = self.fitted.extractor
+            if frame.still and extractor.stops_early:
+                embedding = embed_until_sure(extractor, self.fitted.classifier, picture)
+            else:
+                embedding = extractor.embed(picture, self._averager.next_crops(still=still), self._embedding)
+            self._embedding = embedding
             self._recent = self._averager.add(embedding.views)
             origin = frame.origin_of(region)
             self._found = {key: tuple(one.shifted(*origin) for one in each) for key, each in embedding.found.items()}

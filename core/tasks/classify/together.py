@@ -45,8 +45,9 @@ class JudgedTogether:
 def judge_together(task: FittedClassifyTask, head: BaseHead, stills: Iterable[Frame], region: Region) -> JudgedTogether:
     """A picture that is too unfamiliar to get a label takes no part, so that it cannot mislead the others."""
     classifier, predictions, familiar = task.classifier, {}, {}
+    thorough = replace(task, extractor=replace(task.extractor, stops_early=False))  # The others rely on its features.
     for frame in stills:
-        alone = task.predict(frame, region)
+        alone = thorough.predict(frame, region)
         predictions[frame.source] = alone.prediction
         if (
             alone.workings
