@@ -28,8 +28,10 @@ MIN_BULK_CROPS = 6
 MIN_QUICK_RATIO, HALVING_RATIO = 3, 5
 """Of a crop's side to the network's."""
 
-_BICUBIC_TAPS = np.array([-3, -9, 29, 111, 111, 29, -9, -3], np.float32) / 256
-"""The bicubic kernel at twice its width, which is the filter for halving a picture."""
+_SHARPENING = np.array([-3, 38, -3], np.float32) / 32
+"""Bicubic halving has the taps (−3, −9, 29, 111, 111, 29, −9, −3) / 256. They factor into (1, 2, 1), (1, 1), and these
+at half the size, which is a fraction of the work.
+"""
 
 
 def usable_cores() -> int:
@@ -119,4 +121,5 @@ def _resized_quickly(crop: Picture, size: int) -> Picture:
         rows, columns = (side // 2 if side > HALVING_RATIO * size else side for side in crop.shape[:2])
         crop = np.asarray(cv2.resize(crop, (columns, rows)), np.uint8)
     double = cv2.resize(crop, (2 * size, 2 * size))
-    return np.asarray(cv2.sepFilter2D(double, -1, _BICUBIC_TAPS, _BICUBIC_TAPS, anchor=(3, 3)), np.uint8)[::2, ::2]
+    soft = cv2.resize(cv2.GaussianBlur(double, (3, 3), 0), (size, size), interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.sepFilter2D(soft, -1, _SHARPENING, _SHARPENING), np.uint8)
