@@ -38,6 +38,12 @@ class SupportSet:
     """Of some of the shots, to tell where they were taken."""
     arrays: Callable[[int, str], Arrays | None] = lambda shot, key: None
     """In place of the embeddings, for a task with a `plan`: by shot and key, once made. Call it only during the fit."""
+    has: Callable[[int, str], bool] = lambda shot, key: False
+    """Whether those arrays are made, without reading them."""
+    keep: Callable[[str, Arrays | None], None] = lambda key, arrays: None
+    """With a `plan`: caches arrays that are about all the shots, if the file can be written. None removes them."""
+    kept: Callable[[str], Arrays | None] = lambda key: None
+    """They may be from before any edit."""
 
 
 @dataclass(frozen=True)

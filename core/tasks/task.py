@@ -17,7 +17,7 @@ from ..project.contents import Contents, Rules
 from ..project.settings import Settings
 from ..results import Form
 from .evaluation import Evaluating, OwnShots, Trial
-from .interface import FittedTask, Learner, Planner
+from .interface import FittedTask, Learner, Planner, SupportSet
 
 if TYPE_CHECKING:
     from .onnx import Exported, Networks
@@ -55,6 +55,8 @@ class Task:
     patches: Backbone | None = None
     plan: Planner | None = None
     """For a task that wants other arrays of a shot than its crops' features."""
+    after_teaching: Callable[[SupportSet], None] | None = None
+    """May `keep` what makes the next fit quicker, since a command that only reads cannot."""
 
     read: Callable[..., Examples] = _class_folders
     """Takes a data set's path, a `Skip`, and `test=True` for the part to evaluate on."""

@@ -56,11 +56,13 @@ class FeatureStore(ABC):
             names = [f" of “{e.name}”" for e in self._contents.classes if any(s.id == shot for s in e.every_shot)]
             self._skip(PictureError(f"A shot{''.join(names[:1])} is left out: {error}. Remove it in the window."))
 
-    def _cache(self, rows: Iterable[tuple[int, str, int, bytes]]) -> None:
-        """Each is a shot, a key, a number of crops and the data."""
+    def _cache(self, rows: Iterable[tuple[int, str, int, bytes]], replacing: str | None = None) -> None:
+        """Each is a shot, a key, a number of crops and the data. Older rows with the key `replacing` go."""
         try:
             if self._caching:
                 with self._project.database.writing() as sql:
+                    if replacing:
+                        sql.execute("DELETE FROM features WHERE backbone = ?", (replacing,))
                     sql.executemany("INSERT OR REPLACE INTO features VALUES (?, ?, ?, ?)", rows)
         except ProjectError as error:
             self._caching = False  # On a file that another program holds, each further try would wait for seconds.

@@ -125,7 +125,7 @@ def fit(project: Project, overrides: Overrides, context: FitContext, head: BaseH
     options = FitOptions({head.name: head}, head.name, settings.strictness)
 
     def refit(contents: Contents) -> FittedTask:
-        return learner.fit(replace(support, contents=contents), options)
+        return learner.fit(replace(support, contents=contents, keep=lambda key, arrays: None), options)
 
     contents = replace(support.contents, zones=overrides.zones_for(support.contents.zones))
     return FittedProject(
@@ -199,5 +199,8 @@ def teach(
             context.report(progress)
         if background and (adding.added or adding.corrected or adding.repeated):
             project.mark_background(background, True)
-        features_for(project, model, crops, context.skip).complete(context.report)
+        features = features_for(project, model, crops, context.skip)
+        features.complete(context.report)
+        if task.after_teaching:
+            task.after_teaching(features.support_set())
         return adding, project.contents()

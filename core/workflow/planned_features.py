@@ -48,7 +48,23 @@ class PlannedFeatures(FeatureStore):
         self._find_next(shot)
 
     def support_set(self) -> SupportSet:
-        return SupportSet(self._contents, {}, self._extractor, arrays=self._arrays)
+        return SupportSet(
+            self._contents, {}, self._extractor, arrays=self._arrays, has=self._has, keep=self._keep, kept=self._kept
+        )
+
+    def _has(self, shot: int, key: str) -> bool:
+        return key in self._made[shot]
+
+    def _keep(self, key: str, arrays: Arrays | None) -> None:
+        """Every row needs a shot, so these take the first."""
+        holders = self._contents.shot_ids[:1] if arrays else []
+        self._cache(((shot, key, 0, _packed(arrays or ())) for shot in holders), replacing=key)
+        if self._caching:
+            for shot, keys in self._made.items():
+                (keys.add if shot in holders else keys.discard)(key)
+
+    def _kept(self, key: str) -> Arrays | None:
+        return next((self._arrays(shot, key) for shot, keys in list(self._made.items()) if key in keys), None)
 
     def _find_next(self, shot: int) -> None:
         unfinished = (at for at, step in enumerate(self._plan[shot]) if not step.keys() <= self._made[shot])

@@ -1,4 +1,4 @@
-"""Detection on the reference sets. Usage: detection.py [sets] [video] [growth] [rival]"""
+"""Detection on the reference sets. Usage: detection.py [sets] [many] [tray] [video] [moving] [growth] [rival]"""
 
 import itertools
 import json
@@ -6,25 +6,25 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
-from unittest import mock
 
 import fewcam.core  # noqa: F401  # Before NumPy, as in the `fewcam` command.
-from fewcam.core.tasks.detect.record import DETECT
-from fewcam.core.tasks.evaluation import Trial
 
 # isort: split
 import numpy as np
 import psutil
 from PIL import Image, ImageOps
+from resized_scenes import larger, smaller
 
 from fewcam.core import open_project
 from fewcam.core.data.annotations.data_set import annotated_pictures
+from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.opencv import cv2
+from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.video import video_frames
-from fewcam.core.progress import finish, silent
-from fewcam.core.tasks.detect import detector
-from fewcam.core.workflow.evaluating import evaluating_on
+from fewcam.core.progress import Progress, finish, silent
+from fewcam.core.tasks.detect.evaluation import _evaluating, _Sample
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
 from fewcam.core.workflow.project import Project
 from helpers.command import FEWCAM
@@ -40,33 +40,54 @@ def fitted_project(path):
         return fit(project, Overrides(), FitContext(print))
 
 
+def figures_on(detector, scenes):
+    """AP50, F1, the objects counted as a percentage of the true ones, and seconds a picture."""
+    began = time.process_time()
+    samples = [_Sample(detector, Frame(picture, ""), Region(), *boxes) for picture, *boxes in scenes]
+    found = finish(_evaluating(((Progress(""), each) for each in samples), list(detector.classes)), silent).figures
+    counted = 100 * found["recall"] / found["precision"]
+    return found["ap50"], found["f1"], counted, (time.process_time() - began) / len(samples)
+
+
 def sets(folder):
-    rows = []
+    """The constants were chosen on the first, third and so on of each set's test pictures. These are the others."""
+    rows = defaultdict(list)
     for name in SETS:
-        began = time.monotonic()
         open_project(folder / f"{name}.fewcam").teach_classes(data("scenes", name, "shots"))
-        fitted, taught = fitted_project(folder / f"{name}.fewcam"), time.monotonic()
-        work = evaluating_on(
-            DETECT, data("scenes", name, "test"), Trial(fitted.task, fitted.contents, fitted.region, print)
-        )
-        figures = finish(work, silent).figures
-        rows.append(
-            [figures[key] for key in ("ap50", "f1", "count_error")]
-            + [taught - began, (time.monotonic() - taught) / figures["pictures"]]
-        )
-        with mock.patch.object(detector, "PATCHES", detector.MOVING_PATCHES):
-            work = evaluating_on(
-                DETECT, data("scenes", name, "test"), Trial(fitted.task, fitted.contents, fitted.region, print)
-            )
-            rows[-1].append(finish(work, silent).figures["ap50"])
-        print(
-            "fewcam",
-            name,
-            "AP50, F1, count error, s to teach, s a picture, AP50 on the moving grid:",
-            np.round(rows[-1], 2),
-            flush=True,
-        )
-    print("fewcam mean", np.mean(rows, axis=0).round(2))
+        detector = fitted_project(folder / f"{name}.fewcam").task
+        unseen = [each.read() for each in annotated_pictures(data("scenes", name, "test"), print)[1::2]]
+        parts = {"as taught": unseen, "a third": smaller(unseen, 3), "three times": larger(unseen, 3)}
+        for part, scenes in parts.items():
+            rows[part].append(figures_on(detector, scenes))
+            print(name, part, "AP50, F1, % counted, core-seconds a picture:", np.round(rows[part][-1], 2), flush=True)
+    for part, some in rows.items():
+        print("mean", part, np.mean(some, axis=0).round(2))
+
+
+def many(folder):
+    """Small objects, and a thousand of them in one picture."""
+    (project := open_project(folder / "small.fewcam")).teach_classes(data("faults", "small-objects", "small", "train"))
+    for count in (20, 60):
+        file = data("faults", "small-objects", "small", "test", f"{count}.jpg")
+        print(count, "small objects:", project.predict(file).counts, flush=True)
+    picture, boxes, _ = annotated_pictures(file.parent, print)[-1].read()
+    source, sheet = Image.fromarray(picture), Image.new("RGB", (1600, 1000), tuple(picture[0, 0]))
+    for at in range(1000):
+        nut = source.crop(tuple(np.multiply(boxes[at % len(boxes)].corners, source.size * 2)))
+        sheet.paste(nut, (at % 40 * 40 + at % 7, at // 40 * 40 + at % 5))
+    began = time.process_time()
+    print("1,000:", project.predict(sheet).counts, f"in {time.process_time() - began:.0f} core-seconds", flush=True)
+
+
+def tray(folder):
+    """Taught some of its own nuts: at random in the whole picture, or all those in a corner that is cut out."""
+    whole = Image.open(data("faults", "tray-144.jpg"))
+    nuts = [("nut", (75 * x + 6, 75 * y + 6, 62, 62)) for x in range(12) for y in range(12)]
+    shuffled = [nuts[at] for at in np.random.RandomState(0).permutation(144)]
+    corner = whole.crop((0, 0, 300, 300)), [nut for nut in nuts if max(nut[1]) < 300]
+    for at, (picture, boxes) in enumerate([(whole, shuffled[:5]), (whole, shuffled[:15]), corner]):
+        (project := open_project(folder / f"tray{at}.fewcam")).teach_boxes(picture, boxes)
+        print(f"A tray of 144, from {len(boxes)} boxes in {picture.size}:", project.predict(whole).counts, flush=True)
 
 
 def bottles_in(picture):
@@ -92,6 +113,23 @@ def video(folder):
     print(f"Video: the count is right on {100 * np.mean(right):.1f}% of {len(right)} frames with no hand in view")
 
 
+def moving(folder):
+    """A test picture slides by for 15 seconds. Each answer takes the newest frame, as with a camera."""
+    for name in ("nuts", "chess"):
+        if not (path := folder / f"{name}.fewcam").exists():
+            open_project(path).teach_classes(data("scenes", name, "shots"))
+        stream, picture = (
+            open_project(path).stream(),
+            annotated_pictures(data("scenes", name, "test"), print)[1].read()[0],
+        )
+        stream.update(picture)
+        began, answers = time.monotonic(), 0
+        while (seconds := time.monotonic() - began) < 15:
+            stream.update(np.roll(picture, int(100 * seconds), axis=1))
+            answers += 1
+        print(f"Moving {name}: {answers / seconds:.1f} answers a second", flush=True)
+
+
 def growth(folder):
     """200 different pictures: those of the four sets, and mirror images of some."""
     annotated = [
@@ -114,9 +152,12 @@ def growth(folder):
     for command in (["teach", folder / "many.fewcam", out], ["predict", folder / "many.fewcam", out / "0.jpg"]):
         began = time.monotonic()
         print(
-            f"200 pictures, {command[0]}: {peak_megabytes(command):.0f} MB, {time.monotonic() - began:.0f} s",
+            f"200 pictures, {command[0]}: {peak_megabytes(command):.0f} MB, {time.monotonic() - began:.1f} s",
             flush=True,
         )
+    began = time.monotonic()
+    fitted_project(folder / "many.fewcam")
+    print(f"200 pictures, opening with the networks' loading: {time.monotonic() - began:.1f} s")
 
 
 def peak_megabytes(arguments):
@@ -186,5 +227,5 @@ def rival(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ("sets", "video", "growth", "rival"):
+        for part in sys.argv[1:] or ("sets", "many", "tray", "video", "moving", "growth", "rival"):
             globals()[part](Path(scratch))

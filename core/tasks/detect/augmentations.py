@@ -1,94 +1,116 @@
-"""The turned, mirrored and scaled copies of a taught picture, and what is made of each."""
+"""The turned, mirrored and scaled copies of a taught picture."""
 
 from collections.abc import Sequence
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ...arrays import Features, Picture, Views
-from ...backbones.embedding import Extractor
-from ...backbones.grids import packed
-from ...boxes import Corners, as_corners, corners_of
+from ...arrays import Features, Picture
+from ...boxes import Box, Corners, areas, as_corners, corners_of
 from ...project.contents import Scene
-from ..interface import Arrays, Step
 
-PATCHES, MOVING_PATCHES = 580, 400
-"""A CPU takes the smaller grid while the scene moves, to keep up."""
+PATCHES = 580
 
-AUGMENTATIONS = ((0, False, 1.0), (0, True, 0.7), (1, False, 0.85), (2, True, 1.25), (3, True, 0.55), (2, False, 1.0))
-"""Quarter turns, whether it is mirrored first, and its scale."""
+ZOOMS, MIN_BOX_CELLS = (1.0, 1.5, 2.0, 3.0), 2.4
+"""A picture of small objects is taught on a finer grid, with so many times the cells along each side."""
 
-FULL_SCENES, LATER_AUGMENTATIONS = 32, 2
+FULL_SCENES, LATER_COPIES = 32, 2
 """Pictures after the first so many get fewer copies. By then the pictures themselves vary enough."""
 
-MARGIN, JITTER = 1.1, 0.07
-BACKGROUND_CROPS = 4
-"""Of each picture."""
+WHOLE = 0.0, 0.0, 1.0, 1.0
 
 
-def augmentations_of(rank: int) -> range:
-    return range(len(AUGMENTATIONS) if rank < FULL_SCENES else LATER_AUGMENTATIONS)
+@dataclass(frozen=True)
+class Copy:
+    turns: int = 0
+    """Quarter turns, after the mirroring."""
+    mirrored: bool = False
+    scale: float = 1.0
+    window: Corners = WHOLE
+    """The part that it shows."""
+    repeats: int = 1
+    """It shows that part so many times along each side, as a sheet of stamps does."""
+
+    @property
+    def patches(self) -> float:
+        return PATCHES * (self.scale * self.repeats) ** 2 * float(areas(np.array(self.window)))
+
+    def of(self, picture: Picture) -> Picture:
+        part = self.turned(cut(picture, np.multiply(self.window, picture.shape[1::-1] * 2)))
+        return np.tile(part, (self.repeats, self.repeats, 1))
+
+    def turned(self, picture: Picture) -> Picture:
+        return np.rot90(picture[:, ::-1] if self.mirrored else picture, self.turns)
+
+    def placed(self, corners: Features) -> tuple[Features, np.ndarray]:
+        """Where the picture's boxes (boxes, 4) lie in this copy, if they do, and the indexes of those that do."""
+        start, end = np.reshape(self.window, (2, 2))
+        corners = (corners - np.tile(start, 2)) / np.tile(end - start, 2)
+        if self.mirrored:
+            corners = corners[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [1, 0, 1, 0]
+        for _ in range(self.turns):
+            corners = corners[:, [1, 2, 3, 0]] * [1, -1, 1, -1] + [0, 1, 0, 1]
+        seen = np.flatnonzero(areas(corners.clip(0, 1)))
+        places = np.tile(np.argwhere(np.ones((self.repeats, self.repeats))), 2)
+        return ((corners[seen] + places[:, None]) / self.repeats).reshape(-1, 4), np.tile(seen, len(places))
 
 
-def grid_key(extractor: Extractor, copy: int) -> str:
-    assert extractor.patches
-    return f"{extractor.patches.key} detect-v1 copy {copy}"
+PLAIN_COPIES = (
+    Copy(),
+    Copy(0, True, 0.7),
+    Copy(1, False, 0.85),
+    Copy(2, True, 1.25),
+    Copy(3, True, 0.55),
+    Copy(2, False, 1.0),
+)
+
+# A patch's features tell how large its grid is. From the plain copies alone, that would pass for the object's size.
+CLOSE_UPS = (Copy(0, False, 1.2), Copy(1, True, 0.9), Copy(3, False, 1.6))
+"""Large objects on a small grid."""
+CLOSE_UP_SCALE = 0.42
+SHEETS = (Copy(1, True, 0.5, repeats=2), Copy(0, False, 0.33, repeats=3))
+"""Small objects on a large grid."""
+MIN_SHEET_CELLS = 2.0
 
 
-def crop_key(extractor: Extractor, corners: Corners, copy: int) -> str:
-    return f"{extractor.key} detect-v1 box {corners} copy {copy}"
+def cells_of(boxes: Sequence[Box[int | None]]) -> Features:
+    """The mean side of each, in cells of the usual grid."""
+    return np.sqrt(PATCHES * areas(corners_of(boxes)))
 
 
-def steps_for(scene: Scene, rank: int, extractor: Extractor) -> list[Step]:
-    steps = []
-    for copy in augmentations_of(rank):
-        places = [box.corners for box in scene.boxes] + (background_places(scene) if copy == 1 else [])
-        crops = {crop_key(extractor, place, copy): partial(_crop_of_copy, extractor, place, copy) for place in places}
-        steps.append({grid_key(extractor, copy): partial(_grid_of_copy, extractor, copy), **crops})
-    return steps
+def zoom_of(scene: Scene) -> float:
+    """The least that gives the picture's usual box enough cells."""
+    return next((zoom for zoom in ZOOMS if zoom * _usual_cells(scene) >= MIN_BOX_CELLS), ZOOMS[-1])
 
 
-def background_places(scene: Scene) -> list[Corners]:
-    """Boxes at random, about as large as the picture's first. Any that lands on an object is dropped at the fit."""
-    first = corners_of(scene.boxes[:1]).reshape(-1, 2)
-    chance = np.random.RandomState(sum(scene.shot.thumbnail[-64:]))
-    sides = (np.ptp(first, axis=0) if len(first) else 0.25) * chance.uniform(0.5, 1, (BACKGROUND_CROPS, 1))
-    starts = chance.rand(BACKGROUND_CROPS, 2) * (1 - sides)
-    return [as_corners(place) for place in np.hstack([starts, starts + sides]).round(4)]
+def _usual_cells(scene: Scene) -> float:
+    return float(np.median(cells_of(scene.boxes))) if scene.boxes else MIN_BOX_CELLS
 
 
-def turned_corners(corners: Features, copy: int) -> Features:
-    """Where boxes of the picture lie in that copy. corners: (boxes, 4)."""
-    turns, mirrored, _ = AUGMENTATIONS[copy]
-    if mirrored:
-        corners = corners[:, [2, 1, 0, 3]] * [-1, 1, -1, 1] + [1, 0, 1, 0]
-    for _ in range(turns):
-        corners = corners[:, [1, 2, 3, 0]] * [1, -1, 1, -1] + [0, 1, 0, 1]
-    return corners
+def plain_copy(scene: Scene) -> Copy:
+    return Copy(scale=zoom_of(scene))
 
 
-def crop_features(extractor: Extractor, picture: Picture, corners: Features | Sequence[float], copy: int = 0) -> Views:
-    """Of one box, with a margin. In a copy it is also a little off, as a detected box is."""
-    start, end = np.reshape(corners, (2, 2))
-    centre, sides = (start + end) / 2, (end - start) * MARGIN
-    if copy:
-        shift, growth = np.random.RandomState([copy, int(centre.sum() * 1e4)]).uniform(-JITTER, JITTER, (2, 2))
-        centre, sides = centre + shift * sides, sides * np.exp(1.5 * growth)
+def copies_of(scene: Scene, rank: int) -> list[Copy]:
+    copies, zoom = list(PLAIN_COPIES[:LATER_COPIES]), zoom_of(scene)
+    if rank < FULL_SCENES:
+        objects = corners_of([box for box in scene.boxes if box.label])
+        around = zip(CLOSE_UPS if len(objects) else (), np.resize(objects, (len(CLOSE_UPS), 4)), strict=False)
+        copies = [*PLAIN_COPIES, *(_close_up(copy, corners) for copy, corners in around)]
+        copies += [sheet for sheet in SHEETS if sheet.scale * zoom * _usual_cells(scene) >= MIN_SHEET_CELLS][-1:]
+    return [replace(copy, scale=copy.scale * zoom) for copy in copies]
+
+
+def _close_up(copy: Copy, corners: Features) -> Copy:
+    """Its window is widened where the object would not fit."""
+    side = min(max(CLOSE_UP_SCALE / copy.scale, 1.1 * float(np.max(corners[2:] - corners[:2]))), 1)
+    start = ((corners[:2] + corners[2:] - side) / 2).clip(0, 1 - side).astype(float)
+    return replace(copy, window=as_corners(np.append(start, start + side).round(2)))
+
+
+def cut(picture: Picture, edges: Features) -> Picture:
+    """Between those edges, in pixels. It has at least one."""
     size = np.array(picture.shape[1::-1])
-    left, top = ((centre - sides / 2) * size).round().clip(0, size - 1).astype(int)
-    right, bottom = ((centre + sides / 2) * size).round().clip([left + 1, top + 1], size).astype(int)
-    return extractor.embed(_turned(picture[top:bottom, left:right], copy), range(1)).views
-
-
-def _turned(picture: Picture, copy: int) -> Picture:
-    turns, mirrored, _ = AUGMENTATIONS[copy]
-    return np.rot90(picture[:, ::-1] if mirrored else picture, turns)
-
-
-def _grid_of_copy(extractor: Extractor, copy: int, picture: Picture) -> Arrays:
-    assert extractor.patches
-    return (packed(extractor.patches.grid(_turned(picture, copy), PATCHES * AUGMENTATIONS[copy][2] ** 2)),)
-
-
-def _crop_of_copy(extractor: Extractor, corners: Corners, copy: int, picture: Picture) -> Arrays:
-    return crop_features(extractor, picture, corners, copy)
+    left, top = edges[:2].round().clip(0, size - 1).astype(int)
+    right, bottom = edges[2:].round().clip([left + 1, top + 1], size).astype(int)
+    return picture[top:bottom, left:right]

@@ -1,5 +1,6 @@
 """From a patch grid to boxes. Each patch votes for a box and a class, and votes that agree are averaged."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from ...arrays import Features
 from ...backbones.grids import cell_centres, neighbourhoods
 from ...boxes import areas, iou
+from ...pictures.opencv import cv2
 
 DIM, NEIGHBOUR_DIM = 384, 128
 ROW_DIM = DIM + 4 * NEIGHBOUR_DIM + 1
@@ -14,11 +16,15 @@ ROW_DIM = DIM + 4 * NEIGHBOUR_DIM + 1
 # Unlike a Generator, a RandomState draws the same numbers in every release of NumPy.
 PROJECTION = np.linalg.qr(np.random.RandomState(0).randn(DIM, NEIGHBOUR_DIM)).Q.astype(np.float32)
 
-MIN_HEAT, MAX_VOTERS, MAX_OBJECTS = 0.05, 400, 100
+MIN_HEAT, BAND = 0.05, 256
 AGREEING, SUPPRESSED = 0.6, 0.35
 """Of intersection over union."""
 LOG_SIDES = -1.0, 4.5
 MIN_CELLS_IN_BOX = 4.0
+SPREAD, MIN_SIDE = 0.25, 2.0
+"""The heat around a box's centre spreads over so much of its sides, which count as at least so many cells."""
+REACH = 0.7
+"""From a box's centre, in its sides: how far the heat is compared with what a taught box has."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +35,19 @@ class Candidates:
     """Descending. About 0.5 for an object like those taught."""
     votes: Features
     """(candidates, classes): estimates of the one-hot labels."""
+    zooms: Features
+    """Of the grid on which each was found."""
+    cells: Features
+    """Each one's mean side on that grid."""
+
+    def __getitem__(self, chosen: np.ndarray) -> "Candidates":
+        return Candidates(*(column[chosen] for column in vars(self).values()))
+
+    @staticmethod
+    def joined(parts: Sequence["Candidates"]) -> "Candidates":
+        if not parts:
+            return Candidates(np.zeros((0, 4)), np.zeros(0), np.zeros((0, 0)), np.zeros(0), np.zeros(0))
+        return Candidates(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 def rows_of(grid: Features) -> Features:
@@ -42,30 +61,55 @@ class Locator:
     weights: Features
     """(ROW_DIM, 5 + classes): the heat, the way to the box's centre in its own sides, its log sides, and the votes."""
 
-    def find(self, grid: Features) -> Candidates:
+    def find(self, grid: Features, least: float = 0.0, zoom: float = 1.0) -> Candidates:
+        """Those whose objectness is above `least`."""
         rows, columns = grid.shape[:2]
         prediction = rows_of(grid) @ self.weights
-        voters = np.argsort(-prediction[:, 0])[: min(MAX_VOTERS, int((prediction[:, 0] > MIN_HEAT).sum()))]
+        voters = np.flatnonzero(prediction[:, 0] > MIN_HEAT)
         heat, offsets, log_sides, votes = np.split(prediction[voters], [1, 3, 5], axis=1)
         sides = np.exp(log_sides.clip(*LOG_SIDES)) / [columns, rows]
         centres = cell_centres(rows, columns)[voters] + offsets * sides
         proposed = np.hstack([centres - sides / 2, centres + sides / 2]).clip(0, 1).astype(np.float32)
 
-        agreeing = np.maximum(iou(proposed, proposed) > AGREEING, np.eye(len(heat))) * heat.T
-        shares = agreeing * heat.T / (agreeing * heat.T).sum(axis=1, keepdims=True)
-        corners = shares @ proposed
+        corners, votes, agreement = _averaged(proposed, votes, heat[:, 0])
         # A stray hot patch is no object. The rest of its box must agree.
-        backing = agreeing.sum(axis=1) / np.maximum(areas(corners) * rows * columns, MIN_CELLS_IN_BOX)
+        backing = agreement / np.maximum(areas(corners) * rows * columns, MIN_CELLS_IN_BOX)
         objectness = np.sqrt(heat[:, 0] * backing)
-        kept = _suppressed(corners, objectness)
-        return Candidates(corners[kept], objectness[kept], shares[kept] @ votes)
+        sized = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]]).tolist()
+        kept = np.array(cv2.dnn.NMSBoxes(sized, (objectness * (areas(corners) > 0)).tolist(), least, SUPPRESSED), int)
+        corners = corners[kept]
+        objectness = objectness[kept] * _peakedness(prediction[:, 0].reshape(rows, columns).clip(0), corners)
+        cells = np.sqrt(areas(corners) * rows * columns)
+        found = Candidates(corners, objectness, votes[kept], np.full(len(kept), zoom), cells)
+        return found[np.argsort(-objectness)[: (objectness > least).sum()]]
 
 
-def _suppressed(corners: Features, scores: Features) -> list[int]:
-    """Non-maximum suppression. Returns what is left, the best first."""
-    kept, free, covered = [], areas(corners) > 0, iou(corners, corners) > SUPPRESSED
-    for at in np.argsort(-scores).tolist():
-        if free[at]:
-            kept.append(at)
-            free &= ~covered[at]
-    return kept[:MAX_OBJECTS]
+def _peakedness(heat: Features, corners: Features) -> Features:
+    """From 0 to 1: the squared cosine between the heat around each box and the bell that a taught box has.
+
+    A part of an object has heat all around it, and a group has several peaks.
+    """
+    windows, bells = [], []
+    for axis, count in enumerate(heat.shape[::-1]):
+        start, end = corners[:, axis, None] * count, corners[:, axis + 2, None] * count
+        side, away = np.maximum(end - start, MIN_SIDE), np.abs(np.arange(count) + 0.5 - (start + end) / 2)
+        windows.append((REACH * side - away + 0.5).clip(0, 1))
+        bells.append(np.exp(-np.square(away / side) / (2 * SPREAD**2)))
+    (across, down), (bell_across, bell_down) = windows, bells
+    product = ((down * bell_down) @ heat * across * bell_across).sum(axis=1)
+    bell = (across * bell_across**2).sum(axis=1) * (down * bell_down**2).sum(axis=1)
+    return product**2 / (bell * (down @ heat**2 * across).sum(axis=1) + 1e-9)
+
+
+def _averaged(proposed: Features, votes: Features, heat: Features) -> tuple[Features, Features, Features]:
+    """For each voter, the mean box and the mean votes of those that agree with it, and the sum of their heat."""
+    ballots = np.hstack([proposed, votes])
+    means, agreement = np.empty_like(ballots), np.empty_like(heat)
+    for start in range(0, len(heat), BAND):  # The voters come row by row, so a band meets only those beside it.
+        band = slice(start, start + BAND)
+        near = np.flatnonzero((proposed[:, 1] <= proposed[band, 3].max()) & (proposed[:, 3] >= proposed[band, 1].min()))
+        itself = np.arange(len(heat))[band, None] == near
+        agreeing = ((iou(proposed[band], proposed[near]) > AGREEING) | itself) * heat[near]
+        weights = agreeing * heat[near]
+        means[band], agreement[band] = weights @ ballots[near] / weights.sum(axis=1)[:, None], agreeing.sum(axis=1)
+    return means[:, :4], means[:, 4:], agreement

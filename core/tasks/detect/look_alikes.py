@@ -9,6 +9,8 @@ from .regression import box_offsets
 
 MIN_LIKENESS = 0.65
 """From 0 for the picture's median patch to 1 for the middle of the box itself."""
+CROWDED, CROWDED_LIKENESS = 0.15, 0.2
+"""Where look-alikes cover so much of a picture, its median patch is partly object too, and less likeness is enough."""
 
 
 def templates_of(grid: Features, corners: Features) -> Features:
@@ -25,7 +27,14 @@ def look_alikes(grid: Features, corners: Features, templates: Features) -> np.nd
     away = np.abs(offsets) - sides / 2
     likeness = grid @ templates.T
     usual = np.minimum(np.median(likeness, axis=(0, 1)), 0.9) if len(templates) else 0
+    likeness = ((likeness - usual) / (1 - usual)).max(axis=-1, initial=0)
     # The patches that touch a box take on its looks.
-    alike = ((likeness - usual) / (1 - usual)).max(axis=-1, initial=0) > MIN_LIKENESS
-    alike &= ~(away < 1).all(axis=-1).any(axis=-1).reshape(alike.shape)
-    return np.any(neighbourhoods(alike), axis=0).ravel() & ~(away < 0).all(axis=-1).any(axis=-1)
+    likeness[(away < 1).all(axis=-1).any(axis=-1).reshape(likeness.shape)] = 0
+    alike = _widened(likeness > MIN_LIKENESS)
+    if alike.mean() > CROWDED:
+        alike = _widened(likeness > CROWDED_LIKENESS)
+    return alike.ravel() & ~(away < 0).all(axis=-1).any(axis=-1)
+
+
+def _widened(mask: np.ndarray) -> np.ndarray:
+    return np.any(neighbourhoods(mask), axis=0)

@@ -9,7 +9,8 @@ from ...project.contents import Rules
 from ..task import Task
 from .detector import FORM, Detector
 from .evaluation import on_annotated, on_own_scenes
-from .learner import DetectLearner, plan
+from .learner import DetectLearner, after_teaching
+from .plan import plan
 
 if TYPE_CHECKING:
     from ..onnx import Exported, Networks
@@ -31,6 +32,7 @@ DETECT = Task(
     hint="Freeze the picture, drag a box around an object, and press its class's button.",
     patches=patch_backbone(10),  # The last two blocks know less of where an object's edges are.
     plan=plan,
+    after_teaching=after_teaching,
     read=annotated_pictures,
     recognises=implies_detection,
     evaluate=on_annotated,

@@ -8,10 +8,8 @@ import numpy as np
 
 from ...arrays import Features
 from ...backbones.grids import cell_centres
-from .locator import ROW_DIM, Locator, rows_of
+from .locator import MIN_SIDE, ROW_DIM, SPREAD, Locator, rows_of
 
-SPREAD = 0.25
-"""Of the heat around a box's centre, in the box's own sides."""
 BOX_WEIGHT, REJECTED_WEIGHT = 25.0, 60.0
 """In patches. Every box weighs alike, however large it is."""
 BACKGROUND_SHARE = 0.35
@@ -47,6 +45,22 @@ class RunningRegression:
         self._heat_gram, self._box_gram = np.zeros((2, ROW_DIM, ROW_DIM))
         self._heat_sums, self._box_sums = np.zeros((ROW_DIM, 1)), np.zeros((ROW_DIM, 4))
         self._class_sums: defaultdict[int, Features] = defaultdict(lambda: np.zeros(ROW_DIM))
+
+    def arrays(self) -> list[np.ndarray]:
+        """All that it holds. The two symmetric matrices share one, each with a triangle."""
+        grams = np.triu(self._heat_gram) + np.tril(self._box_gram, -1)
+        sums = np.column_stack([self._box_gram.diagonal(), self._heat_sums, self._box_sums, *self._class_sums.values()])
+        return [grams, sums, np.array(list(self._class_sums), int)]
+
+    @classmethod
+    def of(cls, arrays: Sequence[np.ndarray]) -> "RunningRegression":
+        """The reverse of `arrays`. Raises a ValueError if they do not fit."""
+        (grams, sums, numbers), made = arrays, cls()
+        diagonal, made._heat_sums[:], made._box_sums[:], votes = np.split(sums, [1, 2, 6], axis=1)
+        made._heat_gram[:] = np.triu(grams) + np.triu(grams, 1).T
+        made._box_gram[:] = np.tril(grams, -1) + np.tril(grams, -1).T + np.diagflat(diagonal)
+        made._class_sums.update(zip(numbers.tolist(), votes.T.copy(), strict=True))
+        return made
 
     def add(self, grid: Features, marked: Marked, seed: int, sign: int = 1) -> None:
         """The same arguments with a `sign` of −1 take it out again."""
@@ -93,7 +107,7 @@ class RunningRegression:
 
 def _nearness(offsets: Features, sides: Features) -> tuple[Features, np.ndarray]:
     """Of each patch to each box's centre, from 0 to 1, and whether it lies within the box: (patches, boxes) twice."""
-    away = offsets / np.maximum(sides, 2)
+    away = offsets / np.maximum(sides, MIN_SIDE)
     return np.exp(-np.square(away).sum(axis=-1) / (2 * SPREAD**2)), np.abs(away).max(axis=-1) < 0.5
 
 

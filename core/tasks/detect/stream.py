@@ -3,16 +3,13 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ...arrays import Features, Picture, Weights
+from ...arrays import Features, Weights
 from ...events.tracker import WHOLE, Track, Tracker
 from ...pictures.frame import Frame
-from ...pictures.miniature import ChangeDetector
 from ...pictures.region import Region
 from ...results import Result
-from .augmentations import crop_features
 from .locator import Candidates
+from .lookout import Lookout
 
 if TYPE_CHECKING:
     from .detector import Detector
@@ -22,7 +19,6 @@ NEW_CROPS, REFRESH_SECONDS = 4, 0.5
 KEEPING = 0.7
 """An object that is shown stays until its score falls below this share of the strictness."""
 MEMORY = 0.5
-SETTLING_SECONDS = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,10 +37,7 @@ class DetectStream:
         self.detector = self._judged_by = detector
         self.tracker = Tracker()
         self._frame: Frame | None = None
-        self._changes = ChangeDetector()
-        self._grid: Features | None = None
-        self._changed_at: float | None = None
-        """None once the scene has come to rest, and has its full grid."""
+        self._lookout = Lookout()
         self._found: Candidates | None = None
         self._found_at = 0.0
 
@@ -55,10 +48,9 @@ class DetectStream:
         if afresh := self._frame is frame or detector is not self._judged_by:
             tracker.tracks = [track for track in tracker.tracks if not track.misses]
         picture, view = frame.within(region), frame.placed(WHOLE, region)
-        before, grid = self._grid, self._grid_of(picture, frame)
-        if afresh or grid is not before or self._found is None:
-            self._found, self._found_at = detector.candidates(grid), frame.time
-        found = self._found
+        found = self._lookout.find(detector, picture, frame.time, repeated=self._frame is frame)
+        if found is not self._found:
+            self._found, self._found_at = found, frame.time
         tracks = tracker.update(
             frame.placed(found.corners, region), found.objectness > detector.threshold, frame.time, frame.pixels, view
         )
@@ -70,7 +62,7 @@ class DetectStream:
         stale = [at for at in due[:1] if frame.time > tracks[at].cropped_at + REFRESH_SECONDS]
         stale = [at for at in stale if tracks[at].cropped_at < self._found_at]  # A still scene has nothing newer.
         for at in new[: None if self._frame is None or self._frame is frame else NEW_CROPS] or stale:
-            tracks[at].crop = crop_features(detector.extractor, picture, found.corners[at])
+            tracks[at].crop = detector.crop(picture, found.corners[at], found.objectness[at], found.votes[at])
             tracks[at].cropped_at = frame.time
         for track, objectness, votes in zip(tracks, found.objectness, found.votes, strict=True):
             self._judge(track, *detector.judge(objectness, votes, track.crop), afresh=afresh)
@@ -79,15 +71,7 @@ class DetectStream:
         # One that is missed a single time stays, so that the count does not flicker.
         present = [track for track in tracker.tracks if track.misses <= (track.detections > 2)]
         detections = [Detection(t.corners, t.score, t.shares, t.shown, t.number if t.shown else None) for t in present]
-        return detector.result(frame, detections)
-
-    def _grid_of(self, picture: Picture, frame: Frame) -> Features | None:
-        changed = self._changes.has_changed(picture)
-        if changed and self._grid is not None and frame is not self._frame:
-            self._grid, self._changed_at = self.detector.grid(picture, moving=True), frame.time
-        elif changed or self._grid is None or frame.time > (self._changed_at or np.inf) + SETTLING_SECONDS:
-            self._grid, self._changed_at = self.detector.grid(picture), None
-        return self._grid
+        return detector.result(frame, detections, found)
 
     def _judge(self, track: Track, score: float, shares: Weights, *, afresh: bool) -> None:
         """After a correction, the past must not outvote it."""

@@ -12,7 +12,7 @@ from fewcam.core.boxes import Box
 from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.project.file import SceneDraft
-from fewcam.core.tasks.detect.augmentations import AUGMENTATIONS, _turned, turned_corners
+from fewcam.core.tasks.detect.augmentations import PLAIN_COPIES, SHEETS, Copy
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
 from fewcam.core.workflow.project import Project
 from helpers.scenes import SIZE, lay, overlap, scene, table
@@ -78,15 +78,15 @@ def test_a_damaged_cache_is_made_again(fruit_project, tmp_path):
     assert open_project(path).predict(scene(["lime", "tomato"], 51)[0]).counts == {"lime": 1, "tomato": 1}
 
 
-@pytest.mark.parametrize("copy", range(len(AUGMENTATIONS)))
+@pytest.mark.parametrize("copy", [*PLAIN_COPIES, *SHEETS, Copy(1, True, window=(0.05, 0.0, 0.85, 0.5))])
 def test_boxes_turn_with_their_picture(copy):
     picture = np.zeros((10, 20, 3), np.uint8)
     picture[1:4, 2:12] = 1
-    turned = _turned(picture, copy)
-    left, top, right, bottom = (
-        (turned_corners(np.array([[0.1, 0.1, 0.6, 0.4]]), copy)[0] * (turned.shape[1::-1] * 2)).round().astype(int)
-    )
-    assert turned[top:bottom, left:right].sum() == turned[top:bottom, left:right].size == picture.sum()
+    turned, (corners, seen) = copy.of(picture), copy.placed(np.array([[0.1, 0.1, 0.6, 0.4]]))
+    painted = np.zeros_like(turned)
+    for left, top, right, bottom in (corners * (turned.shape[1::-1] * 2)).round().astype(int):
+        painted[top:bottom, left:right] = 1
+    assert (np.array_equal(painted, turned), seen.tolist()) == (True, [0] * copy.repeats**2)
 
 
 def test_objects_keep_their_numbers_through_a_gap_and_are_counted_once_in_each_direction(fruit_project):
