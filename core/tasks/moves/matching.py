@@ -10,8 +10,8 @@ from ...project.contents import TaughtClass
 from .paths import FINE_STEPS, STEPS, Path, other_counts, up_to_corners, warped_distances
 from .trail import SLOTS, Trail
 
-TOLERANCE, STROKE = 0.29, 3.5
-"""How far a straight stroke may be from its take: some 17 degrees. The second is the length of its path."""
+TOLERANCE, STROKE = 0.27, 3.5
+"""How far a straight stroke may be from its take: some 15 degrees. The second is the length of its path."""
 MAX_THRESHOLD = 0.8
 MAX_COMPARED = 8
 """So many of a class's newest takes set its threshold, which keeps a fit quick."""

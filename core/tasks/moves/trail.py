@@ -21,8 +21,10 @@ PAUSE_SPEED = 0.2
 PEAK_SECONDS = 1.5
 BRIDGE_SECONDS = 1.5
 """A hand that is lost for no longer is taken to have moved straight to where it is found."""
-JUMP_RATIO, MIN_JUMP = 3, 0.11
-"""A step is a cut in the video, or a slip, if it is so many times as fast as both its neighbours, and so long."""
+JUMP_RATIO, JUMP_SECONDS, MIN_JUMP = 3, 0.067, 0.11
+"""A step is a cut in the video, or a slip, if it is so many times the way that is covered in that time before it and
+after it, and so long. Its neighbouring frames alone would not do, since cameras repeat frames in poor light.
+"""
 
 _ARMS = *SHOULDERS, *ELBOWS, *WRISTS
 """These are followed even beyond the picture, where the network still guesses them well."""
@@ -69,8 +71,12 @@ class Trail:
     def breaks(self) -> NDArray[np.bool_]:
         """(frames): whether it came there by a jump, or after it had been lost."""
         steps, seconds = lengths(np.diff(self.places, axis=0)), np.diff(self.times)
-        speeds = np.pad(steps / seconds, 1, constant_values=(0, np.inf))
-        jumps = (speeds[1:-1] > JUMP_RATIO * np.maximum(speeds[:-2], speeds[2:])) & (steps > MIN_JUMP * self.sizes[1:])
+        along = np.cumsum([0, *steps])
+        before = along[:-1] - np.interp(self.times[:-1] - JUMP_SECONDS, self.times, along)
+        after = np.interp(self.times[1:] + JUMP_SECONDS, self.times, along) - along[1:]
+        after[-1:] = np.inf
+        sudden = steps * (JUMP_SECONDS / seconds).clip(max=1) > JUMP_RATIO * np.maximum(before, after)
+        jumps = sudden & (steps > MIN_JUMP * self.sizes[1:])
         return np.append(True, jumps | (self.unseen[1:] > PAUSE_SECONDS))
 
     @cached_property

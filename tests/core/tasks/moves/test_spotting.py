@@ -168,3 +168,9 @@ def test_hesitation_at_a_corner_fires_nothing_though_the_takes_had_none():
     actor = Actor().rest().move("down").rest(0.3).move([(0, 0), (2, 0)]).rest()
     sharp = matcher_of({name: [Actor().rest().move(name).rest().take()] for name in ("down", "corner")})
     assert actor.labels(sharp) == ["corner"]
+
+
+def test_camera_that_repeats_its_frames_loses_no_movement(matcher):
+    actor = Actor().rest().move("corner").rest()
+    actor.frames = [actor.frames[at - at % 2] for at in range(len(actor.frames))]
+    assert actor.labels(matcher) == ["corner"]
