@@ -14,6 +14,9 @@ from .references import References
 from .tiles import tile_weights
 from .views import DETAIL, FOREIGN, SURFACE, UNLIKE, Heats
 
+COOL = 0.07
+"""Surface heat below this is too low to be drawn."""
+
 
 class Sight(NamedTuple):
     """What the network made of one picture."""
@@ -57,11 +60,21 @@ class Standard:
         if not cut:
             return Differences(heats)
         compared = self.references.compare(cut, without)
-        # The bank is thinned, and the nearest parts are whole.
-        heats[SURFACE] = np.minimum(
-            self.bank.heat(cut.grid, cut.weights, without), (1 - compared.likeness).clip(0) * cut.weights
-        )
+        heats[SURFACE] = self._surface(cut, (1 - compared.likeness).clip(0) * cut.weights, without)
         heats[UNLIKE] = cut.whole * np.average(1 - compared.likeness, weights=cut.solid)
         if self.tiles and sight.tiles is not None:
             heats[DETAIL] = self.tiles.heat(sight.tiles, tile_weights(cut, sight.tiles.shape), without)
         return Differences({**heats, **compared.heats}, compared.residuals)
+
+    def _surface(self, cut: Cut, bound: Features, without: int | None) -> Features:
+        """`bound` is the heat against the nearest parts alone. The bank can only lower it, and takes long to search.
+
+        So it is searched for the hottest cells, and then for those that could still count towards the score.
+        """
+
+        def searched(heat: Features, cells: Cells) -> Features:
+            return np.where(cells, np.minimum(heat, self.bank.heat(cut.grid, cut.weights * cells, without)), heat)
+
+        hottest = bound >= np.sort(bound, axis=None)[-3 * SURFACE.worst]
+        heat = searched(bound, hottest)
+        return searched(heat, ~hottest & (bound > min(np.sort(heat[hottest])[-SURFACE.worst], COOL)))

@@ -38,7 +38,7 @@ class View:
 
 Heats = Mapping[View, Features]
 
-SURFACE = View("surface", 12, drift=0.06, guess=0.15, spreads=1.35, telling=1.1)
+SURFACE = View("surface", 16, drift=0.05, guess=0.14, spreads=1.35, telling=1.1)
 """Each patch against the nearest good one, anywhere on any part."""
 EXTRA = View("extra", 8, drift=0.1, guess=0.25)
 """Each patch against those at the same place on the nearest good parts."""

@@ -9,7 +9,7 @@ from fewcam.app.cli.main import run
 from fewcam.core import open_project
 from fewcam.core.project.file import Burst
 from fewcam.core.tasks.catalogue import TASKS
-from fewcam.core.tasks.inspect import bank, learner, shots
+from fewcam.core.tasks.inspect import bank, learner, shots, standard
 from fewcam.core.tasks.inspect.threshold import threshold_of
 from fewcam.core.tasks.inspect.views import LOCAL_COLOUR, SURFACE
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
@@ -118,6 +118,13 @@ def test_a_small_fault_in_a_long_picture_is_found_in_tiles_here_and_in_onnx(tmp_
     assert overlap((column - 10, row - 10, 20, 20), box) > 0
 
 
+def test_skipping_cool_cells_leaves_the_surface_score_as_it_is(tags, monkeypatch):
+    pictures = part(20)[0], part(20, "smudge")[0]
+    quick = [tags.predict(picture).anomaly for picture in pictures]
+    monkeypatch.setattr(standard, "COOL", 0)
+    assert [tags.predict(picture).anomaly for picture in pictures] == pytest.approx(quick, rel=1e-4)
+
+
 def test_the_strictness_moves_the_threshold(tag_project, tags):
     picture = part(20)[0]
     assert open_project(tag_project, strictness=1).predict(picture).anomaly == pytest.approx(
@@ -155,9 +162,9 @@ def test_the_bank_does_not_grow_past_its_capacity(tag_project, monkeypatch):
         fitted = fit(project, Overrides(), FitContext(pytest.fail))
         good, faulty = fitted.contents.classes
         fewer = fitted.refit(replace(fitted.contents, classes=(replace(good, shots=good.shots[:4]), faulty)))
-    standard = fitted.task.knowledge.standard
-    assert len(standard.bank.patches) == len(fewer.knowledge.standard.bank.patches) == 1000 < bank.CAPACITY
-    assert len(standard.references.bursts) == 2 * 3 + 4
+    kept = fitted.task.knowledge.standard
+    assert len(kept.bank.patches) == len(fewer.knowledge.standard.bank.patches) == 1000 < bank.CAPACITY
+    assert len(kept.references.bursts) == 2 * 3 + 4
 
 
 def test_a_threshold_follows_the_spread_of_good_parts_and_is_tighter_with_few():
