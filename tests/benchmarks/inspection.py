@@ -31,7 +31,7 @@ from fewcam.core.pictures.opencv import cv2
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.stills import read_picture
 from helpers.data import data
-from helpers.parts import plate, strip, tag, tray
+from helpers.parts import strip, tag, tray
 
 ALL_SETS = "bottles", "cookies", "screws", "juice"
 SETS = [name for name in ALL_SETS if name in sys.argv] or ALL_SETS
@@ -39,7 +39,6 @@ COMPOSED = {
     tag: ("stain", "missing", "colour", "small", "large", "edge", "cut off", "foreign", "beside"),
     tray: ("gap", "other"),
     strip: ("speck", "scratch"),
-    plate: ("speck", "scratch"),
 }
 
 
@@ -154,11 +153,11 @@ def lessons(folder):
                 print(f"{name}, {title}: {count} of {len(group)} fail")
 
 
-def milliseconds(inspector, pictures, still=False):
+def milliseconds(inspector, pictures):
     seconds = []
     for picture in pictures:
         began = time.perf_counter()
-        inspector.examine(np.asarray(picture), still)
+        inspector.examine(picture)
         seconds.append(time.perf_counter() - began)
     return round(1000 * np.median(seconds))
 
@@ -166,8 +165,6 @@ def milliseconds(inspector, pictures, still=False):
 def speed(folder):
     inspector = taught(folder, "screws16", files("screws", "train/good"))
     print("Median ms an answer:", milliseconds(inspector, map(read_picture, files("screws", "test/good"))))
-    inspector = taught(folder, "plate", [plate(seed)[0] for seed in range(100, 116)])
-    print("With tiles:", milliseconds(inspector, (plate(seed)[0] for seed in range(200, 205)), still=True))
 
 
 def auroc(scores, good):

@@ -44,8 +44,8 @@ def _printed(size):
     return ImageOps.fit(photograph, size, Image.Resampling.BICUBIC, bleed=0.2)
 
 
-def plate(seed, fault=None, size=(1024, 768)):
-    """A brushed plate with holes, which fills most of a large picture. A `speck` or a `scratch` is 10 px or 30 px."""
+def strip(seed, fault=None, size=(1024, 220)):
+    """A brushed plate with holes, which fills most of a long picture. A `speck` is 9 px, and a `scratch` 28 px."""
     chance, (width, height) = np.random.default_rng(seed), (round(0.85 * size[0]), round(0.7 * size[1]))
     grain = Image.fromarray(chance.normal(180, 14, (height, width // 12)).clip(0, 255).astype(np.uint8))
     thing = grain.resize((width, height)).filter(ImageFilter.GaussianBlur(0.6)).convert("RGB")
@@ -61,19 +61,13 @@ def plate(seed, fault=None, size=(1024, 768)):
     return _laid(thing, seed, box, size, turn=1, shift=10)
 
 
-def strip(seed, fault=None):
-    """Such a plate in a long picture."""
-    return plate(seed, fault, (1024, 220))
-
-
 def tag(seed, fault=None):
     """That of `part`, with more kinds of fault."""
     if fault in ("small", "large"):
         return part(seed, size=(200, 93) if fault == "small" else (400, 187))
-    if fault in ("foreign", "empty"):
+    if fault == "foreign":
         picture, box = table(seed, colour=BENCH), (120 + 40 * (seed % 7), 150, *[60 + 45 * (seed % 4)] * 2)
-        if fault == "foreign":
-            lay(picture, ("Garlic", "Lime", "Vine-Tomato")[seed % 3], seed, box)
+        lay(picture, ("Garlic", "Lime", "Vine-Tomato")[seed % 3], seed, box)
         return picture, box
     if fault == "beside":
         picture, (_, top, _, height) = _laid(_printed((300, 140)), seed, (0, 0, 300, 140))
@@ -81,7 +75,7 @@ def tag(seed, fault=None):
         box = 40 + 73 * (seed % 8), top + height + gap if seed % 3 else top - gap - 40, 40, 40
         lay(picture, ("Garlic", "Lime", "Vine-Tomato")[seed % 3], seed, box)
         return picture, box
-    if fault in ("edge", "good at the edge", "cut off"):
+    if fault in ("edge", "cut off"):
         picture, thing, top = table(seed, colour=BENCH), _printed((300, 140)), 120 + 10 * (seed % 10)
         if fault == "edge":
             ImageDraw.Draw(thing).ellipse((264, 50, 298, 84), "#3a2410")

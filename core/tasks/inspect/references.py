@@ -165,7 +165,8 @@ class References:
 
 def _least(shifts: Features) -> Features:
     """shifts: (offsets, cells, 3). Returns the size of each cell's smallest."""
-    return np.linalg.norm(shifts - shifts.mean(axis=-1, keepdims=True) * SHADING, axis=-1).min(axis=0)
+    shifts = shifts @ (np.eye(3, dtype=np.float32) - SHADING / 3)
+    return np.sqrt(np.einsum("...c,...c", shifts, shifts).min(axis=0))
 
 
 def _aligned(places: Features, targets: Features, trust: Features, cells: Features) -> Features:
