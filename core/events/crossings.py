@@ -32,8 +32,8 @@ class _Approach:
     """Where it last was on the side that it comes from."""
     farthest: float
     """The farthest that it has been on that side. The sign tells which side that is."""
-    is_sudden: bool
-    """Whether it has just turned up, with no past."""
+    first_centres: list[Features]
+    """Of one that has just turned up, with no past."""
     votes: dict[int, float] = field(default_factory=dict)
 
 
@@ -49,6 +49,8 @@ class Line:
         self._approaches: dict[int, _Approach] = {}
         """By track."""
         self._time: float | None = None
+        self._last_way = 0.0
+        """Its sign is the side to which the last object crossed."""
 
     def crossings(self, frame: Frame, result: Result) -> Iterator[Crossed]:
         objects = {found.track: found for found in result.prediction.objects or () if found.track}
@@ -58,7 +60,7 @@ class Line:
             corners = np.array(frame.shares_of(found.box))
             if not (approach := self._approaches.get(track)):
                 approach = self._approaches[track] = self._approach_of(corners, waiting, frame.time)
-            elif approach.is_sudden:
+            elif approach.first_centres:
                 self._trace_back(approach, corners)
             approach.corners, approach.seen_at = corners, frame.time
             votes = {n: CLASS_MEMORY * each for n, each in approach.votes.items() if n in result.numbers.values()}
@@ -85,15 +87,21 @@ class Line:
             if (np.abs(centres(self._approaches[track].corners) - centre) < sides(corners)).all():
                 waiting.remove(track)
                 return self._approaches.pop(track)
-        return _Approach(corners, time, centre, self._side(centre), is_sudden=self._time is not None)
+        return _Approach(corners, time, centre, self._side(centre), [] if self._time is None else [centre])
 
     def _trace_back(self, approach: _Approach, corners: Features) -> None:
-        """A fast object may be past the line when it is first seen. Its next step tells where it was before."""
-        approach.is_sudden, step = False, centres(corners) - approach.centre
-        is_fast = abs(step @ self._normal) > max(MIN_TRAVEL * self._size(corners), MAX_SHAKE)
-        if is_fast and approach.seen_at == self._time and self._side(approach.centre - step) * approach.farthest < 0:
-            approach.centre = approach.centre - step
-            approach.farthest = self._side(approach.centre)
+        """A fast object may be past the line when it is first seen. Its next step tells where it was before.
+
+        That step must go the way of the last crossing, or else be made a second time.
+        """
+        way, size = [*approach.first_centres, centres(corners)], self._size(corners)
+        steps = np.diff(way, axis=0) @ self._normal
+        is_steady = approach.seen_at == self._time and np.ptp(steps) < size / 2
+        is_sure = len(steps) > 1 or steps[0] * self._last_way > 0
+        approach.first_centres = way if is_steady and not is_sure else []
+        before, is_fast = 2 * way[0] - way[1], abs(steps[0]) > max(MIN_TRAVEL * size, MAX_SHAKE)
+        if is_steady and is_sure and is_fast and self._side(before) * self._side(way[0]) < 0:
+            approach.centre, approach.farthest = before, self._side(before)
 
     def _follow(self, approach: _Approach) -> str | None:
         centre, last, size = centres(approach.corners), approach.centre, self._size(approach.corners)
@@ -102,7 +110,7 @@ class Line:
             return None
         if abs(now) < DEAD_ZONE * size or abs(now - approach.farthest) < max(MIN_TRAVEL * size, MAX_SHAKE):
             return None
-        approach.centre, approach.farthest = centre, now
+        approach.centre, approach.farthest, self._last_way = centre, now, now
         point = last + (centre - last) * self._side(last) / (self._side(last) - now)
         is_between_ends = 0 <= (point - self._start) @ self._along <= self._along @ self._along
         return self.directions[now > 0] if is_between_ends else None

@@ -99,7 +99,7 @@ def _voters(old: Seen, new: Seen, view: Features) -> Pairs:
 
 def _proposed_steps(pairs: Pairs, expected: Features) -> Features:
     """Those of the pairs within reach, the commonest first. Each is the mean of those that agree with it."""
-    steps, lengths = np.mean(pairs.steps, axis=0).reshape(-1, 2), pairs.sizes.max(axis=-1).ravel()
+    steps, lengths = np.clip(expected, *pairs.steps).reshape(-1, 2), pairs.sizes.max(axis=-1).ravel()
     distances = np.minimum(_lengths(steps) / REACH, _lengths(steps - expected)) / lengths
     nearest = np.argsort(distances + pairs.unlike.ravel() + 9 * (distances > 1))[: (distances <= 1).sum()]
     steps, lengths = steps[nearest[: 10 * MAX_STEPS]], lengths[nearest[: 10 * MAX_STEPS]]

@@ -12,7 +12,7 @@ from ..pictures.stills import scaled_size
 
 FIT = 0.5
 """A box fits a place within so much of its size."""
-NOISE, BORDER = 0.15, 0.01
+NOISE, BORDER, FAR = 0.15, 0.01, 100.0
 SIDE, LOOK_SIDE, MAX_WINDOW = 320, 4, 48
 RIM = 0.15
 """A thumbnail leaves out so much of each side, which holds more or less background as the box trembles."""
@@ -113,16 +113,22 @@ class Pairs:
     @cached_property
     def sizes(self) -> Features:
         """A thin object's box is no more exact across than along."""
-        larger = np.maximum(self.old.full_sides[:, None], self.new.full_sides)
+        is_cut = self._cut[..., :2] | self._cut[..., 2:]
+        old = np.where(is_cut, sides(self.old.corners)[:, None], self.old.full_sides[:, None])
+        larger = np.maximum(old, self.new.full_sides)
         return np.maximum(larger, larger.max(axis=-1, keepdims=True) / 2)
 
     @cached_property
     def steps(self) -> tuple[Features, Features]:
         """The least and the most that it may have moved. Of an object that is partly hidden, only one edge tells."""
         low, high = np.split(self.new.corners - self.old.corners[:, None], 2, axis=-1)
-        cut_low, cut_high = np.split(self._cut, 2, axis=-1)
-        known = [cut_low & ~cut_high, cut_high & ~cut_low, np.abs(low - high) < 0.2 * self.sizes]
-        least, most = (np.select(known, [high, low, (low + high) / 2], each(low, high)) for each in (np.fmin, np.fmax))
+        (old_low, old_high), (new_low, new_high) = (np.split(each, 2, axis=-1) for each in self._cuts)
+        # An edge on the border may really lie anywhere beyond it. If both do, each still gives a bound.
+        at_least = np.maximum(np.where(new_low, -FAR, low), np.where(old_high, -FAR, high))
+        at_most = np.minimum(np.where(old_low, FAR, low), np.where(new_high, FAR, high))
+        is_whole = ~(old_low | old_high | new_low | new_high)
+        is_exact, middle = is_whole & (np.abs(low - high) < 0.2 * self.sizes), (low + high) / 2
+        least, most = (np.where(is_exact, middle, each(at_least, at_most)) for each in (np.minimum, np.maximum))
         return least, most
 
     @cached_property
@@ -141,10 +147,14 @@ class Pairs:
         return 1 - (1 - (misfits / fit).clip(max=1) ** 2) * (1 - LOOKS_SHARE * self.unlike)
 
     @cached_property
-    def _cut(self) -> np.ndarray:
-        """Whether each of the four edges lies on the border in either box."""
+    def _cuts(self) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each of the four edges lies on the border, in the old box and in the new."""
         old, new = (np.abs(each.corners - self.view) < BORDER for each in (self.old, self.new))
-        return old[:, None] | new
+        return old[:, None], new[None]
+
+    @cached_property
+    def _cut(self) -> np.ndarray:
+        return np.logical_or(*self._cuts)
 
     @cached_property
     def _growth(self) -> Features:
