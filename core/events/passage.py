@@ -22,16 +22,23 @@ MAX_DISTANCE = 0.5
 """One that comes no nearer has only peeped in."""
 
 
+def borders_touched(corners: Features) -> np.ndarray:
+    return np.abs(corners - [0, 0, 1, 1]) < BORDER
+
+
 def touches_border(corners: Features) -> bool:
-    return bool(corners.min() < BORDER or corners.max() > 1 - BORDER)
+    return bool(borders_touched(corners).any())
 
 
 @dataclass(eq=False)
 class Passage(Generic[T]):
     corners: Features
     still_since: float
+    was_there: bool = False
+    """Whether it was in the first picture. It then counts however little of its way is seen."""
     answered: bool = False
-    seen_at: float = 0.0
+    seen_at: float = -np.inf
+    has_moved: bool = False
     has_travelled: bool = False
     """Whether both its ends have moved, as a hand's that reaches in do not."""
     _first: Features | None = None
@@ -49,9 +56,19 @@ class Passage(Generic[T]):
         return bool(self._samples) and (self._was_whole or self._samples[0][0] < MAX_DISTANCE)
 
     @property
+    def has_passed(self) -> bool:
+        """Whether it counts, should it not be seen again."""
+        return self.has_entered and (self.has_travelled or self.was_there)
+
+    @property
     def is_whole(self) -> bool:
         """Whether it is clear of the border, and has been seen more than once."""
         return len(self._samples) > 1 and not touches_border(self.corners)
+
+    def recall(self, sample: T) -> None:
+        """It has turned out to have been in the first picture, which is as good a sample as any."""
+        self.was_there = self.has_moved = True
+        self._samples.insert(0, (0, sample))
 
     def observe(self, corners: Features, time: float, sample: T) -> bool:
         """Returns whether it is time to answer: it has come to rest, or is on its way out."""
@@ -65,8 +82,10 @@ class Passage(Generic[T]):
         self._samples = sorted([(distance, sample), *self._samples], key=lambda each: each[0])[:MAX_SAMPLES]
         self._was_whole |= not cut_off
         self._first = corners if self._first is None else self._first
-        self.has_travelled |= bool(np.abs(corners - self._first).reshape(2, 2).min(axis=0).max() > MIN_TRAVEL)
+        travels = np.abs(corners - self._first)
+        self.has_moved |= bool(travels.max() > 2 * STILL)
+        self.has_travelled |= bool(travels.reshape(2, 2).min(axis=0).max() > MIN_TRAVEL)
         if self.has_entered and time >= self.still_since + (HELD_SECONDS if cut_off else REST_SECONDS):
             self._samples = [(distance, sample)]  # Earlier frames may show the hand that brought it.
             return True
-        return self._was_whole and self.has_travelled and distance > self._samples[0][0] + GOOD_MARGIN
+        return self.has_passed and distance > self._samples[0][0] + GOOD_MARGIN

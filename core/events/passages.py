@@ -1,7 +1,7 @@
 """Following the objects of one source, and answering once for each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Protocol, runtime_checkable
 
@@ -13,10 +13,14 @@ from ..pictures.frame import Frame
 from ..pictures.region import Region
 from ..results import FoundObject, Result
 from .foreground import Foreground
-from .passage import Passage, touches_border
-from .tracker import Track, Tracker
+from .pairs import share_within, sides
+from .passage import REST_SECONDS, Passage, borders_touched, touches_border
+from .sightings import Sighting, around
+from .tracker import CARRIED_SECONDS, Track, Tracker
 
-GONE_SECONDS, FORGOTTEN_SECONDS = 0.4, 5.0
+GONE_SECONDS = 0.4
+INSIDE, GROWTH = 0.6, 0.15
+"""A part lies so much within its whole, and the parts together are no more than so much larger."""
 
 
 @runtime_checkable
@@ -37,25 +41,22 @@ class Passages:
         self._passages: dict[Track | int, Passage[Any]] = {}
         self._resting = np.zeros((0, 4))
         """Where things were put down and still lie. A hand that passes over one must not make it new."""
-        self._time = -np.inf
+        self._first_picture: Picture | None = None
+        self._time = self._last_time = -np.inf
 
     def update(self, frame: Frame, result: Result, fitted: object) -> list[Result]:
         """`result` is the frame's own. Returns one for each object whose moment has come."""
-        self._time, prediction = frame.time, result.prediction
+        self._time, self._last_time, prediction = frame.time, self._time, result.prediction
         if frame.still:
             if prediction.counts is not None:
                 return [_of_one(result, [found]) for found in prediction.objects or ()]
             return [result] if prediction.best else []
         due = list(self._follow_blobs(frame) if prediction.counts is None else self._follow_tracks(frame, result))
         due += [
-            each
-            for each in self._passages.values()
-            if each.has_entered and each.has_travelled and self._time > each.seen_at + GONE_SECONDS
+            each for each in self._passages.values() if each.has_passed and self._time > each.seen_at + GONE_SECONDS
         ]
         answers = self._answers(due, frame, result, fitted)
-        self._passages = {
-            key: each for key, each in self._passages.items() if self._time < each.seen_at + FORGOTTEN_SECONDS
-        }
+        self._passages = {key: p for key, p in self._passages.items() if self._time <= p.seen_at + CARRIED_SECONDS}
         return answers
 
     def finish(self, frame: Frame, result: Result, fitted: object) -> list[Result]:
@@ -63,59 +64,123 @@ class Passages:
         due = [
             each
             for each in self._passages.values()
-            if each.has_entered and (each.has_travelled or (each.is_whole and each.seen_at == self._time))
+            if each.has_passed or (each.has_entered and each.is_whole and each.seen_at == self._time)
         ]
         return self._answers(due, frame, result, fitted)
 
     def _answers(self, due: list[Passage[Any]], frame: Frame, result: Result, fitted: object) -> list[Result]:
         answers = []
-        for passage in dict.fromkeys(each for each in due if not each.answered):
-            passage.answered, samples = True, passage.good_samples
+        for passage in (each for each in due if not each.answered):
+            passage.answered = True
             if result.prediction.counts is not None:
-                answers.append(_of_one(result, samples))
-            elif isinstance(fitted, PictureJudge):
-                answers.append(fitted.predict_object([self._alone(*sample) for sample in samples], frame, self.region))
-            else:
+                answers.append(_of_one(result, passage.good_samples))
+            elif not isinstance(fitted, PictureJudge):
                 answers.append(result)
+            elif answer := self._judged(passage, frame, fitted):
+                answers.append(answer)
         return answers
 
+    def _judged(self, passage: Passage[Sighting], frame: Frame, judge: PictureJudge) -> Result | None:
+        """None if it turns out to be part of the scene, or of an object that has had its answer."""
+
+        def of(pictures: list[Picture]) -> Result:
+            return judge.predict_object(pictures, frame, self.region)
+
+        best, without = (samples := passage.good_samples)[0], self._foreground.without
+        answer = of([without(each.picture, each.all_but([each.track])) for each in samples])
+        if len(pieces := best.pieces()) > 1:
+            # Slim objects also lie side by side. Then one of them alone is more like what was taught.
+            whole = of([without(best.picture, best.all_but(pieces))])
+            is_taught = whole.prediction.label or answer.prediction.label
+            if _familiarity(whole) > _familiarity(answer) if is_taught else best.look_like_one(pieces):
+                others = [self._passages[track] for track in pieces[1:] if track in self._passages]
+                was_answered, answer = any(each.answered for each in others), whole
+                for each in others:
+                    each.answered = True
+                if was_answered:
+                    return None
+        if passage.was_there and not passage.has_moved and passage.seen_at == self._time:
+            label, bare = answer.prediction.label, without(best.picture, [*best.blobs.values()])
+            if not label or label == of([bare]).prediction.label:
+                for track in pieces:
+                    self._foreground.adopt(best.blobs[track])
+                    self._passages.pop(track, None)
+                return None
+        return answer
+
     def _follow_tracks(self, frame: Frame, result: Result) -> Iterator[Passage[Any]]:
-        for found in result.prediction.objects or ():
-            corners = np.array(frame.shares_of(found.box))
-            if found.track not in self._passages:
-                self._passages[found.track or 0] = self._new_passage(corners)
-            if (passage := self._passages[found.track or 0]).observe(corners, self._time, found):
+        objects = {found.track or 0: found for found in result.prediction.objects or ()}
+        places: dict[Track | int, Features] = {n: np.array(frame.shares_of(found.box)) for n, found in objects.items()}
+        self._admit(places)
+        for track, found in objects.items():
+            if (passage := self._passages[track]).observe(places[track], self._time, found):
                 yield passage
 
     def _follow_blobs(self, frame: Frame) -> Iterator[Passage[Any]]:
         picture = frame.within(self.region)
-        blobs = self._foreground.blobs(picture, self._time)
-        corners = np.reshape([blob.corners for blob in blobs], (-1, 4))
+        found = self._foreground.blobs(picture, self._time)
+        corners = np.reshape([blob.corners for blob in found], (-1, 4))
         self._resting = self._resting[intersections(self._resting, corners).sum(axis=1) > 0.5 * areas(self._resting)]
-        tracks = self._tracker.update(corners, np.ones(len(blobs), bool), self._time, picture)
-        for track, blob in zip(tracks, blobs, strict=True):
-            if track not in self._passages:
-                self._passages[track] = self._new_passage(blob.corners)
-        for track, blob in zip(tracks, blobs, strict=True):
-            others = [other.mask & ~blob.mask for other in blobs if other is not blob]
-            if (passage := self._passages[track]).observe(blob.corners, self._time, (picture, others)):
+        blobs = dict(
+            zip(self._tracker.update(corners, np.ones(len(found), bool), self._time, picture), found, strict=True)
+        )
+        self._admit(places := dict[Track | int, Features](zip(blobs, corners, strict=True)))
+        self._join(places)
+        if self._last_time == -np.inf:
+            self._first_picture = picture
+        if self._first_picture is not None and (leaving := [track for track in blobs if blobs[track].was_there]):
+            track = max(leaving, key=lambda each: float(areas(blobs[each].corners)))
+            if not self._passages[track].was_there:
+                self._passages[track].recall(Sighting(self._first_picture, {track: blobs[track]}, track))
+            self._first_picture = None
+        for track, blob in blobs.items():
+            if (passage := self._passages[track]).observe(blob.corners, self._time, Sighting(picture, blobs, track)):
                 if passage.still_since < self._time:
                     passage.answered = bool((iou(blob.corners[None], self._resting) > 0.5).any())
                     self._resting = np.vstack([self._resting, blob.corners])
                 yield passage
 
-    def _new_passage(self, corners: Features) -> Passage[Any]:
-        """One that appears inside another has split from it, as a hand does from what it puts down. One counts."""
-        new = Passage(corners, self._time, seen_at=self._time)
-        for old in self._passages.values():
-            is_recent = 0 < self._time - old.seen_at < GONE_SECONDS
-            if is_recent and intersections(corners[None], old.corners[None])[0, 0] > 0.6 * areas(corners):
-                new.answered = old.answered or touches_border(corners) or not touches_border(old.corners)
-                old.answered |= not new.answered
-        return new
+    def _admit(self, places: Mapping[Track | int, Features]) -> None:
+        """Give each new track a passage. If it has split from another, as a hand from what it puts down, one counts."""
+        recent = {key: each for key, each in self._passages.items() if self._last_time - each.seen_at < GONE_SECONDS}
+        for key, corners in places.items():
+            if key in self._passages:
+                continue
+            new = self._passages[key] = Passage(corners, self._time, was_there=self._last_time == -np.inf)
+            for old_key, old in recent.items():
+                if (
+                    _has_split(old.corners, places[old_key], corners)
+                    if old_key in places
+                    else _is_in(corners, old.corners)
+                ):
+                    new.answered = old.answered or touches_border(corners) or not touches_border(old.corners)
+                    old.answered |= not new.answered
 
-    def _alone(self, picture: Picture, others: list[np.ndarray]) -> Picture:
-        return self._foreground.without(picture, np.max(others, axis=0)) if others else picture
+    def _join(self, places: Mapping[Track | int, Features]) -> None:
+        """A blob that has grown together with another is no object of its own."""
+        before = {key: each for key, each in self._passages.items() if each.seen_at == self._last_time}
+        for lost in (each for key, each in before.items() if key not in places):
+            for key, kept in before.items():
+                is_moving = self._last_time < lost.still_since + REST_SECONDS
+                if is_moving and key in places and _has_split(places[key], kept.corners, lost.corners):
+                    kept.answered, lost.answered = kept.answered or (lost.answered and lost.has_travelled), True
+
+
+def _is_in(part: Features, whole: Features) -> bool:
+    return bool(share_within(part, whole) > INSIDE)
+
+
+def _has_split(whole: Features, one: Features, other: Features) -> bool:
+    """Whether the two, seen a moment later or earlier, are that whole. They may have moved."""
+    fits = (sides(around(one, other)) < (1 + GROWTH) * sides(whole) + 0.02).all()
+    # With the border at both ends, one object that is leaving and the next have the size of any large one.
+    is_apart = np.maximum(one[:2], other[:2]) > np.minimum(one[2:], other[2:])
+    fits &= not (is_apart & borders_touched(around(one, other)).reshape(2, 2).all(axis=0)).any()
+    return bool(fits and not (borders_touched(other) & ~borders_touched(whole)).any())
+
+
+def _familiarity(result: Result) -> float:
+    return (result.prediction.familiarity or 0) if result.prediction.label else -np.inf
 
 
 def _of_one(result: Result, sightings: list[FoundObject]) -> Result:

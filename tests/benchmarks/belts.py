@@ -1,4 +1,4 @@
-"""One answer for each object: on composed belts, and on the reference video. Usage: belts.py [belts] [video]"""
+"""One answer for each object, on composed belts and on the reference videos. Usage: belts.py [belts] [kinds] [video]"""
 
 import itertools
 import sys
@@ -14,8 +14,8 @@ from fewcam.core.pictures.frame import Frame
 from fewcam.core.pictures.region import Region
 from fewcam.core.pictures.video import video_frames
 from fewcam.core.results import Prediction, Result
-from helpers.belt import HEIGHT, WIDTH, Belt
-from helpers.data import data, reference_photographs, ten_products
+from helpers.belt import HEIGHT, KINDS, WIDTH, Belt
+from helpers.data import data, photographs, reference_photographs, ten_products
 
 OBJECTS = 200
 
@@ -53,6 +53,22 @@ def belts(folder):
         )
 
 
+def kinds(folder):
+    """Six objects in each run. The seeds were not used while the rules were made."""
+    names, region = ("Lime", "Vine-Tomato"), Region()
+    files = [photographs(name)[at] for at in (6, 7) for name in (*names, "Garlic")]
+    for number, (kind, looks) in enumerate(KINDS.items()):
+        project = open_project(folder / f"{number}.fewcam", model="fast", crops=1)
+        for shift, name in enumerate(names):
+            places = zip(photographs(name), range(160 + shift, 250, 20), range(130, 180, 10), strict=False)
+            project.teach(name, *(region.cut(Belt(0, **looks).picture([place])) for place in places))
+        task, counts = fitted_project(project.path).task, []
+        for seed, (speed, rate, first) in enumerate(((400, 15, None), (450, 6, None), (350, 10, 190)), 1000):
+            counter, frames = Passages(region), Belt(seed, **looks).frames(files, speed, rate, first)
+            counts.append(sum(len(counter.update(each, Result("", each.index, Prediction()), task)) for each in frames))
+        print(f"{kind}: {counts[:2]} messages, and {counts[2]} with the first in view at the start", flush=True)
+
+
 def video(folder):
     frames = list(itertools.islice(video_frames(data("video", "bottle-detection.mp4")), 0, None, VIDEO_STRIDE))
     open_project(folder / "finds.fewcam").teach_boxes(
@@ -75,5 +91,5 @@ def video(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        for part in sys.argv[1:] or ("belts", "video"):
+        for part in sys.argv[1:] or ("belts", "kinds", "video"):
             globals()[part](Path(scratch))

@@ -9,7 +9,7 @@ from fewcam.core.pictures.region import Region
 from fewcam.core.results import Prediction, Result
 from fewcam.core.workflow.fitting import FitContext, Overrides, fit
 from fewcam.core.workflow.project import Project
-from helpers.belt import HEIGHT, WIDTH, Belt
+from helpers.belt import HEIGHT, KINDS, WIDTH, Belt
 from helpers.command import fewcam, json_lines
 from helpers.data import photographs
 from helpers.receivers import board
@@ -38,6 +38,10 @@ def labels(path, frames, streaming=False):
 
 def as_frames(pictures, rate=10):
     return [Frame(np.asarray(picture), "bench", index, 1 / rate) for index, picture in enumerate(pictures)]
+
+
+def test_an_object_that_has_no_outline_on_a_ribbed_belt_at_the_start_counts_as_it_leaves(sorter):
+    assert len(labels(sorter, Belt(8, ribs=60).frames(photographs("Lime")[7:9], 300, first=200))) == 2
 
 
 def test_a_board_gets_one_line_for_each_object_alike_or_untaught(sorter, tmp_path):
@@ -74,12 +78,29 @@ def test_what_is_put_down_by_hand_counts_once_and_taking_it_away_adds_nothing(so
     assert labels(sorter, as_frames([picture(*step) for step in script + script[::-1] + script])) == ["Lime", "Lime"]
 
 
-def test_an_object_that_was_there_at_the_start_leaves_no_ghost(sorter):
+def test_an_object_that_was_there_at_the_start_counts_and_leaves_no_ghost(sorter):
     belt = Belt(4)
     there, empty, other = (
         belt.picture([(photographs(name)[7], *MIDDLE) for name in some]) for some in (["Lime"], [], ["Vine-Tomato"])
     )
-    assert labels(sorter, as_frames([there] * 10 + [empty] * 20 + [other] * 20)) == ["Vine-Tomato"]
+    assert labels(sorter, as_frames([there] * 10 + [empty] * 20 + [other] * 20)) == ["Lime", "Vine-Tomato"]
+
+
+def test_a_sticker_that_is_part_of_the_scene_gives_no_message(sorter):
+    bare = Belt(6).picture([])
+    bare[100:140, 120:170] = 240
+    assert labels(sorter, as_frames([bare] * 25)) == []
+
+
+@pytest.mark.parametrize("kind", list(KINDS)[1:])
+def test_each_object_gives_one_answer_whatever_its_size_and_pattern(sorter, kind):
+    assert len(labels(sorter, Belt(7, **KINDS[kind]).frames(photographs("Garlic")[:3], 450))) == 3
+
+
+@pytest.mark.parametrize("first", [120, 250])
+def test_an_object_that_is_on_a_running_belt_at_the_start_is_answered_first(sorter, first):
+    files = [photographs(name)[7] for name in ("Lime", "Vine-Tomato")]
+    assert labels(sorter, Belt(8).frames(files, 300, first=first)) == ["Lime", "Vine-Tomato"]
 
 
 def test_objects_count_once_each_after_long_rests_before_a_fast_camera(sorter):
@@ -94,6 +115,14 @@ def test_a_project_that_detects_answers_once_for_each_track(fruit_project):
         for product, start in (("Lime", 0), ("Lime", -220), ("Vine-Tomato", -440)):
             lay(picture, product, 3, (start + 70 * index, 180, 120, 120))
     assert labels(fruit_project, as_frames(pictures, 5), streaming=True) == ["lime", "lime", "tomato"]
+
+
+def test_a_detected_object_is_not_taken_for_a_part_of_the_one_whose_place_it_takes(fruit_project):
+    pictures = [table(index) for index in range(9)]
+    for index, picture in enumerate(pictures):
+        for start in (-120, -255, -390):
+            lay(picture, "Lime", 3, (start + 110 * index, 180, 120, 120))
+    assert labels(fruit_project, as_frames(pictures, 5), streaming=True) == ["lime"] * 3
 
 
 def test_a_project_that_inspects_gives_one_verdict_for_each_part(tag_project):
