@@ -13,7 +13,7 @@ from ..heads.interface import FittedHead
 from ..heads.linear import Moments
 from ..heads.listed_crops import Crops
 from ..heads.support import Support
-from .familiarity import Familiarity, Memo, spread
+from .familiarity import Familiarity, spread
 from .hands import VIEW_WEIGHTS, HandFamiliarity
 
 
@@ -39,8 +39,6 @@ class Shots:
     """Of the classes by name, likewise."""
     moments: tuple[Moments, ...] = ()
     """Of the crops of the shots that are not waiting, for each view, where a large project keeps them up."""
-    memo: Memo | None = None
-    """Shared with the project's earlier supports."""
     landmarks: Kind | None = None
     """Where these are the three views of the model `hands` or `body`."""
 
@@ -68,7 +66,7 @@ class Shots:
             return self.own.familiarity
         if self.landmarks:
             return HandFamiliarity(self.views, self.membership, self.crops)
-        return Familiarity(self.views, self.membership, self.crops, self.memo)
+        return Familiarity(self.views, self.membership, self.crops)
 
     def fitted(self, head: BaseHead, unlabelled: Views | None = None) -> FittedHead:
         shots, sizes = self._counting if self.waiting else self, self.own.membership.sum(axis=0)

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Features, Views
-from ...classifier.familiarity import DEFAULT_STRICTNESS
+from ...classifier.familiarity import DEFAULT_STRICTNESS, Familiarity
 from ...classifier.shots import Shots
 from ...heads.fusion import Fusion
 from ...heads.geometry import lengths, on_one_sphere, unit
@@ -32,22 +32,26 @@ MIN_NOVELTY = 0.01
 START_AGREEMENT, STOP_AGREEMENT = 0.35, 0.2
 """The cosine between how the frames differ and how the classes do. One object, moved about, gives about 0.2."""
 
-MARGIN, MAX_TOLERANCE = 1.7, 2.5
-"""Some of the new place always remains, so the threshold is widened, to so many times the lower quartile of the
-keyframes' novelty, and by this factor at most. Unknown objects among the keyframes hardly move that quartile."""
+OF_RIVAL = 0.7
+"""The rival's share of the limit, beside the radius. What remains of the new place moves a frame away from every class,
+so how much nearer it is to one than to the next says more than the distance itself."""
 
 
 @dataclass(frozen=True)
 class Adaptation:
     shifts: Views
     """(dim) for each view, at unit length."""
-    tolerance: float = 1.0
+    radius: float = 0.0
+    """Some of the new place always remains, so the classes' radius is measured again there: it is the lower quartile
+    of the keyframes' distances, which unknown objects among them hardly move."""
 
     def features(self, views: Views) -> Views:
         return tuple(view - lengths(view) * shift for view, shift in zip(views, self.shifts, strict=True))
 
-    def familiarity(self, plain: float) -> float:
-        return 1 / (1 + (1 / max(plain, 1e-9) - 1) / self.tolerance**2)
+    def familiarity(self, support: Shots, adapted: Views) -> float:
+        """adapted: (1, dim) for each view, from `features`."""
+        nearest, rival = np.sort(_distances(support, adapted)[:, 0])[:2].tolist()
+        return 1 / (1 + (nearest / (OF_RIVAL * rival + (1 - OF_RIVAL) * self.radius)) ** 2)
 
 
 class PlaceAdapter:
@@ -111,9 +115,13 @@ class PlaceAdapter:
         shifts = tuple(
             weights @ (view - scores @ mean) / weights.sum() for view, mean in zip(frames, means, strict=True)
         )
-        familiarity = support.familiarity.of(Adaptation(shifts).features(frames)).clip(1e-6, 1 - 1e-6)
-        tolerance = MARGIN * float(np.quantile(np.sqrt(1 / familiarity - 1), 0.25))
-        return Adaptation(shifts, min(max(tolerance, 1.0), MAX_TOLERANCE))
+        distances = _distances(support, Adaptation(shifts).features(frames)).min(axis=0)
+        return Adaptation(shifts, float(np.quantile(distances, 0.25)))
+
+
+def _distances(support: Shots, frames: Views) -> Features:
+    assert isinstance(support.familiarity, Familiarity), "landmarks are never adapted"
+    return support.familiarity.distances(frames)
 
 
 def _agreement(frames: Features, means: Features, labels: np.ndarray) -> float:

@@ -101,7 +101,7 @@ class StreamClassifier:
         familiarity = None
         if adaptation:
             recent = adaptation.features(recent)
-            familiarity = adaptation.familiarity(support.familiarity.of(newest(recent)).item())
+            familiarity = adaptation.familiarity(support, newest(recent))
         for name, classifier in self.fitted.classifiers.items():
             raw = classifier.predict(recent, familiarity)
             familiarity = raw.familiarity  # The same for every head, and the costliest part in a large project.

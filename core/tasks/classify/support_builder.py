@@ -9,7 +9,6 @@ from ...arrays import Views
 from ...backbones.crops import KEPT_CROPS
 from ...backbones.embedding import Embedding, Extractor
 from ...backbones.landmarks.kinds import kind_with
-from ...classifier.familiarity import Memo
 from ...classifier.moments import MIN_ROWS, RunningMoments
 from ...classifier.shots import Shots
 from ...heads.listed_crops import ListedCrops
@@ -30,7 +29,6 @@ class SupportBuilder:
         self.extractor = extractor
         self._kept = min(extractor.crops, KEPT_CROPS)
         self._pooled: dict[int, _Pooled] = {}
-        self._memo: Memo = {}
         self._moments: list[RunningMoments] = []
 
     def build(self, support: SupportSet) -> Shots:
@@ -70,7 +68,6 @@ class SupportBuilder:
             ids=tuple(labels),
             numbers={entry.name: entry.number for entry in classes},
             moments=tuple(view.result() for view in moments),
-            memo=self._memo,
             landmarks=kind_with(self.extractor.titles),
         )
 

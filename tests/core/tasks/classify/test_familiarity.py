@@ -1,14 +1,20 @@
-"""On real features of a set that the constants were not chosen on."""
+"""The threshold for "none of these", on real features."""
 
 import numpy as np
 import pytest
+from onnx import TensorProto, helper
+from onnxruntime import InferenceSession
 
 from fewcam.core import Plan, evaluate
+from fewcam.core.backbones.model import load_model
 from fewcam.core.classifier.classifier import Classifier
-from fewcam.core.classifier.familiarity import Familiarity, _Span
+from fewcam.core.classifier.familiarity import Familiarity
 from fewcam.core.classifier.shots import Shots
 from fewcam.core.heads.fusion import Fusion
 from fewcam.core.heads.geometry import unit
+from fewcam.core.onnx_graph import Graph, Value
+from fewcam.core.pictures.stills import read_picture
+from helpers.data import photographs
 from helpers.features import cifar_features
 
 
@@ -40,24 +46,74 @@ def test_a_class_of_one_shot_keeps_its_reach_beside_a_class_of_many(grid):
         assert Familiarity((np.vstack([grid[0, :1], grid[1, :others]]),), membership).of(nearby) > 0.5
 
 
-def test_leaving_a_shot_out_needs_no_refit(grid):
-    rows = unit(grid[:4, :3].astype(float))
-
-    def span(rows):
-        return _Span((rows.mean(axis=1),), (rows,))
-
-    refitted = [span(np.delete(rows, at, axis=0)).residuals(unit(rows[at].sum(axis=0))[None]) for at in range(4)]
-    assert span(rows).left_out == pytest.approx(np.mean(refitted))
+def test_a_class_reaches_less_far_when_a_look_alike_is_taught_beside_it(grid):
+    shot, other, change = unit(grid[:3, 0])
+    query = (unit(shot + 1.5 * change)[None],)
+    far, near = (np.stack([shot, rival]) for rival in (other, unit(shot + 0.4 * other)))
+    assert Familiarity((far,), np.eye(2)).of(query) > 0.5 > Familiarity((near,), np.eye(2)).of(query)
 
 
-def test_classes_remembered_from_an_earlier_fit_change_nothing():
-    features, memo = cifar_features(), {}
-    queries = (features.views[0][::7],)
-    for first in (0, 0, 2):
-        rows = np.concatenate([features.rows_of_classes[0][first : first + 4], features.rows_of_classes[1][:4]])
-        given = (features.views[0][rows],), np.eye(2, dtype=np.float32).repeat(4, axis=0)
-        np.testing.assert_array_equal(Familiarity(*given, memo=memo).of(queries), Familiarity(*given).of(queries))
-        assert len(memo) == 2
+def test_the_radius_foretells_how_far_the_other_pictures_of_a_class_lie(grid):
+    familiarity = Familiarity((grid[:, :5].reshape(100, -1),), np.eye(20, dtype=np.float32).repeat(5, axis=0))
+    later = [familiarity.distances((pictures[5:],))[at].mean() for at, pictures in enumerate(grid)]
+    assert familiarity.radii.mean() == pytest.approx(np.mean(later), rel=0.1)
+
+
+def test_one_shot_of_another_look_among_hundreds_makes_that_look_familiar(grid):
+    noise = np.random.default_rng(0).normal(0, 0.1 * grid.std(), (402, 384)).astype(np.float32)
+    usual, odd = grid[:2, 0].repeat(200, axis=0) + noise[:400], grid[7, :1] + noise[400:]
+    membership = np.eye(2, dtype=np.float32).repeat(200, axis=0)
+    assert Familiarity((usual,), membership).of((odd[1:],)) < 0.5
+    usual[101] = odd[0]
+    assert Familiarity((usual,), membership).of((odd[1:],)) > 0.9
+
+
+def test_a_batch_of_projects_answers_as_each_does_alone(grid):
+    crops, membership = grid[:6, :12].reshape(2, 9, 4, -1), np.eye(3, dtype=np.float32).repeat(3, axis=0)
+    queries = grid[:6, 12:].reshape(2, -1, 384)
+    together = Familiarity((crops.mean(axis=-2),), membership, (crops,)).of((queries,))
+    for own, asked, expected in zip(crops, queries, together, strict=True):
+        alone = Familiarity((own.mean(axis=-2),), membership, (own,)).of((asked,))
+        np.testing.assert_allclose(alone, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("labels", [[0], [0, 0, 0], [0, 1], [2, 0, 0, 1, 0, 2, 0, 0]])
+def test_onnx_agrees_for_classes_of_any_sizes(grid, labels):
+    shots, queries = grid[labels, range(len(labels))], np.vstack([grid[:4, -3:].reshape(-1, 384), 0 * grid[0, :1]])
+    familiarity = Familiarity((shots,), np.eye(max(labels) + 1, dtype=np.float32)[labels])
+    graph = Graph()
+    graph.name(familiarity.in_onnx([Value(graph, "x")]), "y")
+    ends = ([helper.make_tensor_value_info(name, TensorProto.FLOAT, None)] for name in "xy")
+    whole = helper.make_graph(graph.nodes, "familiarity", *ends, graph.constants)
+    model = helper.make_model(whole, ir_version=8, opset_imports=[helper.make_opsetid("", 18)])
+    session = InferenceSession(model.SerializeToString())
+    exported = [session.run(None, {"x": query[None]})[0] for query in queries]
+    np.testing.assert_allclose(exported, familiarity.of((queries,)), atol=1e-4)
+
+
+def test_the_same_picture_in_two_classes_is_familiar_and_no_other_is(grid):
+    familiarity = Familiarity((grid[[0, 0], 0],), np.eye(2, dtype=np.float32))
+    taught, other = familiarity.of((grid[[0, 9], 0],))
+    assert taught > 0.9 > 0.5 > other
+
+
+@pytest.mark.parametrize(("name", "least"), [("default", 0.9), ("fast", 0.85), ("easy", 0.7)])
+def test_each_model_accepts_taught_products_and_refuses_unrelated_ones(name, least):
+    model = load_model(name, "cpu")
+
+    def embedded(products, chosen):
+        files = [file for product in products for file in photographs(product)[chosen]]
+        return tuple(map(np.stack, zip(*(model.embed(read_picture(f), range(2)).views for f in files), strict=True)))
+
+    produce = ("Banana", "Garlic", "Lime")
+    crops = embedded(produce, slice(0, None, 2))
+    familiarity = Familiarity(tuple(view.mean(axis=1) for view in crops), np.eye(3).repeat(5, axis=0), crops)
+    taught, cartons = (
+        familiarity.of(tuple(view.mean(axis=1) for view in embedded(products, slice(1, None, 2)))) >= 0.5
+        for products in (produce, ("Arla-Standard-Milk", "Oatly-Oat-Milk"))
+    )
+    assert taught.mean() >= least
+    assert not cartons.any()
 
 
 def test_a_class_of_three_shots_holds_its_own_beside_one_of_twenty_six(grid):

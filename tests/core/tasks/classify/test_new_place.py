@@ -41,7 +41,8 @@ def show(fitted):
 
 def test_it_notices_the_place_adapts_once_it_has_seen_several_things_and_stops_when_back(show):
     first = show(THINGS[0], AWAY)
-    assert (first[-1].note, [result.prediction.label for result in first]) == (NEW_PLACE, [None] * 6)
+    assert first[-1].note == NEW_PLACE
+    assert {result.prediction.label for result in first} - {THINGS[0]} == {None}
     for name in THINGS[1:]:
         show(name, AWAY)
     later = [(name, result) for name in THINGS for result in show(name, AWAY)]
@@ -57,3 +58,11 @@ def test_unknown_things_in_the_same_place_are_no_new_place(show):
 
 def test_an_unknown_thing_in_a_new_place_is_not_adapted_to(show):
     assert {result.prediction.label for _ in "12" for result in show("Aubergine", AWAY)} == {None}
+
+
+def test_unknown_things_among_the_taught_ones_stay_unknown_once_it_has_adapted(show):
+    for name in THINGS:
+        show(name, AWAY)
+    results = [result for name in ("Aubergine", "Cantaloupe") for result in show(name, AWAY)]
+    assert results[0].note == ADAPTED
+    assert sum(result.prediction.label is None for result in results) >= 8
