@@ -37,6 +37,9 @@ class Passage(Generic[T]):
     was_there: bool = False
     """Whether it was in the first picture. It then counts however little of its way is seen."""
     answered: bool = False
+    """Whether it needs no answer any more, be it only because another part of its object will get one."""
+    was_judged: bool = False
+    """Whether its object has had an answer."""
     seen_at: float = -np.inf
     has_moved: bool = False
     has_travelled: bool = False

@@ -71,7 +71,7 @@ class Passages:
     def _answers(self, due: list[Passage[Any]], frame: Frame, result: Result, fitted: object) -> list[Result]:
         answers = []
         for passage in (each for each in due if not each.answered):
-            passage.answered = True
+            passage.answered = passage.was_judged = True
             if result.prediction.counts is not None:
                 answers.append(_of_one(result, passage.good_samples))
             elif not isinstance(fitted, PictureJudge):
@@ -94,9 +94,9 @@ class Passages:
             is_taught = whole.prediction.label or answer.prediction.label
             if _familiarity(whole) > _familiarity(answer) if is_taught else best.look_like_one(pieces):
                 others = [self._passages[track] for track in pieces[1:] if track in self._passages]
-                was_answered, answer = any(each.answered for each in others), whole
+                was_answered, answer = any(each.was_judged for each in others), whole
                 for each in others:
-                    each.answered = True
+                    each.answered = each.was_judged = True
                 if was_answered:
                     return None
         if passage.was_there and not passage.has_moved and passage.seen_at == self._time:
@@ -155,6 +155,7 @@ class Passages:
                 ):
                     new.answered = old.answered or touches_border(corners) or not touches_border(old.corners)
                     old.answered |= not new.answered
+                    new.was_judged = old.was_judged
 
     def _join(self, places: Mapping[Track | int, Features]) -> None:
         """A blob that has grown together with another is no object of its own."""
