@@ -21,6 +21,9 @@ DEFAULT_STRICTNESS = 0.5
 OF_RADIUS, OF_RIVAL = 0.85, 0.35
 """A class's limit is the sum of these shares of its radius and of its rival's distance."""
 
+CLEAR_RATIO = 0.55
+"""No limit is under this share of the rival's distance, since the frames of one key press understate the radius."""
+
 LEAST_RADIUS = 0.35
 """Times the root of the rival's distance, over the number of distinct shots. One shot has no radius to measure."""
 
@@ -68,7 +71,8 @@ class Familiarity:
         distances = self.distances(queries)
         rivals = _rivals(distances)
         radii = np.maximum(self.radii, LEAST_RADIUS * np.sqrt(rivals) / self.distinct)
-        return 1 / (1 + np.square((distances / (OF_RADIUS * radii + OF_RIVAL * rivals)).min(axis=-2)))
+        limits = np.maximum(OF_RADIUS * radii + OF_RIVAL * rivals, CLEAR_RATIO * rivals)
+        return 1 / (1 + np.square((distances / limits).min(axis=-2)))
 
     def distances(self, queries: Views) -> Features:
         """Returns (..., classes, queries)."""
@@ -88,7 +92,8 @@ class Familiarity:
         else:
             rivals = graph.op("Identity", NO_RIVAL)
         radii = (rivals.op("Sqrt") * (LEAST_RADIUS / self.distinct)).op("Max", self.radii)
-        excess = (distances / (radii * OF_RADIUS + rivals * OF_RIVAL)).op("ReduceMin", keepdims=0)
+        limits = (radii * OF_RADIUS + rivals * OF_RIVAL).op("Max", rivals * CLEAR_RATIO)
+        excess = (distances / limits).op("ReduceMin", keepdims=0)
         return (excess * excess + 1.0).op("Reciprocal")
 
     def novelty(self, queries: Views) -> Features:

@@ -126,3 +126,12 @@ def test_a_class_of_three_shots_holds_its_own_beside_one_of_twenty_six(grid):
         return np.mean(right)
 
     assert labelled(26) > max(labelled(3) - 0.08, 0.75)
+
+
+def test_a_picture_at_half_the_distance_of_the_rival_is_accepted_however_alike_the_shots_are():
+    axes = np.eye(23, dtype=np.float32)
+    shots = axes[:2].repeat(10, axis=0) + 0.25 * axes[2:22]
+    familiarity, query = Familiarity((shots,), np.eye(2).repeat(10, axis=0)), (axes[:1] + 1.7 * axes[22:],)
+    near, far = familiarity.distances(query)[:, 0]
+    assert near / far == pytest.approx(0.5, abs=0.03)
+    assert familiarity.of(query) > 0.5
