@@ -79,4 +79,4 @@ def _refined(points: Features, heat: Features) -> Features:
     mass = sigmoid(heat[np.arange(len(points))[:, None], rows, columns]) * inside
     hot = inside[:, 24] & (mass.max(axis=1) >= 0.5)
     centres = np.vecmat(mass, around) / mass.sum(axis=1, keepdims=True).clip(min=1e-9)
-    return np.where(hot[:, None], centres * BODY_SIDE / HEAT_SIDE, points)
+    return np.where(np.reshape(hot, (-1, 1)), centres * BODY_SIDE / HEAT_SIDE, points)

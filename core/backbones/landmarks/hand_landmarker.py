@@ -184,8 +184,8 @@ def _first(searches: Iterable[Search]) -> Hands:
 
 
 def _largest(hands: Iterable[Hand]) -> Hands:
-    first, *others = sorted(hands, key=lambda hand: -hand.size) or [None]
-    return (first, *(other for other in others if _is_second(other, first)))[:2] if first else ()
+    ordered = sorted(hands, key=lambda hand: -hand.size)
+    return (*ordered[:1], *(other for other in ordered[1:] if _is_second(other, ordered[0])))[:2]
 
 
 def _is_second(other: Hand, first: Hand) -> bool:
