@@ -56,7 +56,11 @@ def sets(folder):
         open_project(folder / f"{name}.fewcam").teach_classes(data("scenes", name, "shots"))
         detector = fitted_project(folder / f"{name}.fewcam").task
         unseen = [each.read() for each in annotated_pictures(data("scenes", name, "test"), print)[1::2]]
-        parts = {"as taught": unseen, "a third": smaller(unseen, 3), "three times": larger(unseen, 3)}
+        parts = {
+            "as taught": unseen,
+            "a third": smaller(unseen, 3),
+            "three times": itertools.islice(larger(unseen, 3), 8),
+        }
         for part, scenes in parts.items():
             rows[part].append(figures_on(detector, scenes))
             print(name, part, "AP50, F1, % counted, core-seconds a picture:", np.round(rows[part][-1], 2), flush=True)

@@ -3,8 +3,10 @@
 import math
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from ...arrays import Features, Picture
-from ...boxes import iou
+from ...boxes import areas, iou
 from ...pictures.miniature import ChangeDetector
 from .locator import Candidates
 
@@ -15,7 +17,7 @@ SETTLING_SECONDS = 0.4
 SPARE_PATCHES, HURRY = 250, 4
 """A second, for each grid that is not in use. So many times more while all that is in view is faint."""
 NEEDED = 1.5
-"""In thresholds. A grid comes into use by finding so sure an object that the taught grid does not."""
+"""In thresholds. A grid comes into use with so sure an object, of an untaught size, that the taught grid misses."""
 MATCHING = 0.5
 IN_USE_SECONDS = 10.0
 
@@ -66,7 +68,9 @@ class Lookout:
         if len(found) > 1:
             usual = found[scales.home][found[scales.home].objectness > detector.threshold]
             known = (iou(merged.corners, usual.corners) > MATCHING).any(axis=1)
-            needed = merged.zooms[~known & (merged.objectness > NEEDED * detector.threshold)]
+            cells = np.sqrt(areas(merged.corners) * scales.patches(scales.home))
+            untaught = np.where(merged.zooms > scales.home, cells < scales.small, cells > scales.large)
+            needed = merged.zooms[~known & untaught & (merged.objectness > NEEDED * detector.threshold)]
             self._needed_at |= dict.fromkeys(needed.tolist(), time)
         if self._changed_at is None:
             return merged

@@ -107,8 +107,12 @@ def _merged(found: Sequence[list[Value]], scales: scaling.Scales, threshold: flo
             objectness *= (cells / scales.small).op("Min", 1.0)
         if zoom > scales.home:
             objectness = objectness / (cells / scales.large).op("Max", 1.0) * scaling.FINER
-        parts.append((corners, objectness, votes, objectness * 0.0 + zoom))
-    corners, objectness, votes, zooms = (graph.op("Concat", *column, axis=0) for column in zip(*parts, strict=True))
+        as_taught = cells.op("Clip", scales.small, scales.large * scaling.LARGE).op("Equal", cells).floats()
+        standing = objectness * (as_taught * ((scaling.AS_TAUGHT - 1) * (zoom == scales.home)) + 1.0)
+        parts.append((corners, objectness, standing, votes, objectness * 0.0 + zoom))
+    corners, objectness, standing, votes, zooms = (
+        graph.op("Concat", *each, axis=0) for each in zip(*parts, strict=True)
+    )
 
     overlap, same = _iou(corners), _column(zooms).op("Equal", zooms).floats()
     inner = graph.op("Gather", np.array(scales.inner, int), votes.op("ArgMax", axis=1, keepdims=0))
@@ -116,13 +120,13 @@ def _merged(found: Sequence[list[Value]], scales: scaling.Scales, threshold: flo
     within = _intersections(corners).op("Greater", smaller * scaling.PART).op("And", _column(inner).op("Equal", inner))
     covered = overlap.op("Greater", locating.SUPPRESSED).floats().op("Max", within.floats() * (1.0 - same))
     alike, surest = overlap.op("Greater", scaling.SAME).floats(), objectness.op("ReduceMax").op("Max", 1e-12)
-    ranks = objectness * (_largest(alike * (1.0 - same) * objectness) / surest * scaling.AGREEMENT + 1.0)
+    ranks = standing * (_largest(alike * (1.0 - same) * objectness) / surest * scaling.AGREEMENT + 1.0)
     beaten_by = covered * _column(ranks).op("Less", ranks).floats()
     kept = objectness * 0.0 + 1.0
     for _ in range(SUPPRESSION_ROUNDS):
         kept = 1.0 - (beaten_by @ kept).op("Min", 1.0)
 
-    weights = (alike * objectness.op("Pow", scaling.SHARPNESS)).op("LpNormalization", p=1)
+    weights = (alike * standing.op("Pow", scaling.SHARPNESS)).op("LpNormalization", p=1)
     best = _largest(same * (objectness * kept)) / surest.op("Max", scaling.SURE * threshold)
     objectness = objectness * kept * zooms.op("Equal", scales.home).floats().op("Max", best)
     return [weights @ corners, objectness, weights @ votes]

@@ -18,13 +18,15 @@ from .locator import SUPPRESSED, Candidates
 
 STEPS, MAX_ZOOM = (1 / 3, 0.58, 1.0, 2.5), 4.0
 """Of the taught zoom."""
-MOVING_PATCHES, MOVING_CELLS = 400, 2.0
+MOVING_PATCHES, MOVING_CELLS = 400, 1.7
 """While the scene moves, a CPU takes so many patches, or more if the usual object would have fewer cells."""
 
 FINER = 0.9
 """A finer grid has more places in which to be wrong, so its finds count for less, and its large ones still less."""
 SMALL = 0.8
 """Of the smallest tenth of the taught boxes. Below that, a finer grid sees an object better."""
+AS_TAUGHT, LARGE = 1.2, 1.1
+"""Against its rivals, a box of a taught size on the taught grid counts for more."""
 MIN_CELLS, SEVERAL = 1.5, 0.2
 SAME, PART = 0.4, 0.65
 """Boxes with a higher IoU than the first are averaged. One with more than the second inside another is its part."""
@@ -83,9 +85,11 @@ class Scales:
         covered = (overlap > SUPPRESSED) | (within & other & (inner[:, None] == inner))
         # A whole object shows on two neighbouring grids. A part or a group seldom does.
         backing = (((overlap > SAME) & other) * objectness).max(axis=1) / objectness.max()
-        kept = _unsuppressed(covered, objectness * (1 + AGREEMENT * backing))
+        as_taught = (zooms == self.home) & (every.cells >= self.small) & (every.cells <= self.large * LARGE)
+        standing = objectness * np.where(as_taught, AS_TAUGHT, 1)
+        kept = _unsuppressed(covered, standing * (1 + AGREEMENT * backing))
 
-        weights = (overlap[kept] > SAME) * objectness**SHARPNESS
+        weights = (overlap[kept] > SAME) * standing**SHARPNESS
         weights /= weights.sum(axis=1, keepdims=True)
         # Objects mostly come at one size. Another grid is believed as far as its best find is sure.
         best = (~other[kept][:, kept] * objectness[kept]).max(axis=1) / max(objectness.max(), SURE * threshold)
