@@ -48,12 +48,12 @@ gpu-check: $(INSTALLED)
 	PYTHONPATH=tests $(BIN)/python tests/benchmarks/gpu_check.py $(ARGS)
 
 # Each builds a folder in dist, and tries it out with an empty home folder.
-bundle: libraries $(INSTALLED)
-	$(BIN)/pyinstaller --noconfirm --log-level WARN build.spec
+bundle: libraries $(INSTALLED) weights-for-tests
+	FEWCAM_WEIGHTS=.venv/weights $(BIN)/pyinstaller --noconfirm --log-level WARN build.spec
 	$(BIN)/pytest tests/bundle/check_bundle.py
 
-bundle-cuda: libraries $(INSTALLED)
-	$(BIN)/pyinstaller --noconfirm --log-level WARN --workpath build/cuda build.spec -- --cuda
+bundle-cuda: libraries $(INSTALLED) weights-for-tests
+	FEWCAM_WEIGHTS=.venv/weights $(BIN)/pyinstaller --noconfirm --log-level WARN --workpath build/cuda build.spec -- --cuda
 	FEWCAM_BUNDLE=fewcam-cuda $(BIN)/pytest tests/bundle/check_bundle.py
 
 # DATA may be CIFAR-100's archive or its class folders. If it is stopped, the same command resumes.

@@ -18,7 +18,9 @@ from PyQt6.QtGui import QImageReader
 
 from fewcam.core.backbones.catalogue import parse_model
 from fewcam.core.backbones.model import prepare
+from fewcam.core.backbones.weights.landmark_weights import FILES, checked_file
 from fewcam.core.backbones.weights.packed import pack
+from fewcam.core.progress import silent
 
 CUDA = "--cuda" in sys.argv
 NAME = "fewcam-cuda" if CUDA else "fewcam"
@@ -58,6 +60,9 @@ def stage() -> list[str]:
     backbones = parse_model("default")
     for backbone, fetched in zip(backbones, prepare(backbones, onnx=False), strict=True):
         pack(backbone, fetched, STAGE / "fewcam/assets/packed")
+    for model, files in FILES.items():
+        for file in files:
+            (STAGE / "fewcam/assets/packed" / file.name).write_bytes(checked_file(model, file, silent))
     icon = QImageReader(str(ROOT / "assets/icon.svg"))
     icon.setScaledSize(QSize(512, 512))
     if not icon.read().save(str(STAGE / "fewcam.png")):

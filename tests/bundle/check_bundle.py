@@ -17,7 +17,7 @@ from fewcam.core.backbones.catalogue import parse_model
 from fewcam.core.backbones.model import prepare
 from fewcam.core.pictures.region import Region
 from helpers.command import json_lines
-from helpers.data import CHECKOUT
+from helpers.data import CHECKOUT, data
 from helpers.exported import exported_answers
 from helpers.receivers import board, broker, listening, osc_receiver
 from helpers.scenes import part, scene, write_coco, write_parts
@@ -122,6 +122,31 @@ def test_it_detects_inspects_and_draws(bundle):
     assert "2 × lime, 1 × tomato" in bundle.run("predict", "d.fewcam", "tray.jpg", "--draw", "drawn").stdout
     assert "Faulty" in bundle.run("predict", "i.fewcam", "tag.jpg", "--draw", "drawn").stdout
     assert len(list((bundle.folder / "drawn").iterdir())) == 2
+
+
+@pytest.mark.parametrize(("model", "key", "folder"), [("hands", "hands", "rooms/a"), ("body", "bodies", "poses/yoga")])
+def test_it_reads_hands_and_bodies(bundle, model, key, folder):
+    pictures = [sorted(each.iterdir())[:2] for each in sorted(data(folder).iterdir()) if each.is_dir()][:2]
+    for at, some in enumerate(pictures):
+        bundle.run("teach", f"{model}.fewcam", *some, "--label", at, "--model", model)
+    (answer,) = json_lines(bundle.run("predict", f"{model}.fewcam", pictures[1][0], "--json").stdout)
+    assert (answer["label"], len(answer[key])) == ("1", 1)
+
+
+def test_it_recognises_a_movement(bundle):
+    for name in ("left", "down"):
+        take = data("moves", "finger", name, "006.mp4")
+        bundle.run("teach", "m.fewcam", take, "--label", name, "--task", "moves", "--model", "hands")
+    done = bundle.run("predict", "m.fewcam", data("moves", "finger", "down", "007.mp4"), "--json", "--send", "objects")
+    assert [answer["label"] for answer in json_lines(done.stdout)] == ["down"]
+
+
+def test_it_keeps_a_history_and_sorts(bundle):
+    shutil.copy(bundle.folder / "p.fewcam", bundle.folder / "h.fewcam")
+    bundle.run("predict", "h.fewcam", "new", "--history")
+    assert {event["label"] for event in json_lines(bundle.run("history", "h.fewcam", "--json").stdout)} >= {"thing 1"}
+    bundle.run("sort", "h.fewcam", "new", "--into", "sorted")
+    assert len(list(bundle.folder.glob("sorted/*/*.jpg"))) == 6
 
 
 def test_it_serves_its_page_and_its_answers(bundle):

@@ -12,6 +12,9 @@ from ...errors import ModelError
 from ...files import replacing
 from ..backbone import NORMALISATIONS, Backbone
 
+PACKED = Path(assets.__file__).with_name("packed")
+"""Where the desktop bundle has its weights. Other installations have no such folder."""
+
 
 def cache_folder() -> Path:
     return Path(os.environ.get("FEWCAM_CACHE") or platformdirs.user_cache_path("fewcam", appauthor=False))
@@ -44,8 +47,7 @@ def int8_path(backbone: Backbone) -> Path:
 
 
 def packed_folder(backbone: Backbone) -> Path:
-    """Where the desktop bundle has it. Other installations have no such folder."""
-    return Path(assets.__file__).with_name("packed") / backbone.name.replace("/", "--")
+    return PACKED / backbone.name.replace("/", "--")
 
 
 def read_fetched(backbone: Backbone) -> Fetched | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...errors import Cancelled, DownloadError, ModelError
 from ...files import replacing
 from ...progress import Progress, Report
-from .cache import cache_folder
+from .cache import PACKED, cache_folder
 
 SITE = "https://storage.googleapis.com/mediapipe-assets"
 
@@ -64,7 +64,7 @@ def prepare_networks(model: str, report: Report) -> list[Path]:
         if not path.is_file():
             from ..networks.tflite_to_onnx import translated
 
-            network = translated(_checked(model, file, report), file.outputs)
+            network = translated(checked_file(model, file, report), file.outputs)
             try:
                 with replacing(path) as scratch:
                     scratch.write_bytes(network)
@@ -74,10 +74,12 @@ def prepare_networks(model: str, report: Report) -> list[Path]:
     return converted_paths(model)
 
 
-def _checked(model: str, file: File, report: Report) -> bytes:
+def checked_file(model: str, file: File, report: Report) -> bytes:
     name, generation, digest, _ = file
     url = f"{SITE}/{name}?generation={generation}"
-    if folder := os.environ.get("FEWCAM_WEIGHTS"):
+    if (origin := PACKED / name).is_file():
+        data = origin.read_bytes()
+    elif folder := os.environ.get("FEWCAM_WEIGHTS"):
         origin = Path(folder, name).expanduser()
         try:
             data = origin.read_bytes()
