@@ -20,13 +20,20 @@ check: $(INSTALLED)
 	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n 2 $(QUICK) $(ARGS)
 
 # Google's own wheel holds the same hand and pose networks as its site. It is not installed, since it brings a second OpenCV.
-weights-for-tests: .venv/weights/pose_landmark_full.tflite
+weights-for-tests: .venv/weights/pose_landmark_full.tflite .venv/weights/npm-packages
 .venv/weights/pose_landmark_full.tflite: | $(INSTALLED)
 	$(BIN)/pip download --quiet --no-deps --only-binary :all: --python-version 3.11 --platform manylinux_2_28_x86_64 \
 		--dest .venv/weights mediapipe==0.10.21
 	cd .venv/weights && ../bin/python -m zipfile -e mediapipe-*.whl wheel
 	cd .venv/weights && for name in palm_detection_full hand_landmark_full pose_detection pose_landmark_full; do \
 		mv wheel/mediapipe/modules/*/$$name.tflite . || exit 1; done && rm -r wheel mediapipe-*.whl
+
+# The libraries of an exported page, from whichever registry npm is set to use.
+.venv/weights/npm-packages: core/backbones/weights/npm_packages.py | $(INSTALLED)
+	mkdir -p .venv/weights
+	npm pack --silent --pack-destination .venv/weights $$($(BIN)/python -c \
+		'from fewcam.core.backbones.weights.npm_packages import *; print(*(f"{p.name}@{p.version}" for p in (ONNXRUNTIME_WEB, P5)))')
+	touch $@
 
 lint: $(INSTALLED) $(WEB_TOOLS)
 	$(BIN)/ruff check .
@@ -35,6 +42,7 @@ lint: $(INSTALLED) $(WEB_TOOLS)
 	$(BIN)/lint-imports
 	node_modules/.bin/biome ci
 	node_modules/.bin/tsc
+	node_modules/.bin/tsc --project tsconfig.giveaway.json
 
 # Checks that every dependency has a wheel for each system that the README names.
 resolve: $(INSTALLED)

@@ -188,7 +188,10 @@ class OpenProject:
                 _warn(error)
 
     def export(self, out: PathLike, format: str | None = None) -> None:
-        """To a file whose name ends in `.onnx`, or else to a new folder. Boxes go in the `format` coco, yolo or voc."""
+        """To a file whose name ends in `.onnx`, or else to a new folder.
+
+        The `format` web writes a page that runs the project. Boxes go in the `format` coco, yolo or voc.
+        """
         export_project(self.path, Path(out), self._overrides, self._context, _warn, format)
 
     def _fit(self, max_age: float = 0) -> tuple[Task, FittedProject]:

@@ -35,8 +35,8 @@ def ask_onnx_file(parent: QWidget, proposal: Path) -> Path | None:
     return ask_onnx_file(parent, path) if (path := Path(f"{name}.onnx")).exists() else path
 
 
-def ask_new_folder(parent: QWidget, proposal: Path) -> Path | None:
-    name, _ = QFileDialog.getSaveFileName(parent, "Export to a New Folder", f"{proposal} pictures")
+def ask_new_folder(parent: QWidget, proposal: Path, holding: str = "pictures") -> Path | None:
+    name, _ = QFileDialog.getSaveFileName(parent, "Export to a New Folder", f"{proposal} {holding}")
     return Path(name) if name else None
 
 

@@ -15,11 +15,11 @@ from ...core.pictures.frame import Frame
 from ...core.pipeline import ProcessedFrame
 from ...core.project.actions import SOUNDS, Actions
 from ...core.project.contents import Contents
+from ...core.project.sounds import generated_sound
 from ...core.results import Result
 from ...core.workflow.project import Project
 from ..actions.effects import call_address, save_frame
 from ..actions.keyboard import Keyboard
-from ..actions.media import generated_sound
 from ..notices import Notice, report_failure
 from .events import ActionFired, Publish
 

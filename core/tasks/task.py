@@ -72,6 +72,8 @@ class Task:
     evaluate_own: Callable[[OwnShots], Evaluating] | None = None
     onnx: "Callable[[Any, Networks], Exported | None] | None" = None
     """Of a fitted task. It gives None where that has nothing to answer from."""
+    web: "Callable[[Any, Networks], Exported | None] | None" = None
+    """The same for an exported page, which runs the networks itself. They then give its features, whatever they get."""
     together: Callable[[Any, BaseHead, Iterable[Frame], Region], FittedTask] | None = None
     """Judges many stills at once."""
 

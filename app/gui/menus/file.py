@@ -34,6 +34,7 @@ class FileMenu(Menu):
         self.only_for(lambda task: not task.form.momentary, self.command("Sort a Fo&lder…", self.history.sort_a_folder))
         export = self.submenu("&Export")
         export.command("As an &ONNX File…", lambda: self._export(dialogs.ask_onnx_file(owner, self._beside(".onnx"))))
+        self.only_for(lambda task: bool(task.web), export.command("As a &Web Page…", self._export_page))
         self.only_for(
             lambda task: not task.rules.boxes, export.command("As &Folders of Pictures…", self._export_pictures)
         )
@@ -98,6 +99,9 @@ class FileMenu(Menu):
 
     def _export_pictures(self, format: str | None = None) -> None:
         self._export(dialogs.ask_new_folder(self.owner, self._beside("")), format)
+
+    def _export_page(self) -> None:
+        self._export(dialogs.ask_new_folder(self.owner, self._beside(""), "page"), "web")
 
     def _beside(self, suffix: str) -> Path:
         return self._project.with_suffix(suffix)

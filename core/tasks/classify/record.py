@@ -26,6 +26,12 @@ def _in_onnx(fitted: FittedClassifyTask, networks: "Networks") -> "Exported | No
     return exported(fitted, networks)
 
 
+def _for_web(fitted: FittedClassifyTask, networks: "Networks") -> "Exported | None":
+    from .web import for_web
+
+    return for_web(fitted, networks)
+
+
 CLASSIFY = Task(
     "classify",
     ClassifyLearner,
@@ -35,5 +41,6 @@ CLASSIFY = Task(
     evaluate_zones=on_zones,
     evaluate_own=on_own_shots,
     onnx=_in_onnx,
+    web=_for_web,
     together=judge_together,
 )

@@ -86,7 +86,7 @@ def test_archives_are_imported_once_by_menu_or_by_dropping(ui, tmp_path, monkeyp
     assert ui.classes == {"Class 2": count + 1, "<b>R&D": 0}  # Dropped on another class, its picture moves.
 
 
-def test_both_exports(ui, tmp_path, monkeypatch):
+def test_the_exports(ui, tmp_path, monkeypatch):
     ui.press("1", "2")
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
     for entry in ("As an ONNX", "As Folders"):
@@ -94,6 +94,9 @@ def test_both_exports(ui, tmp_path, monkeypatch):
     ui.wait(lambda: sum(isinstance(e, events.Notice) and e.text.startswith("Wrote") for e in ui.events) == 2)
     pictures = sorted(tmp_path.glob("out/*/*.jpg"))
     assert [scores.shape for scores, _ in exported_answers(tmp_path / "out.onnx", pictures)] == [(2,), (2,)]
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "page"), ""))
+    ui.choose("File", "Export", "As a Web Page")
+    ui.wait(lambda: (tmp_path / "page" / "project.json").exists())
 
 
 def test_the_menu_sets_a_cameras_size_and_locks_and_a_pause_lets_the_camera_go(open_window, monkeypatch):
