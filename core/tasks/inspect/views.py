@@ -46,7 +46,7 @@ MISSING = View("missing", 3, drift=0.1, guess=0.2, telling=1.6)
 """The reverse: each patch of those parts against the ones at the same place on this."""
 NEW_COLOUR = View("extra", 3, drift=0.12, guess=0.18, telling=0.6)
 """The colour at each place, looked for at about that place on those parts."""
-LOST_COLOUR = View("missing", 3, drift=0.12, guess=0.18, telling=0.45)
+LOST_COLOUR = View("missing", 3, drift=0.12, guess=0.18, telling=0.6)
 """The reverse, which shows a small piece that has gone and left the plain colour around it."""
 LOCAL_COLOUR = View("colour", 3, drift=0.12, guess=0.18, telling=0.9)
 """Both at once: one colour has taken the place of another."""
