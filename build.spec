@@ -28,6 +28,7 @@ ROOT, STAGE = Path(CONF["specpath"]), Path(CONF["workpath"]) / "stage"
 
 PYTORCH = ["torch", "torchvision", "timm", "hf_xet", "matplotlib", "onnxscript", "onnx_ir", "sympy", "fewcam.trainer"]
 NEVER = [
+    "_pytest",
     "easyfsl",
     "hypothesis",
     "nncf",
@@ -39,6 +40,7 @@ NEVER = [
     "sklearn",
     "tkinter",
     "transformers",
+    "trio",
 ]
 VERSIONS_READ = {"fewcam", "numpy", "onnxruntime", "onnxruntime-ep-webgpu", "pillow", "torch"}
 UNUSED = ("Qt6Pdf", "qpdf", "Qt6/translations", "cv2/data", "mpl-data/sample_data")
@@ -48,6 +50,18 @@ QT_FFMPEG = re.compile(
     r"(PyQt6/.*/)?(lib)?(avcodec|avformat|avutil|swresample|swscale)(\.so\.\d+|-\d+\.dll|\.\d+\.dylib)"
 )
 GTK = ("libqgtk3", "libgtk", "libgdk", "libatk", "libcairo", "libepoxy", "libpango", "libpixman")
+STRIPPED = (
+    "libpython*",
+    "python3*/lib-dynload/*.so",
+    "PyQt6/*.so",
+    "PIL/_imaging.*.so",
+    "yaml/*.so",
+    "cryptography/**/*.so",
+    "libx265*",
+    "libdav1d*",
+    "libicui18n*",
+)
+"""Only these, since stripping breaks some of the libraries that wheels bring."""
 
 
 def stage() -> list[str]:
@@ -99,7 +113,7 @@ analysis = Analysis(
     + collect_dynamic_libs("onnxruntime_ep_webgpu"),
     pathex=[str(STAGE)],
     datas=[(str(STAGE / "fewcam/assets"), "fewcam/assets")],
-    excludes=NEVER + ([] if CUDA else [*PYTORCH, "readline"]),
+    excludes=NEVER + ([] if CUDA else [*PYTORCH, "fsspec", "pydoc_data", "pygments", "readline", "setuptools"]),
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG"]}},
     module_collection_mode={"onnxscript": "pyz+py"},  # It reads its own source.
 )
@@ -119,9 +133,9 @@ programs = [
 folder = COLLECT(*programs, files, name=NAME)
 for extra in (STAGE / "fewcam.png", ROOT / "docs/licences.md"):
     shutil.copy(extra, folder.name)
-if sys.platform == "linux":  # Python's own alone: stripping breaks some of the libraries that wheels bring.
+if sys.platform == "linux":
     inside = Path(folder.name, "_internal")
-    subprocess.run(["strip", *inside.glob("libpython*"), *inside.glob("python3*/lib-dynload/*.so")], check=True)
+    subprocess.run(["strip", *(file for pattern in STRIPPED for file in inside.glob(pattern))], check=True)
 if sys.platform == "darwin":
     about = {
         "CFBundleExecutable": "fewcam-window",
