@@ -63,6 +63,7 @@ def open_project(
     line: Sequence[float] | None = None,
     zones: Mapping[str, Sequence[float]] | None = None,
     hold: float | None = None,
+    precision: str = "auto",
 ) -> "OpenProject":
     """Open a project file, to teach it and to get answers for pictures.
 
@@ -86,13 +87,15 @@ def open_project(
         raise UsageError(f"strictness must be from 0 to 1, not {strictness!r}.")
     if device not in ("auto", "cpu", "gpu", "cuda", "mps"):
         raise UsageError(f"device must be auto, cpu, gpu, cuda or mps, not {device!r}.")
+    if precision not in ("auto", "float32"):
+        raise UsageError(f"precision must be auto or float32, not {precision!r}.")
     task_named(task)
     rectangle = None if region is None else Region.of_percentages(region)
     ends = None if line is None else line_of_percentages(line)
     overrides = Overrides(model, head, crops, None if strictness is None else float(strictness), rectangle, task, ends)
     outlines = checked(Zone.of_percentages(str(name), numbers) for name, numbers in (zones or {}).items())
     overrides = replace(overrides, zones=outlines, hold=None if hold is None else checked_hold(hold))
-    return OpenProject(Path(path).expanduser().absolute(), overrides, device)
+    return OpenProject(Path(path).expanduser().absolute(), overrides, device, precision)
 
 
 class OpenProject:
@@ -108,10 +111,10 @@ class OpenProject:
     {'banana': 3, 'lime': 1}
     """
 
-    def __init__(self, path: Path, overrides: Overrides, device: str) -> None:
+    def __init__(self, path: Path, overrides: Overrides, device: str, precision: str = "auto") -> None:
         """Use `open_project`."""
         self.path = path
-        self._overrides, self._context = overrides, FitContext(_warn, device=device)
+        self._overrides, self._context = overrides, FitContext(_warn, device=device, precision=precision)
         self._fitted: tuple[object, Task, FittedProject] | None = None
         self._checked_at = -math.inf
 
@@ -212,7 +215,7 @@ class OpenProject:
         def skip(error: PictureError) -> None:
             (_warn if isinstance(error, InputNote) else skipped.append)(error)
 
-        added, context = 0, FitContext(skip, device=self._context.device, loaded_model=self._context.loaded_model)
+        added, context = 0, replace(self._context, skip=skip)
         if examples := from_first_readable(find(skip), skip):
             done, _ = teach(self.path, examples, replace(self._overrides, task=task.name), context, _warn, background)
             self._checked_at = -math.inf

@@ -58,6 +58,8 @@ class Form:
     """Whether a low score is a reason not to act. It is none for a verdict, which has passed a threshold."""
     momentary: bool = False
     """Whether a label says that something has just happened. Each is then an event, and `counts` has their totals."""
+    words: tuple[str, ...] = ()
+    """The lists that hold words, and so are read out rather than counted."""
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -135,6 +137,11 @@ class Prediction:
         return self.values.get("anomaly")
 
     @property
+    def reasons(self) -> tuple[str, ...] | None:
+        """In a project that inspects: why the part is faulty."""
+        return self.values.get("reasons")
+
+    @property
     def score(self) -> float:
         """The score of `best`, or 0."""
         return max(self.scores.values(), default=0.0)
@@ -206,7 +213,7 @@ class Result:
         """How surely each class is seen, by its number."""
         prediction = self.prediction
         if prediction.form.counts_objects:
-            return {found.number: found.score for found in prediction.objects[::-1]}
+            return {found.number: found.score for found in (prediction.objects or ())[::-1]}
         if prediction.label is None or prediction.form.momentary:
             return {}
         return {self.class_number: prediction.scores.get(prediction.label, 0.0) if prediction.form.graded else 1.0}

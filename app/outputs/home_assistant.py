@@ -57,7 +57,8 @@ def discovery_messages(topic: str, form: Form, zone: str | None = None) -> dict[
                 "state_topic": state,
                 "value_template": template,
                 "availability_topic": f"{topic}/availability",
-                **({"json_attributes_topic": state} if name == "label" else {"state_class": "measurement"}),
+                **({"json_attributes_topic": state} if name == "label" else {}),
+                **({} if name in ("label", *form.words) else {"state_class": "measurement"}),
                 "device": {"identifiers": [device], "name": f"fewcam {topic}", "sw_version": version("fewcam")},
             }
         )
@@ -66,13 +67,14 @@ def discovery_messages(topic: str, form: Form, zone: str | None = None) -> dict[
 
 
 def _templates(form: Form) -> dict[str, str]:
-    """A sensor for the label, for each number, and for the length of each list."""
+    """A sensor for the label, for each number, and for each list: its words, or else its length."""
     label = f"{{{{ 'Camera lost' if value_json['class'] < 0 else value_json.label or {form.nothing!r} }}}}"
     numbers = {name: f"{{{{ value_json.get({name!r}) }}}}" for name, empty in form.empty.items() if empty is None}
     lists = {
         name: f"{{{{ value_json.get({name!r}, []) | count }}}}" for name, empty in form.empty.items() if empty == ()
     }
-    return {"label": label, **numbers, **lists}
+    words = {name: f"{{{{ value_json.get({name!r}, []) | join(', ') }}}}" for name in form.words}
+    return {"label": label, **numbers, **lists, **words}
 
 
 def _digest(text: str) -> str:

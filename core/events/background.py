@@ -67,7 +67,8 @@ class Background:
         """
         spans = self._spans[:-1]
         low, high = np.minimum(spans[:, 0].min(axis=0), self.mean), np.maximum(spans[:, 1].max(axis=0), self.mean)
-        low, high, shift = cv2.erode(low, NEAR), cv2.dilate(high, NEAR), np.zeros(2)
+        low, high = (np.asarray(each, np.float32) for each in (cv2.erode(low, NEAR), cv2.dilate(high, NEAR)))
+        shift = np.zeros(2)
 
         def share(each: Features) -> float:
             return float((_beyond(low, high, each)[clear] > MIN_DIFFERENCE).mean())
@@ -95,7 +96,7 @@ class Background:
         """The shift of the scene that leaves the fewest pixels unexplained. Along a rail, none is the best guess."""
         if min(seen.shape[:2]) < 4 * MAX_SHAKE:
             return np.zeros(2)
-        scene = cv2.copyMakeBorder(self.mean[..., :3], *[MAX_SHAKE] * 4, cv2.BORDER_REPLICATE)
+        scene = np.pad(self.mean[..., :3], [(MAX_SHAKE, MAX_SHAKE)] * 2 + [(0, 0)], "edge")
         # Objects must have no say, so colours that the scene has nowhere near are taken out.
         reach = np.ones((2 * MAX_SHAKE + 1,) * 2, np.uint8)
         colours = seen[..., :3].clip(cv2.erode(self.mean[..., :3], reach), cv2.dilate(self.mean[..., :3], reach))

@@ -60,7 +60,7 @@ def judged(classifier: Classifier, pictures: Sequence[Views]) -> list[str | None
     fitted, checks = support.fitted(head), [part.fitted(head) for part in _folds(support.own)]
     shots, batches = on_one_sphere(support.own.views), math.ceil(len(pictures) / MAX_BATCH)
     for rows in (np.arange(start, len(pictures), batches) for start in range(batches)):
-        views = tuple(map(np.concatenate, zip(*(pictures[row] for row in rows), strict=True)))
+        views = tuple(map(np.concatenate, zip(*(pictures[row] for row in rows.tolist()), strict=True)))
         if (familiar := support.familiarity.of(views) >= classifier.strictness).any():
             scores = fitted.scores(queries := tuple(view[familiar] for view in views))
             best, (second, first) = scores.argmax(axis=1), np.sort(np.pad(scores, ((0, 0), (1, 0))))[:, -2:].T

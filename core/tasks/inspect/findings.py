@@ -33,7 +33,13 @@ def _verdict_in_words(prediction: Prediction) -> str:
     return f"{prediction.label.title()}, anomaly {prediction.anomaly:.2f}{why}"
 
 
-FORM = Form({"anomaly": None, "objects": (), "reasons": ()}, nothing="No part", summary=_verdict_in_words, graded=False)
+FORM = Form(
+    {"anomaly": None, "objects": (), "reasons": ()},
+    nothing="No part",
+    summary=_verdict_in_words,
+    graded=False,
+    words=("reasons",),
+)
 
 
 class Finding(NamedTuple):

@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from fewcam.core import open_project
-from fewcam.core.backbones.runtimes.engines import PLAIN
 from fewcam.core.errors import ProjectError
 from fewcam.core.pictures.stills import read_picture
 from fewcam.core.project.exports.folder import write_classes
@@ -47,15 +46,13 @@ def assert_same_answers(project, out, files, tolerance=0.01):
     ],
 )
 def test_the_file_gives_the_heads_scores_and_familiarity(shop, tmp_path, model, head):
-    project = open_project(tmp_path / "p.fewcam", model=model, head=head, crops=3, device="cpu")
+    project = open_project(tmp_path / "p.fewcam", model=model, head=head, crops=3, device="cpu", precision="float32")
     project.teach_classes(shop)
     assert_same_answers(project, tmp_path / "x.onnx", [photographs(name)[9] for name in PRODUCTS[:6]])
 
 
-def test_it_takes_any_size_and_holds_the_labels_and_the_threshold(tmp_path, fast_model, monkeypatch):
-    # The file is in float32, and on pictures as odd as these int8 moves the scores by a few points.
-    monkeypatch.setattr("fewcam.core.backbones.model.chosen_engine", lambda backbone: PLAIN)
-    project = open_project(tmp_path / "p.fewcam", model="fast", strictness=0.25, device="cpu")
+def test_it_takes_any_size_and_holds_the_labels_and_the_threshold(tmp_path, fast_model):
+    project = open_project(tmp_path / "p.fewcam", model="fast", strictness=0.25, device="cpu", precision="float32")
     project.teach('"香" <b>', photographs("Lime")[0])
     assert_same_answers(project, tmp_path / "x.onnx", photographs("Lime")[1:2])
     project.teach("desk", photographs("Banana")[0], background=True)
