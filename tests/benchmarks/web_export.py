@@ -1,4 +1,4 @@
-"""An exported page in Chromium. Usage: web_export.py FOLDER [agreement] [zones] [speed] [webgpu]
+"""An exported page in Chromium. Usage: web_export.py FOLDER [agreement] [zones] [speed] [fast] [threads] [webgpu]
 
 The projects and their pages are kept in FOLDER, and are used again by the next run.
 """
@@ -20,16 +20,16 @@ from helpers.data import class_folders, data, photographs, reference_photographs
 from helpers.giveaway import SOFTWARE_GPU, answer_for, hosting, load_model
 
 
-def exported(folder, name):
+def exported(folder, name, model=None):
     """Five pictures of each class teach, or for the bays, one picture of the car park."""
-    path, page = folder / f"{name}.fewcam", folder / name
+    path, page = folder / f"{name}.fewcam", folder / (model or name)
     if not path.exists() and name == "bays":
         fewcam("teach", path, data("zones", "bays", "shots"), "--as-zones").check_returncode()
     elif not path.exists():
         classes, source = pictures_of(name)
         open_project(path).teach_classes(class_folders(folder / f"{name}-shots", classes, slice(5), source))
     if not page.exists():
-        open_project(path).export(page, "web")
+        open_project(path, model=model).export(page, "web")
     print(f"{name}: {folder_bytes(page) / 1e6:.1f} MB", flush=True)
     return open_project(path), page
 
@@ -72,9 +72,33 @@ def webgpu(folder):
     compare(*exported(folder, "grocery"), [reference_photographs(each)[5] for each in ten_products()], "gpu")
 
 
-def speed(folder):
+def threads(folder):
+    """The networks alone, on one crop."""
+    script = """const project = await (await fetch("project.json")).json();
+        const {openNetworks} = await import("./lib/networks.js"), times = [];
+        const networks = await openNetworks(project, {device: "cpu", build: "cpu", threads}, () => {});
+        const picture = {width: 408, height: 408, data: new Uint8ClampedArray(4 * 408 ** 2)};
+        for (let turn = 0; turn < 8; turn++) {
+            const started = performance.now();
+            await networks.embed(picture, [0, 0, 408, 408]);
+            times.push(performance.now() - started);
+        }
+        return times"""
+    isolated = {"Cross-Origin-Opener-Policy": "same-origin", "Cross-Origin-Embedder-Policy": "require-corp"}
+    with hosting(exported(folder, "grocery")[1], headers=lambda _: isolated) as host, phone() as browser:
+        for count in 1, 2:
+            browser.get(f"{host.link}README.txt")
+            times = browser.execute_script(f"return (async threads => {{ {script} }})({count})")
+            print(f"{count} threads: {statistics.median(times[2:]):.0f} ms for each crop", flush=True)
+
+
+def fast(folder):
+    speed(folder, "fast")
+
+
+def speed(folder, model=None):
     """The camera shows 640 × 480, and another picture in every frame."""
-    page, video = exported(folder, "grocery")[1], folder / "camera.mjpeg"
+    page, video = exported(folder, "grocery", model)[1], folder / "camera.mjpeg"
     with video.open("wb") as file:
         for photograph in (*photographs("Lime"), *photographs("Banana"), *photographs("Garlic")):
             Image.open(photograph).resize((640, 480)).save(file, "JPEG")

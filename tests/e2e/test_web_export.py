@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 from PIL import Image, ImageOps
 from selenium.webdriver import Keys
@@ -19,10 +20,13 @@ from fewcam.core.errors import UsageError
 from fewcam.core.project.actions import Actions
 from fewcam.core.project.sounds import generated_sound
 from fewcam.core.workflow.project import Project
+from fewcam.core.workflow.web_folder import folder_bytes
+from fewcam.core.workflow.web_graphs import trial_pixels
 from helpers import shelf
 from helpers.browser import LAPTOP, camera_flags, phone
 from helpers.command import fewcam, wait_for
 from helpers.data import CHECKOUT, photographs
+from helpers.exported import session_of
 from helpers.giveaway import SOFTWARE_GPU, answer_for, hosting, load_model
 from helpers.page import Page
 
@@ -253,3 +257,17 @@ def test_what_a_page_cannot_run_is_refused_with_the_reason(exported, fruit_proje
         with pytest.raises(UsageError, match=reason):
             open_project(path, **options).export(tmp_path / out, "web")
         assert not (tmp_path / out).exists()
+
+
+def test_the_default_model_fits_in_60_mb_and_its_two_graphs_agree(exported, tmp_path):
+    with pytest.warns(UserWarning, match="left out"):
+        open_project(exported[0].path, model="default", crops=1).export(tmp_path / "page", "web")
+    assert folder_bytes(tmp_path / "page") <= 60e6
+    about = json.loads((tmp_path / "page" / "project.json").read_text())
+    graphs = {name: gzip.decompress((tmp_path / "page" / path).read_bytes()) for name, path in about["graphs"].items()}
+    # ONNX Runtime's own operators either have no WebGPU form or, like its fused attention, gave wrong features there.
+    assert {node.domain for node in onnx.load_from_string(graphs["gpu"]).graph.node} == {""}
+    (tmp_path / "cpu.onnx").write_bytes(graphs["cpu"] + graphs["weights"])
+    pixels = {f"pixels{at}": trial_pixels(size) for at, size in enumerate(about["sizes"])}
+    for int8, floats in zip(session_of(tmp_path / "cpu.onnx").run(None, pixels), about["trial"], strict=True):
+        assert np.corrcoef(int8[0], floats)[0, 1] > 0.99

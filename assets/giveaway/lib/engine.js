@@ -107,7 +107,9 @@ function newWorker() {
  */
 async function plansFor(device) {
   if (!["auto", "cpu", "gpu"].includes(device)) throw new Error(`A device is auto, cpu or gpu, and not ${device}.`);
-  const threads = crossOriginIsolated && isOurSite ? Math.min(navigator.hardwareConcurrency || 1, MAX_THREADS) : 1;
+  // Threads wait for each other, so one that shares its core with the camera holds up all of them.
+  const halfOfCores = Math.min(navigator.hardwareConcurrency >> 1 || 1, MAX_THREADS);
+  const threads = crossOriginIsolated && isOurSite ? halfOfCores : 1;
   /** @type {Plan[]} */
   const [gpu, cpu, spare] = [
     { device: "gpu", build: "gpu", threads: 1 },

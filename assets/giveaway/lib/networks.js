@@ -50,8 +50,9 @@ export async function openNetworks(project, { device, build, threads }, onProgre
 
   if (device === "gpu") {
     const views = await run((size) => Float32Array.from({ length: 3 * size * size }, (_, at) => (at * 7) % 251));
-    if (!views.every((view, at) => cosine(view, project.trial[at]) >= MIN_COSINE)) {
-      throw new Error("This GPU computes the networks wrongly.");
+    const cosines = views.map((view, at) => cosine(view, project.trial[at]));
+    if (!cosines.every((each) => each >= MIN_COSINE)) {
+      throw new Error(`This GPU computes the networks wrongly (cosines: ${cosines.join(", ")}).`);
     }
   }
 

@@ -4,6 +4,7 @@ import numpy as np
 from onnx import helper, numpy_helper
 
 from ...onnx_graph import Graph, Value
+from .dinov2_weights import HEAD_WIDTH
 
 
 def dequantised(int8: Graph) -> Graph:
@@ -33,6 +34,11 @@ def dequantised(int8: Graph) -> Graph:
                 bias = array(steps) * array(scales) * array(scale)
                 attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
                 made = rectified(maps.op("Conv", kernel, bias, **attributes), zero)
+            case "MultiHeadAttention":
+                query, key, value = (each.op("Reshape", [0, 0, -1, HEAD_WIDTH]) for each in given)
+                products = query.op("Transpose", perm=[0, 2, 1, 3]) @ key.op("Transpose", perm=[0, 2, 3, 1])
+                attended = (products * HEAD_WIDTH**-0.5).op("Softmax") @ value.op("Transpose", perm=[0, 2, 1, 3])
+                made = attended.op("Transpose", perm=[0, 2, 1, 3]).op("Reshape", [0, 0, -1])
             case "QLinearAdd":
                 made = rectified(given[0] + given[3], given[7])
             case _:
