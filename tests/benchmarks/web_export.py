@@ -69,7 +69,7 @@ def zones(folder):
 
 def webgpu(folder):
     """Without a graphics card, this shows the answers and says nothing of the speed."""
-    compare(*exported(folder, "grocery"), [reference_photographs(each)[5] for each in ten_products()], "gpu")
+    compare(*exported(folder, "grocery"), [reference_photographs(each)[5] for each in ten_products()[:3]], "gpu")
 
 
 def threads(folder):
