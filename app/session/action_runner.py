@@ -116,7 +116,7 @@ class ActionRunner:
         if actions.key and not self._suspended:
             self.keyboard.tap(actions.key)
         if actions.address:
-            answer: dict[str, object] = result.as_dict() | ({"zone": zone} if zone else {})
+            answer = {**result.as_dict(), "zone": zone} if zone else result.as_dict()
             self._later(partial(call_address, actions.address, name, answer if actions.post else None, zone))
         if actions.save_frame and frame:
             self._later(partial(save_frame, self._path, name, frame.pixels))

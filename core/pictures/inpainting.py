@@ -18,7 +18,7 @@ def painted_out(picture: Picture, unwanted: Features, kept: Features) -> Picture
     gone, stays = (_mask(picture, each) for each in (unwanted + np.hstack([-margins, margins]), kept))
     small, holes = (
         cv2.resize(each, scaled_size(picture, SIDE), interpolation=cv2.INTER_AREA)
-        for each in (picture, np.maximum(gone, stays))
+        for each in (picture, cv2.max(gone, stays))
     )
     surroundings = cv2.resize(cv2.inpaint(small, holes, 3, cv2.INPAINT_TELEA), picture.shape[1::-1])
     return np.where((gone > stays)[..., None], surroundings, picture).astype(np.uint8)

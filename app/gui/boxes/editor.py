@@ -152,7 +152,7 @@ class BoxEditor(QObject):
         found, claimed = corners_of(places), corners_of(drawn)
         covered = (intersections(found, claimed) > 0.8 * areas(found)[:, None]).any(axis=1)
         covered |= (iou(found, corners_of([*drawn, *self._dismissed])) > 0.4).any(axis=1)
-        return [place for place, taken in zip(places, covered, strict=True) if not taken]
+        return [place for place, taken in zip(places, np.ravel(covered), strict=True) if not taken]
 
     def _save(self, boxes: Boxes, gesture: object = None) -> None:
         if boxes != self.boxes or gesture:

@@ -74,7 +74,7 @@ def _refined(points: Features, heat: Features) -> Features:
     """As in MediaPipe, a point moves to the centre of mass of the 7 × 7 cells around it, where its heat map is hot."""
     cells = np.floor(points * HEAT_SIDE / BODY_SIDE).astype(int)
     around = cells[:, None] + np.indices((7, 7)).reshape(2, -1).T - 3
-    inside = ((around >= 0) & (around < HEAT_SIDE)).all(axis=-1)
+    inside = (around.min(axis=-1) >= 0) & (around.max(axis=-1) < HEAT_SIDE)
     columns, rows = around.clip(0, HEAT_SIDE - 1).transpose(2, 0, 1)
     mass = sigmoid(heat[np.arange(len(points))[:, None], rows, columns]) * inside
     hot = inside[:, 24] & (mass.max(axis=1) >= 0.5)
