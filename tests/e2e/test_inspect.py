@@ -73,7 +73,7 @@ def test_the_report_shows_misses_and_false_alarms(tag_project, tmp_path, capsys)
     figures, page = json.loads(capsys.readouterr().out), (tmp_path / "r.html").read_text()
     assert (figures["caught"], figures["false_alarms"], page.count("<img")) == (50, 25, 2)
     assert figures["reasons"] == {"missing": 1}
-    assert ("caught faults: missing 1" in page, "differs" in page) == (True, True)
+    assert ("caught faults: missing 1" in page, "something is extra here" in page) == (True, True)
     assert run(["evaluate", str(tag_project), "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["pictures"] == 8
 

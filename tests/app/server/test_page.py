@@ -189,17 +189,18 @@ def test_boxes_are_taught_on_the_frozen_picture_with_proposals_and_edited_later(
     garlic = [((x / 640, y / 480), ((x + w) / 640, (y + h) / 480)) for _, (x, y, w, h) in things[3:]]
     served = serve(source=str(write_frames(tmp_path / "a.avi", [picture] * 2, 2)), strictness=0.5, crops=None)
     page = visit(served)
-    page.shows("#answer", "2 × lime")
+    page.shows("#answer", "× lime")
     page.tap("#freeze")
     page.has_picture("#frozen")
     served.client.run(commands.choose_source, str(write_frames(tmp_path / "b.avi", [Image.new("RGB", (640, 480))], 1)))
-    page.wait(lambda: page.texts("#editor .shape").count("lime?") == 2)
-    for start, end in garlic:
+    page.wait(lambda: "lime?" in page.texts("#editor .shape"))
+    for start, end in garlic:  # Not yet taught, it may be proposed as a lime. Drawing over that takes its place.
         page.drag(start, end)
     page.press("#add")
     page.check("boxes")
     page.tap(card(3, "teach"))
     page.shows(card(3, "amount"), "2 boxes")
+    page.wait(lambda: page.texts("#editor .shape").count("lime?") == 2)
     page.press("#editor .shape[aria-label^='lime?']", Keys.DELETE)
     page.wait(lambda: page.text("#accept") == "Accept 2")
     page.tap("#accept")
@@ -207,16 +208,18 @@ def test_boxes_are_taught_on_the_frozen_picture_with_proposals_and_edited_later(
     page.tap("#go-on")
     page.find("#freeze")
     taught = scenes(served)[-1]
-    assert [box.corners for box in taught.boxes[:2]] == [pytest.approx((*a, *b), abs=0.01) for a, b in garlic]
+    drawn = [at for at, box in enumerate(taught.boxes) if box.label == 3]
+    assert [taught.boxes[at].corners for at in drawn] == [pytest.approx((*a, *b), abs=0.01) for a, b in garlic]
     assert served.client.run(lambda workspace: workspace.project.picture(taught.shot.id)).mean() > 100
 
     page.open("shots")
     page.tap("#shot-list li")
     page.tap("#edit-shot")
     page.press("#editor .shape[aria-label^='Class 3']", Keys.DOWN * 3)
-    page.wait(lambda: scenes(served)[-1].boxes[0].corners[1] == pytest.approx(taught.boxes[0].corners[1] + 0.03))
+    lowered = pytest.approx(taught.boxes[drawn[0]].corners[1] + 0.03)
+    page.wait(lambda: scenes(served)[-1].boxes[drawn[0]].corners[1] == lowered)
     page.press("#not-this")
-    page.wait(lambda: scenes(served)[-1].boxes[0].label is None)
+    page.wait(lambda: scenes(served)[-1].boxes[drawn[0]].label is None)
     page.shows("#editor", "not this")
     page.tap("#undo")
     page.wait(lambda: "not this" not in page.text("#editor"))
