@@ -32,7 +32,9 @@ def measure_tasks(frames: int, context: FitContext) -> tuple[list[dict[str, Any]
     # The object sways from each of these to the next, so that no work is skipped.
     moving = list(demo.demo_frames(range(1, 1 + 3 * (WARM_FRAMES + min(frames, MAX_FRAMES)), 3)))
     rows, notes = [], []
-    others = {task.name: Overrides(task=task.name) for task in TASKS.values() if task is not DEFAULT_TASK}
+    # The demo scene makes no movement to teach. Such a task costs what its landmarks do.
+    timed = [task for task in TASKS.values() if task is not DEFAULT_TASK and not task.rules.clips]
+    others = {task.name: Overrides(task=task.name) for task in timed}
     for name, overrides in ({HANDS: Overrides(HANDS)} | others).items():
         try:
             rows.append(

@@ -21,8 +21,10 @@ DEFAULT_STRICTNESS = 0.5
 OF_RADIUS, OF_RIVAL = 0.85, 0.35
 """A class's limit is the sum of these shares of its radius and of its rival's distance."""
 
-CLEAR_RATIO = 0.55
-"""No limit is under this share of the rival's distance, since the frames of one key press understate the radius."""
+CLEAR_RATIO, OF_COPIES = 0.55, 0.125
+"""No limit is under the first share of the rival's distance. The frames of one key press understate the radius, so up to
+the second share is added, as far as the project's shots are near copies.
+"""
 
 LEAST_RADIUS = 0.35
 """Times the root of the rival's distance, over the number of distinct shots. One shot has no radius to measure."""
@@ -65,13 +67,15 @@ class Familiarity:
         """How many different pictures each class's shots are: (..., classes, 1)."""
         self.radii = _pooled(_left_out(shots, few, scatter), self.distinct)
         """(..., classes, 1)."""
+        copies = 1 - self.distinct / np.array([[len(rows)] for rows in few], np.float32)
+        self._least_share = CLEAR_RATIO + OF_COPIES * copies.mean(axis=-2, keepdims=True)
 
     def of(self, queries: Views) -> Features:
         """From 0 to 1. Returns (..., queries)."""
         distances = self.distances(queries)
         rivals = _rivals(distances)
         radii = np.maximum(self.radii, LEAST_RADIUS * np.sqrt(rivals) / self.distinct)
-        limits = np.maximum(OF_RADIUS * radii + OF_RIVAL * rivals, CLEAR_RATIO * rivals)
+        limits = np.maximum(OF_RADIUS * radii + OF_RIVAL * rivals, self._least_share * rivals)
         return 1 / (1 + np.square((distances / limits).min(axis=-2)))
 
     def distances(self, queries: Views) -> Features:
@@ -92,7 +96,7 @@ class Familiarity:
         else:
             rivals = graph.op("Identity", NO_RIVAL)
         radii = (rivals.op("Sqrt") * (LEAST_RADIUS / self.distinct)).op("Max", self.radii)
-        limits = (radii * OF_RADIUS + rivals * OF_RIVAL).op("Max", rivals * CLEAR_RATIO)
+        limits = (radii * OF_RADIUS + rivals * OF_RIVAL).op("Max", rivals * self._least_share)
         excess = (distances / limits).op("ReduceMin", keepdims=0)
         return (excess * excess + 1.0).op("Reciprocal")
 

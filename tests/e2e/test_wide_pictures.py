@@ -51,7 +51,7 @@ def test_a_region_that_cannot_be_is_refused(tmp_path, region):
 
 
 def test_an_exported_file_crops_a_wide_picture_as_its_project_does(yard, tmp_path):
-    project = open_project(tmp_path / "p.fewcam", model="easy", device="cpu")
+    project = open_project(tmp_path / "p.fewcam", model="easy", device="cpu", precision="float32")
     project.teach_classes(yard / "shots")
     project.export(tmp_path / "p.onnx")
     files = sorted(yard.glob("new/*/*"))[::4]

@@ -53,7 +53,7 @@ def test_a_backbone_named_twice_counts_once():
 
 @pytest.mark.parametrize("name", ["best", "", "timm:", "timm:hf-hub:someone/else", "timm:../up"])
 def test_a_name_outside_the_catalogue_is_refused(name):
-    with pytest.raises(UsageError, match="Choose default, accurate, fast, hands, easy, timm:NAME or a"):
+    with pytest.raises(UsageError, match="Choose default, accurate, fast, hands, body, easy, timm:NAME or a"):
         parse_model(name)
 
 
