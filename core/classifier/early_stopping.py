@@ -35,7 +35,7 @@ def is_sure(so_far: Prediction, strictness: float, taken: int, crops: int) -> bo
 
 
 def _steps(crops: int) -> Iterator[range]:
-    """One crop, and then as many again each time."""
+    """One crop, a second, and then pairs, which keep two cores busy."""
     start = 0
     while start < crops:
-        yield range(start, start := min(max(2 * start, 1), crops))
+        yield range(start, start := min(start + (1 if start < 2 else 2), crops))

@@ -1,8 +1,10 @@
-"""Pictures a second for `teach` on 1,000 photographs and `predict` on 200. Usage: throughput.py [FEWCAM...]
+"""Pictures a second for `teach` and `predict`. Usage: throughput.py [FEWCAM...]
 
-Each argument is another installation's command, to be timed beside this one. The times include starting up.
+Each argument is another installation's command, to be timed beside this one. Ten products are taught from five
+photographs each. `predict` then gets their other photographs, and as many of products that were not taught.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -10,10 +12,12 @@ import tempfile
 import time
 from pathlib import Path
 
+import numpy as np
+
 from helpers.command import FEWCAM
 from helpers.data import data
 
-TAUGHT, ASKED = 1000, 200
+CLASSES, SHOTS = 10, 5
 
 
 def linked(folder, files):
@@ -23,21 +27,32 @@ def linked(folder, files):
     return folder
 
 
+def answers_of(command, project, folder):
+    """The labels, and the pictures a second from the first answer to the last."""
+    with subprocess.Popen([command, "predict", project, folder, "--json"], stdout=-1, stderr=subprocess.DEVNULL) as run:
+        labels, times = zip(*((json.loads(line)["label"], time.monotonic()) for line in run.stdout), strict=True)
+    return np.array(labels), (len(times) - 1) / (times[-1] - times[0])
+
+
 def main(folder):
-    files = [file for name in ("grocery", "eth80-cups") for file in sorted(data("objects", name).glob("*/*.*"))]
-    taught, asked = linked(folder / "taught", files[:TAUGHT]), linked(folder / "asked", files[-ASKED:])
-    assert len(files) >= TAUGHT + ASKED
-
-    def seconds(command, *arguments):
-        started, environment = time.monotonic(), os.environ | {"FEWCAM_HOME": str(folder)}
-        subprocess.run([command, *arguments], check=True, capture_output=True, env=environment)
-        return time.monotonic() - started
-
+    os.environ["FEWCAM_HOME"] = str(folder)
+    products = [sorted(each.iterdir()) for each in sorted(data("objects", "grocery").iterdir()) if each.is_dir()]
+    known, others = products[1::4][:CLASSES], products[3::4][:CLASSES]
+    shots = linked(folder / "shots", [file for files in known for file in files[:SHOTS]])
+    asked = {
+        name: linked(folder / name, [file for files in some for file in files[SHOTS:]])
+        for name, some in (("taught", known), ("untaught", others))
+    }
     for at, command in enumerate([FEWCAM, *sys.argv[1:]]):
-        seconds(command, "teach", folder / f"warm{at}.fewcam", files[0], "--label", "one")  # Converts the networks.
-        teaching = seconds(command, "teach", folder / f"{at}.fewcam", taught)
-        predicting = seconds(command, "predict", folder / f"{at}.fewcam", asked)
-        print(f"{command}: teach {TAUGHT / teaching:.1f} pictures/s, predict {ASKED / predicting:.1f}", flush=True)
+        project, started = folder / f"{at}.fewcam", time.monotonic()
+        subprocess.run([command, "teach", project, shots], check=True, capture_output=True)
+        print(f"{command}: teach {CLASSES * SHOTS / (time.monotonic() - started):.1f} pictures/s, with its start")
+        for name, pictures in asked.items():
+            labels, rate = answers_of(command, project, pictures)
+            print(
+                f"  predict, {name}: {rate:.1f} pictures/s, {np.not_equal(labels, None).mean():.0%} labelled",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

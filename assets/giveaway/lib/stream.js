@@ -19,7 +19,7 @@ export async function classifyStill(networks, still) {
   const { region, crops } = networks.project;
   const picture = region.stills ? cut(still, region) : still;
   const views = [];
-  for (let count = 1; ; count = Math.min(2 * count, crops.length)) {
+  for (let count = 1; ; count = Math.min(count + (count < 2 ? 1 : 2), crops.length)) {
     for (const crop of crops.slice(views.length, count))
       views.push(await networks.embed(picture, cropBox(crop, picture)));
     const { answer } = await networks.judge(averaged(views));

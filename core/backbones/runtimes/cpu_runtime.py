@@ -56,7 +56,7 @@ class CpuRuntime:
         return tuple(PLAIN if gone else engine for engine, gone in zip(self._engines, lost, strict=True))
 
     def embed(self, cuts: Cuts) -> Views:
-        several = sum(len(boxes) for _, boxes in cuts) >= MIN_BULK_CROPS
+        several = sum(len(boxes) for _, boxes in cuts) >= min(MIN_BULK_CROPS, max(usable_cores(), 2))
         return self._crop_by_crop(cuts) if several else self._side_by_side(cuts, self._runs)
 
     def cut(self, cuts: Cuts) -> None:
