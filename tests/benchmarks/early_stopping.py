@@ -39,7 +39,7 @@ def trial(classes):
                 early = embed_until_sure(Stored(), classifier, whole)
                 said = [classifier.predict(averaged([view[None] for view in each])) for each in (early.views, whole)]
                 rows["taught" if at in picks else "other"].append((early.crops, 100 * (said[0].label == said[1].label)))
-    return {kind: np.mean(some, axis=0).round(2).tolist() for kind, some in rows.items()}
+    return {kind: np.mean(some, axis=0).round(2).tolist() for kind, some in rows.items() if some}
 
 
 def main(*names):
