@@ -22,8 +22,8 @@ OF_RADIUS, OF_RIVAL = 0.85, 0.35
 """A class's limit is the sum of these shares of its radius and of its rival's distance."""
 
 CLEAR_RATIO, OF_COPIES = 0.55, 0.125
-"""No limit is under the first share of the rival's distance. The frames of one key press understate the radius, so up to
-the second share is added, as far as the project's shots are near copies.
+"""No limit is under the first share of the rival's distance. The frames of one key press understate the radius, so up
+to the second share is added, as far as the project's shots are near copies.
 """
 
 LEAST_RADIUS = 0.35
