@@ -17,6 +17,9 @@ from .uploads import Upload, too_many
 MAX_WATCHERS, MAX_REQUESTS = 48, 8
 """At once: streams and downloads together, and requests that may change something or carry a picture."""
 
+MAX_PATIENT = 16
+"""So many other requests may take as long as their answers need. Any beyond them count as idle meanwhile."""
+
 _STREAMS = "/preview.mjpg", "/api/events", "/api/project.fewcam"
 _FRAMES = "/api/frames"
 """Devices have places of their own for these, or a class of tablets would leave none for teaching."""
@@ -38,7 +41,7 @@ class Guard:
 
     def __init__(self, app: ASGIApp, token: str) -> None:
         self._app, self._token = app, token.encode()
-        self._watchers = 0
+        self._watchers = self._patient = 0
         self._uploads: set[Upload] = set()
         self._frames: set[Upload] = set()
 
@@ -90,6 +93,13 @@ class Guard:
         elif scope["type"] == "websocket" or own_path(scope["path"]) in _STREAMS:
             with connection.in_use():
                 await self._serve_watcher(scope, receive, send)
+        elif self._patient < MAX_PATIENT:
+            self._patient += 1
+            try:
+                with connection.in_use():
+                    await self._app(scope, receive, send)
+            finally:
+                self._patient -= 1
         else:
             await self._app(scope, receive, send)
 

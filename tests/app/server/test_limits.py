@@ -1,9 +1,11 @@
+import asyncio
 import contextlib
 import logging
 import select
 from asyncio.selector_events import BaseSelectorEventLoop
 
 import pytest
+from fastapi import FastAPI
 
 from fewcam.app.server import connections, guard, uploads
 from helpers.command import wait_for
@@ -39,6 +41,19 @@ def test_silent_and_trickling_clients_are_closed_but_a_quiet_watcher_and_a_slow_
         assert upload.recv(12).endswith(b"200")
         server.ask("POST", "/api/classes", {"name": "mug"})
         next_message(stream, "state", lambda state: state["classes"])
+
+
+def test_a_request_whose_answer_is_slow_is_not_taken_for_idle(start, monkeypatch):
+    monkeypatch.setattr(connections, "IDLE_SECONDS", 0.5)
+    serve = FastAPI.__call__
+
+    async def slowly(app, scope, receive, send):
+        await asyncio.sleep(1.5)
+        await serve(app, scope, receive, send)
+
+    server = start()
+    monkeypatch.setattr(FastAPI, "__call__", slowly)
+    assert server.ask("GET", "/api/health")[0] == 200
 
 
 def test_the_oldest_idle_connections_make_way(start, monkeypatch):
