@@ -49,6 +49,12 @@ def fruit_project(tmp_path_factory):
     return folder / "fruit.fewcam"
 
 
+@pytest.fixture
+def taught_size_only(monkeypatch):
+    """For tests of what is done with a detector's boxes. The search at other sizes takes most of its time."""
+    monkeypatch.setattr("fewcam.core.tasks.detect.scales.STEPS", (1.0,))
+
+
 @pytest.fixture(scope="session")
 def tag_project(tmp_path_factory):
     """It inspects printed tags. No test may change it."""

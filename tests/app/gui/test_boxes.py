@@ -17,6 +17,8 @@ from fewcam.core.workflow.project import Project
 from helpers.scenes import SIZE, lay, part, scene, table, write_coco, write_frames, write_parts
 from helpers.window import LEFT_BUTTON, NO_MODIFIER
 
+pytestmark = pytest.mark.usefixtures("taught_size_only")
+
 LIMES = [(left, 180, 120, 120) for left in (40, 260, 480)]
 
 

@@ -183,6 +183,7 @@ def test_shots_are_moved_and_removed_and_the_strictness_region_and_zones_are_set
     page.wait(lambda: [zone["name"] for zone in zones()] == ["Zone 2"])
 
 
+@pytest.mark.usefixtures("taught_size_only")
 def test_boxes_are_taught_on_the_frozen_picture_with_proposals_and_edited_later(fruit_project, serve, visit, tmp_path):
     shutil.copyfile(fruit_project, tmp_path / "p.fewcam")
     picture, things = scene(["lime", "lime", "tomato", "garlic", "garlic"], 80)

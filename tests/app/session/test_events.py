@@ -25,6 +25,8 @@ from helpers.data import photographs
 from helpers.scenes import lay, part, table, write_frames
 from helpers.session import Client
 
+pytestmark = pytest.mark.usefixtures("taught_size_only")
+
 
 @contextlib.contextmanager
 def session_on(project, folder, **flags):

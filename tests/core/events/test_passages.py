@@ -15,6 +15,8 @@ from helpers.data import photographs
 from helpers.receivers import board
 from helpers.scenes import lay, part, table, write_frames
 
+pytestmark = pytest.mark.usefixtures("taught_size_only")
+
 MIDDLE = WIDTH / 2, HEIGHT / 2
 
 
