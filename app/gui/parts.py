@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from PyQt6.QtCore import QMimeData, QRectF, QSize, Qt
-from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPaintEvent
+from PyQt6.QtCore import QEvent, QMimeData, QRectF, QSize, Qt
+from PyQt6.QtGui import QColor, QFont, QFontMetricsF, QKeyEvent, QPainter, QPaintEvent
 from PyQt6.QtWidgets import QLabel, QPushButton, QWidget
 
 from .theme import class_colour, ink_on
@@ -44,6 +44,16 @@ def button(text: str, pressed: Callable[[], object] | None = None, name: str = "
     if pressed:
         widget.clicked.connect(lambda: pressed())
     return widget
+
+
+def take_key(event: QEvent | None, action_of: Callable[[QKeyEvent], Callable[[], object] | None]) -> bool:
+    """For an event filter: run the action of a key that has one. Returns whether it has."""
+    if isinstance(event, QKeyEvent) and event.type() != QEvent.Type.KeyRelease and (action := action_of(event)):
+        event.accept()  # Otherwise the window's own shortcut would have it.
+        if event.type() == QEvent.Type.KeyPress:
+            action()
+        return True
+    return False
 
 
 def menu_text(text: str) -> str:

@@ -15,7 +15,7 @@ from ....core.project.file import SceneDraft
 from ...session import commands, events
 from ..bridge import Bridge
 from ..overlay import WHITE
-from ..parts import menu_text
+from ..parts import menu_text, take_key
 from ..preview import Preview
 from ..theme import class_colour, em
 from . import painting
@@ -138,12 +138,7 @@ class BoxLayer(QObject):
             return self._mouse(a1)
         if isinstance(a1, QContextMenuEvent):
             return self._offer_corrections(a1)
-        if isinstance(a1, QKeyEvent) and a1.type() != QEvent.Type.KeyRelease and (action := self._action_of(a1)):
-            a1.accept()  # Otherwise the window's own shortcut would have it.
-            if a1.type() == QEvent.Type.KeyPress:
-                action()
-            return True
-        return False
+        return take_key(a1, self._action_of)
 
     def _show(self) -> None:
         self._preview.set_frozen(self.editor.frame)

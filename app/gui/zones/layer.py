@@ -21,6 +21,7 @@ from ...session import events, zone_commands
 from ..boxes.painting import draw_footer
 from ..bridge import Bridge
 from ..overlay import WHITE
+from ..parts import take_key
 from ..preview import Preview
 from ..theme import em
 from . import painting
@@ -174,12 +175,7 @@ class ZoneLayer(QObject):
             return False
         if isinstance(a1, QMouseEvent):
             return self._mouse(a1)
-        if isinstance(a1, QKeyEvent) and a1.type() != QEvent.Type.KeyRelease and (action := self._action_of(a1)):
-            a1.accept()  # Otherwise the window's own shortcut would have it.
-            if a1.type() == QEvent.Type.KeyPress:
-                action()
-            return True
-        return False
+        return take_key(a1, self._action_of)
 
     def _action_of(self, event: QKeyEvent) -> Callable[[], object] | None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
