@@ -47,6 +47,8 @@ class CpuRuntime:
         self._threads = ThreadPoolExecutor(max(len(backbones) - 1, usable_cores()), "backbone")
         # The catalogue lists the largest first, and it has the cores to itself once the others have ended.
         self._shares = [usable_cores()] + [max(usable_cores() // len(backbones), 1)] * (len(backbones) - 1)
+        self._bulk_crops = min(MIN_BULK_CROPS, max(usable_cores(), 2))
+        """Enough to give each core one."""
         self._runs = [self._load(at, threads) for at, threads in enumerate(self._shares)]
 
     @property
@@ -56,7 +58,7 @@ class CpuRuntime:
         return tuple(PLAIN if gone else engine for engine, gone in zip(self._engines, lost, strict=True))
 
     def embed(self, cuts: Cuts) -> Views:
-        several = sum(len(boxes) for _, boxes in cuts) >= min(MIN_BULK_CROPS, max(usable_cores(), 2))
+        several = sum(len(boxes) for _, boxes in cuts) >= self._bulk_crops
         return self._crop_by_crop(cuts) if several else self._side_by_side(cuts, self._runs)
 
     def cut(self, cuts: Cuts) -> None:
